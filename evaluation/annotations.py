@@ -1,0 +1,42 @@
+"""What a gold or a run says about its documents, whatever format it came in."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+Span = tuple[tuple[int, int], ...]
+"""A mention's fragments in text order, each (start, end) in code points with the end exclusive."""
+
+
+class Mention(NamedTuple):
+    """A labelled span. Label and codes keep the spelling of their file; comparison ignores it."""
+
+    label: str
+    span: Span
+    text: str = ""
+    codes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """Mentions, or for a ranked table each document's codes in order. A document may have none."""
+
+    mentions: dict[str, list[Mention]] = field(default_factory=dict)
+    rankings: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def documents(self) -> list[str]:
+        return sorted(self.mentions.keys() | self.rankings.keys())
+
+    def to_json(self) -> dict[str, Any]:
+        return {"mentions": self.mentions, "rankings": self.rankings}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        mentions = {
+            document: [
+                Mention(label, tuple((start, end) for start, end in span), text, tuple(codes))
+                for label, span, text, codes in rows
+            ]
+            for document, rows in data["mentions"].items()
+        }
+        return cls(mentions, data["rankings"])

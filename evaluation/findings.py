@@ -1,0 +1,39 @@
+"""What we tell a person about their file."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Finding:
+    """All the places where one kind of thing is wrong."""
+
+    kind: str
+    message: str
+    """What is wrong, and how to mend it."""
+    file: str | None = None
+    line: int | None = None
+    count: int = 1
+    examples: tuple[str, ...] = ()
+    excerpt: str | None = None
+    """The first offending line, as it stands in the file."""
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"examples": list(self.examples)}
+
+    def __str__(self) -> str:
+        place = ", ".join(filter(None, [self.file, self.line and f"line {self.line}"]))
+        return f"{place}: {self.message}" if place else self.message
+
+
+class Refused(ValueError):
+    """The meaning of a file can't be known."""
+
+    def __init__(self, errors: Sequence[Finding], warnings: Sequence[Finding] = ()) -> None:
+        super().__init__(errors, warnings)
+        self.errors = tuple(errors)
+        self.warnings = tuple(warnings)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.errors))
