@@ -1,0 +1,140 @@
+// Enhancements only: every page and form works without this file.
+// Listeners sit on the document, so that they also serve whatever htmx swaps in.
+(() => {
+  "use strict";
+
+  const UPLOAD_FORM = "form[data-upload]";
+  const FOLDER = "That is a folder. Zip it, then choose the zip file.";
+  const UNSURE = "The upload may not have arrived. Check your list of runs before you send it again.";
+
+  function formatSize(bytes) {
+    const units = ["bytes", "KiB", "MiB", "GiB"];
+    const power = Math.min(Math.floor(Math.log2(bytes || 1) / 10), units.length - 1);
+    return `${Number((bytes / 1024 ** power).toFixed(1))} ${bytes === 1 ? "byte" : units[power]}`;
+  }
+
+  const fileInput = (form) => form.querySelector("input[type=file]");
+  const isSending = (form) => form.hasAttribute("data-sending");
+
+  function say(form, text, tone = "") {
+    const status = form.querySelector("[data-upload-status]");
+    status.textContent = text;
+    status.dataset.uploadStatus = tone;
+  }
+
+  // Shows the chosen file, and returns whether it may be sent.
+  function checkFile(form) {
+    const [file] = fileInput(form).files;
+    const limit = Number(form.dataset.maxBytes ?? fileInput(form).dataset.maxBytes);
+    form.querySelector("[data-file-name]").textContent = file ? `${file.name} (${formatSize(file.size)})` : "";
+    if (file && file.size > limit) {
+      say(form, `${file.name} is over the limit of ${formatSize(limit)}. Zip it, or choose a smaller file.`, "error");
+      return false;
+    }
+    say(form, "");
+    return true;
+  }
+
+  function takeDrop(form, transfer) {
+    if ([...transfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory)) {
+      say(form, FOLDER, "error");
+    } else if (transfer.files.length > 1) {
+      say(form, "A run is one file. Zip these files together, then choose the zip file.", "error");
+    } else if (transfer.files.length === 1) {
+      fileInput(form).files = transfer.files;
+      checkFile(form);
+    }
+  }
+
+  function setSending(form, sending) {
+    form.toggleAttribute("data-sending", sending);
+    form.querySelector("progress").hidden = !sending;
+    // A button that is really disabled would lose the keyboard's focus.
+    for (const button of form.querySelectorAll("button, input[type=submit]")) {
+      button.setAttribute("aria-disabled", sending);
+    }
+  }
+
+  function send(form, submitter) {
+    const body = new FormData(form);
+    if (submitter?.name) body.append(submitter.name, submitter.value);
+    const progress = form.querySelector("progress");
+    const request = new XMLHttpRequest();
+    request.open("POST", form.getAttribute("action") || location.href);
+    request.setRequestHeader("X-Requested-With", "XMLHttpRequest");
+    request.responseType = "json";
+    request.upload.addEventListener("progress", (event) => {
+      if (event.lengthComputable) progress.value = (progress.max * event.loaded) / event.total;
+    });
+    request.upload.addEventListener("load", () => say(form, "Sent. Waiting for the server to confirm…"));
+    request.addEventListener("loadend", () => {
+      const { status, response } = request;
+      if (status === 200 && typeof response?.location === "string") {
+        location.assign(response.location);
+        return;
+      }
+      const refused = status >= 400 && status < 500 && Array.isArray(response?.errors) && response.errors.length;
+      setSending(form, false);
+      say(form, refused ? response.errors.join("\n") : UNSURE, "error");
+    });
+    progress.value = 0;
+    setSending(form, true);
+    say(form, "Uploading… Keep this page open.");
+    request.send(body);
+  }
+
+  // Capturing, so that a "no" stops the form before htmx or the upload sees it.
+  document.addEventListener(
+    "submit",
+    (event) => {
+      if (event.target.matches("form[data-confirm]") && !confirm(event.target.dataset.confirm || "Are you sure?")) {
+        event.preventDefault();
+        event.stopPropagation();
+      }
+    },
+    { capture: true },
+  );
+
+  document.addEventListener("submit", (event) => {
+    const form = event.target;
+    if (!form.matches(UPLOAD_FORM)) return;
+    event.preventDefault();
+    if (!isSending(form) && checkFile(form)) send(form, event.submitter);
+  });
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches(`${UPLOAD_FORM} input[type=file]`)) checkFile(target.form);
+  });
+
+  // The whole page takes the drop: on a near miss the browser would open the file and lose the form.
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    document.addEventListener(type, (event) => {
+      const form = event.target.closest?.(UPLOAD_FORM) ?? document.querySelector(UPLOAD_FORM);
+      if (!form || !event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      if (isSending(form)) return;
+      form.toggleAttribute("data-dragging", type === "dragover");
+      if (type === "drop") takeDrop(form, event.dataTransfer);
+    });
+  }
+
+  // The Back button can restore a form as it was left, in the middle of sending.
+  window.addEventListener("pageshow", (event) => {
+    if (!event.persisted) return;
+    for (const form of document.querySelectorAll(UPLOAD_FORM)) {
+      setSending(form, false);
+      checkFile(form);
+    }
+  });
+
+  function addLocalTimes() {
+    for (const time of document.querySelectorAll("time[data-local][datetime]")) {
+      const moment = new Date(time.dateTime);
+      if (Number.isNaN(moment.getTime())) continue;
+      time.title = `Your time: ${moment.toLocaleString(undefined, { dateStyle: "full", timeStyle: "long" })}`;
+    }
+  }
+
+  addLocalTimes();
+  document.addEventListener("htmx:load", addLocalTimes);
+})();
