@@ -1,0 +1,36 @@
+"""The Cantemist overview paper's baseline: look up every string that the training data annotates."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from ..annotations import Annotations, Mention
+from ..scoring.selection import rank_codes
+from .dictionary import build_dictionary
+from .search import Searcher
+
+__all__ = ["predict"]
+
+
+def predict(
+    training: Iterable[Annotations], texts: Mapping[str, str], *, max_distance: int = 0, longest: bool = False
+) -> Annotations:
+    """Mentions and a ranking for every text. With `longest`, a match that lies inside another is dropped."""
+    if max_distance < 0:
+        raise ValueError(f"max_distance is {max_distance}, and can't be below 0.")
+    dictionary = build_dictionary(training)
+    searcher = Searcher(dictionary, max_distance)
+    mentions: dict[str, list[Mention]] = {}
+    for document, text in texts.items():
+        found = searcher.find(text)
+        mentions[document] = []
+        for start, end in _outermost(found) if longest else sorted(found):
+            label, codes = dictionary[found[start, end]]
+            mentions[document].append(Mention(label, ((start, end),), text[start:end], codes))
+    return Annotations(mentions, {document: rank_codes(rows) for document, rows in mentions.items()})
+
+
+def _outermost(spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    reached = 0
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if end > reached:
+            reached = end
+            yield start, end

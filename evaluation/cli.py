@@ -1,0 +1,34 @@
+"""The `baremo` command, as far as it needs no server."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+import click
+
+# In the light wheel this package is named `baremo`.
+COMMANDS: dict[str, str] = {
+    name: f"{__package__}.commands.{name}:{name}" for name in ("score", "check", "baseline")
+}
+
+
+class LazyGroup(click.Group):
+    """Imports a subcommand only when it is asked for, from a table of name -> "module:attribute"."""
+
+    def __init__(self, table: Mapping[str, str], **attributes: Any) -> None:
+        attributes.setdefault("context_settings", {"help_option_names": ["-h", "--help"]})
+        super().__init__(attributes.pop("name", "baremo"), **attributes)
+        self.table = table
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.table)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.table:
+            return None
+        module, attribute = self.table[cmd_name].split(":")
+        command: click.Command = getattr(import_module(module), attribute)
+        return command
+
+
+main = LazyGroup(COMMANDS, help="Score and check runs for entity recognition, normalisation and coding.")

@@ -1,0 +1,33 @@
+"""From a gold and a run, both already read, to scores."""
+
+from collections.abc import Mapping
+
+from ..annotations import Annotations
+from ..settings import Kind, Settings
+from .coding import score_rankings
+from .mentions import score_mentions
+from .result import ALL, METRICS, Counts, Result, Scores, summarise, variant_name
+
+__all__ = [
+    "ALL",
+    "METRICS",
+    "SCORER_VERSION",
+    "Counts",
+    "Result",
+    "Scores",
+    "score_run",
+    "summarise",
+    "variant_name",
+]
+
+SCORER_VERSION: int = 1
+"""Raise it with any change to reading or scoring that can give a stored run another score."""
+
+
+def score_run(
+    gold: Annotations, run: Annotations, settings: Settings, texts: Mapping[str, str] | None = None
+) -> Result:
+    """Score the gold's documents, and no others. The texts only name the classes of NER's macro F1."""
+    if settings.kind == Kind.CODING:
+        return score_rankings(gold, run, settings)
+    return score_mentions(gold, run, settings, texts or {})

@@ -1,0 +1,25 @@
+"""Coding: each document's ranked codes against its set of gold codes."""
+
+from ..annotations import Annotations
+from ..settings import Kind, Settings
+from ..vocabulary import code_key
+from .result import Counts, Result, summarise, variant_name
+from .rule_sets import RULE_SETS
+from .selection import document_codes, label_resolver, scored_ranking
+
+
+def score_rankings(gold: Annotations, run: Annotations, settings: Settings) -> Result:
+    rules = RULE_SETS[settings.rules]
+    resolve = label_resolver(settings)
+    documents = gold.documents
+    rows: dict[str | None, list[Counts]] = {without: [] for without in (None, *settings.without)}
+    # One document at a time, so that a run of millions of rows is never copied.
+    for document in documents:
+        relevant = set(document_codes(gold, document, resolve))
+        predicted = document_codes(run, document, resolve)
+        for without, counts in rows.items():
+            left = relevant if without is None else relevant - {code_key(without)}
+            counts.append(rules.count_codes(left, scored_ranking(predicted, settings, without)))
+    variants = {variant_name(without): counts for without, counts in rows.items()}
+    scores = {name: summarise(counts, Kind.CODING) for name, counts in variants.items()}
+    return Result(scores, {}, documents, variants)
