@@ -12,3 +12,7 @@ class Limits:
     unpacked_bytes: int = 1024 * MIB
     files: int = 200_000
     line_bytes: int = MIB
+    lines: int = 10_000_000
+    """In one file."""
+    mentions: int = 2_000_000
+    """In one run or gold. Short lines pack so well that the limits in bytes alone don't bound memory."""

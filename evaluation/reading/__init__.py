@@ -1,0 +1,24 @@
+"""Read runs, golds, texts and code lists as people send them, and say what is wrong with them."""
+
+from .codes import read_codes
+from .gold import Gold, open_gold, read_gold
+from .opening import open_source
+from .run import CheckedRun, read_run
+from .source import Source
+from .team_archive import FoundRun, find_runs
+from .texts import read_texts, shared_texts
+
+__all__ = [
+    "CheckedRun",
+    "FoundRun",
+    "Gold",
+    "Source",
+    "find_runs",
+    "open_gold",
+    "open_source",
+    "read_codes",
+    "read_gold",
+    "read_run",
+    "read_texts",
+    "shared_texts",
+]

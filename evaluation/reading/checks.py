@@ -1,0 +1,205 @@
+"""The checks of labels and codes that runs and golds share."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from ..annotations import Span
+from ..settings import Kind, Settings
+from ..vocabulary import code_key, is_valid, label_key
+from .parsed import Document, Parsed
+from .report import Place, Problem
+from .spreadsheets import REWRITTEN, SPREADSHEET_CODES
+from .wording import counted, quote, with_nearest
+
+_DUPLICATE = Problem(
+    "duplicate", "line repeats", "lines repeat", "{count} an earlier one, here {first}. Give each only once."
+)
+_NO_CODE = Problem(
+    "no-code",
+    "mention has no code and is",
+    "mentions have no code and are",
+    "{count} left out, here {first}. Give each a code, in an AnnotatorNotes line or the “code” column.",
+)
+_GUESSES = Problem(
+    "several-codes",
+    "span has",
+    "spans have",
+    "{count} more than one code, here {first}. Each wrong code is a false positive, so keep the best one.",
+)
+_ALTERNATIVES = _GUESSES._replace(
+    message="{count} more than one code, here {first}. Any of them is accepted."
+)
+_TOO_DEEP = Problem(
+    "max-depth", "document has", "documents have", "{count} more codes than are scored, here {first}."
+)
+
+
+def scored_label(settings: Settings) -> Callable[[str], str | None]:
+    """A function that gives the label's key, or None if the subtrack doesn't score it."""
+    aliases = {label_key(alias): label_key(label) for alias, label in settings.aliases.items()}
+    scored = {aliases.get(key, key) for key in map(label_key, settings.labels)}
+
+    @cache
+    def resolve(label: str) -> str | None:
+        key = aliases.get(label_key(label), label_key(label))
+        return key if not scored or key in scored else None
+
+    return resolve
+
+
+class _Uses:
+    """How often each name is used, and where first."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.places: dict[str, Place] = {}
+
+    def add(self, name: str, place: Place, count: int = 1) -> None:
+        self.counts[name] += count
+        self.places.setdefault(name, place)
+
+    def in_order(self) -> list[str]:
+        return sorted(self.places, key=lambda name: (self.places[name].file, self.places[name].line))
+
+
+class Checks:
+    def __init__(self, parsed: Parsed, *, gold: bool) -> None:
+        self.parsed, self.settings, self.report, self.gold = parsed, parsed.settings, parsed.report, gold
+        self.label = scored_label(self.settings)
+        self.unknown_labels, self.unknown_codes = _Uses(), _Uses()
+        self.keys: dict[str, str] = {}
+        self.suspect: set[str] = set()
+        """The codes that aren't in the list, or that a spreadsheet rewrote."""
+        self.mentions = self.labelled = self.coded = self.valid = 0
+
+    def run(self) -> None:
+        for name, document in self.parsed.documents.items():
+            keys = self._check_ranking(document) if self.parsed.ranked else self._check_mentions(document)
+            depth = self.settings.max_depth
+            if (
+                depth is not None
+                and len(keys) > depth
+                and self.settings.kind is Kind.CODING
+                and not self.gold
+            ):
+                detail = f"{name} with {len(keys):,}. Only the first {depth:,} of a document count"
+                self.report.note(_TOO_DEEP, document.place(0), detail)
+        self._report_labels()
+        self._report_codes()
+
+    def why_nothing_is_left(self) -> str | None:
+        if not self.mentions and not self.coded:
+            return "it has no mention and no code"
+        if self.mentions and not self.labelled:
+            return f"no mention has a label that is scored ({', '.join(self.settings.labels)})"
+        if self.parsed.needs_codes and not self.coded:
+            return "no mention has a code, in a note or a “code” column. It may be meant for NER"
+        if self.settings.kind is Kind.CODING and not self.valid and not self.gold:
+            return "none of its codes is in the list of valid codes"
+        return None
+
+    def _learn(self, codes: Iterable[str]) -> None:
+        valid = self.settings.valid_codes
+        for code in codes:
+            key = self.keys[code] = code_key(code)
+            if REWRITTEN.match(code) if valid is None else not is_valid(key, valid):
+                self.suspect.add(code)
+
+    def _check_ranking(self, document: Document) -> set[str]:
+        """Gives the valid codes. Works on whole sets, and walks the rows only to place a finding."""
+        ranking, keys = document.ranking, self.keys
+        codes = set(ranking)
+        self._learn(codes.difference(keys))
+        valid = set(map(keys.__getitem__, codes - self.suspect))
+        self.coded += len(ranking)
+        self.valid += len(valid)
+        if len(valid) < len(ranking):
+            seen = set()
+            for index, code in enumerate(ranking):
+                if code in self.suspect:
+                    self.unknown_codes.add(code, document.place(index))
+                if keys[code] in seen:
+                    self.report.note(_DUPLICATE, document.place(index), quote(code))
+                seen.add(keys[code])
+        return valid
+
+    def _check_mentions(self, document: Document) -> set[str]:
+        """Gives the valid codes."""
+        seen: set[tuple[str, Span]] = set()
+        spans: dict[Span, dict[str, str]] = {}
+        valid = set()
+        self.mentions += len(document.mentions)
+        for index, (label, span, text, codes) in enumerate(document.mentions):
+            if (key := self.label(label)) is None:
+                self.unknown_labels.add(label, document.place(index))
+                continue
+            self.labelled += 1
+            if not self.parsed.needs_codes:
+                if (key, span) in seen:
+                    self.report.note(_DUPLICATE, document.place(index), _show(span, text))
+                seen.add((key, span))
+            elif not codes:
+                self.report.note(_NO_CODE, document.place(index), _show(span, text))
+            else:
+                valid.update(self._check_codes(document, index, spans.setdefault(span, {})))
+        self.valid += len(valid)
+        return valid
+
+    def _check_codes(self, document: Document, index: int, on_span: dict[str, str]) -> list[str]:
+        _, span, text, codes = document.mentions[index]
+        valid = []
+        self.coded += 1
+        for code in codes:
+            if code not in self.keys:
+                self._learn([code])
+            key = self.keys[code]
+            if code in self.suspect:
+                line = document.code_lines.get(code, document.lines[index])
+                self.unknown_codes.add(code, Place(document.file, line))
+            else:
+                valid.append(key)
+            if key in on_span:
+                self.report.note(_DUPLICATE, document.place(index), f"{_show(span, text)} with {quote(code)}")
+                continue
+            on_span[key] = code
+            if len(on_span) == 2 and self.settings.kind is Kind.NORM:
+                detail = f"{_show(span, text)} with {' and '.join(map(quote, on_span.values()))}"
+                self.report.note(_ALTERNATIVES if self.gold else _GUESSES, document.place(index), detail)
+        return valid
+
+    def _report_labels(self) -> None:
+        if labels := self.unknown_labels.in_order():
+            count = self.unknown_labels.counts.total()
+            examples = with_nearest(labels, self.settings.labels)
+            message = (
+                f"{counted(count, 'mention is', 'mentions are')} left out for a label that isn't scored: "
+                f"{', '.join(examples)}. The scored labels are {', '.join(self.settings.labels)}."
+            )
+            place = self.unknown_labels.places[labels[0]]
+            self.report.add("unknown-label", message, place, count=count, examples=examples)
+
+    def _report_codes(self) -> None:
+        uses, codes = self.unknown_codes, []
+        for code in uses.in_order():
+            if REWRITTEN.match(code):
+                self.report.note(SPREADSHEET_CODES, uses.places[code], quote(code), uses.counts[code])
+            else:
+                codes.append(code)
+        if codes:
+            count = sum(uses.counts[code] for code in codes)
+            examples = with_nearest(codes, self.settings.valid_codes or ())
+            if self.gold:
+                effect = "Add them to the list if runs should be able to give them."
+            elif self.settings.kind is Kind.CODING:
+                effect = "Such codes are left out before ranking; check their spelling."
+            else:
+                effect = "Each is a false positive; check their spelling."
+            subject = counted(count, "code isn't", "codes aren't")
+            message = f"{subject} in the list of valid codes: {', '.join(examples)}. {effect}"
+            self.report.add("unknown-code", message, uses.places[codes[0]], count=count, examples=examples)
+
+
+def _show(span: Span, text: str) -> str:
+    offsets = f"{span[0][0]} {span[-1][1]}"
+    return f"{quote(text)} at {offsets}" if text else offsets

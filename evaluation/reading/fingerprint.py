@@ -1,0 +1,27 @@
+"""A hash of what a run predicts, whatever its format, spelling and order of documents."""
+
+import hashlib
+import json
+from functools import cache
+
+from ..annotations import Annotations
+from ..settings import Kind, Settings
+from ..vocabulary import code_key
+from .checks import scored_label
+
+
+def fingerprint(annotations: Annotations, settings: Settings) -> str:
+    label, key = scored_label(settings), cache(code_key)
+    digest = hashlib.sha256()
+    for name in annotations.documents:
+        mentions = [m for m in annotations.mentions.get(name, ()) if label(m.label) is not None]
+        predictions: list[object]
+        if name in annotations.rankings:
+            predictions = list(dict.fromkeys(map(key, annotations.rankings[name])))
+        elif settings.kind is Kind.NER:
+            predictions = [*sorted({(m.span, label(m.label) or "") for m in mentions})]
+        else:
+            predictions = [*sorted({(m.span, key(code)) for m in mentions for code in m.codes})]
+        if predictions:  # A table has no row where Brat has an empty file.
+            digest.update(json.dumps([name, predictions]).encode())
+    return digest.hexdigest()

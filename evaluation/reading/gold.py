@@ -1,0 +1,139 @@
+"""Read a gold: in the formats of a run, but whatever would make a score wrong is refused."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..annotations import Annotations
+from ..findings import Finding
+from ..limits import Limits
+from ..settings import Settings
+from .checks import Checks
+from .formats import parse
+from .layout import choose_files
+from .names import document_name, folder_of, is_debris, is_text
+from .offsets import check_offsets
+from .opening import file_entry, open_source
+from .parsed import UNREADABLE, Parsed
+from .report import Place, Report
+from .source import Allowance, Entry, Source
+from .texts import decode_texts
+from .wording import counted, listed, quote
+
+
+@dataclass(frozen=True)
+class Gold:
+    annotations: Annotations
+    """With a key for every gold document, even one without annotations."""
+    texts: Mapping[str, str]
+    warnings: tuple[Finding, ...]
+
+
+def read_gold(
+    source: Source,
+    settings: Settings,
+    *,
+    texts: Mapping[str, str] | None = None,
+    subtrack: str | None = None,
+    require_texts: bool = False,
+) -> Gold:
+    """The gold in `source`, or `Refused`.
+
+    Its documents are its `.ann` files, or a table's documents and the texts beside it or in its `txt/`.
+    Being in `texts`, which may hold a background set, doesn't make a document one of the gold's.
+    """
+    report = Report(source)
+    parsed = Parsed(settings, source.limits, report)
+    files = choose_files(report, settings.kind, subtrack, "gold")
+    parse(files, parsed)
+    _refuse_unknown_header(parsed)
+    beside = _texts_beside(files, report.source)
+    _check_unannotated(parsed, beside)
+    if texts is None:
+        texts = decode_texts((e for e in beside if document_name(e.path) in parsed.documents), report)
+        present = {document_name(entry.path) for entry in beside}
+    else:
+        present = set(texts)
+    if require_texts or texts:
+        _check_missing_texts(parsed, present, refuses=require_texts)
+    checks = Checks(parsed, gold=True)
+    checks.run()
+    check_offsets(parsed, texts, strict=True)
+    if not report.refuses and (reason := checks.why_nothing_is_left()):
+        place = Place(parsed.table or source.label)
+        report.add("nothing-to-score", f"The gold has nothing to score: {reason}.", place, refuses=True)
+    return Gold(parsed.annotations(), texts, report.close())
+
+
+def open_gold(
+    path: Path,
+    settings: Settings,
+    *,
+    texts: Mapping[str, str] | None = None,
+    subtrack: str | None = None,
+    require_texts: bool = False,
+    limits: Limits = Limits(),  # noqa: B008 (it is frozen)
+) -> Gold:
+    """`read_gold` for a path on disk. A single file finds its texts in its folder and in `txt/`."""
+    with open_source(path, limits=limits) as source:
+        if len(source.entries) == 1 and path.is_file() and not folder_of(source.entries[0].path):
+            allowance, surroundings = Allowance(source.name, limits), list(source.entries)
+            for file in sorted([*path.parent.glob("*"), *path.parent.glob("txt/*")]):
+                name = file.relative_to(path.parent).as_posix()
+                if file != path and is_text(name) and not is_debris(name) and file.is_file():
+                    surroundings.append(entry := file_entry(file, name))
+                    allowance.spend(entry.path, entry.size)
+            source = replace(source, surroundings=surroundings)
+        return read_gold(source, settings, texts=texts, subtrack=subtrack, require_texts=require_texts)
+
+
+def _texts_beside(files: Sequence[Entry], source: Source) -> list[Entry]:
+    folders = {folder_of(entry.path) for entry in files}
+    folders |= {f"{folder}/txt".lstrip("/") for folder in folders}
+    return [
+        entry
+        for entry in source.surroundings
+        if folder_of(entry.path) in folders and is_text(entry.path) and entry.path != files[0].path
+    ]
+
+
+def _refuse_unknown_header(parsed: Parsed) -> None:
+    """In a run, such a row is an unknown document. In a gold it would be scored, and lower every MAP."""
+    if not parsed.ranked or len(parsed.documents) < 2:
+        return
+    (name, first), *others = parsed.documents.items()
+
+    def has_digit(text: str) -> bool:
+        return any(map(str.isdigit, text))
+
+    plain = len(first.ranking) == 1 and not has_digit(name) and not first.ranking[0][0].isdigit()
+    if plain and all(has_digit(other) for other, _ in others):
+        reason = f"{quote(name)} looks like a header or a title. Remove it, or write “file, code”"
+        parsed.report.note(UNREADABLE, first.place(0), reason)
+
+
+def _check_unannotated(parsed: Parsed, beside: Sequence[Entry]) -> None:
+    files = {document_name(entry.path): entry.path for entry in beside}
+    if not (names := sorted(files.keys() - parsed.documents.keys())):
+        return
+    subject = counted(len(names), "text beside the gold has", "texts beside the gold have")
+    if parsed.table:
+        for name in names:
+            parsed.document(name, files[name])
+        message = f"{subject} no row: {listed(names)}. Each is scored as a document with nothing to find."
+    else:
+        message = f"{subject} no .ann file: {listed(names)}. To have one scored, add an empty .ann file."
+    parsed.report.add("unannotated-text", message, Place(files[names[0]]), count=len(names), examples=names)
+
+
+def _check_missing_texts(parsed: Parsed, present: Collection[str], *, refuses: bool) -> None:
+    if missing := [name for name in parsed.documents if name not in present]:
+        first = parsed.documents[missing[0]]
+        place = first.place(0) if parsed.table and first.lines else Place(first.file)
+        message = (
+            f"{counted(len(missing), 'gold document has', 'gold documents have')} no text: {listed(missing)}. "
+            "Add each as DOCUMENT.txt."
+        )
+        parsed.report.add(
+            "missing-text", message, place, count=len(missing), examples=missing, refuses=refuses
+        )

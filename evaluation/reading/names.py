@@ -1,0 +1,55 @@
+"""What a path says: its document, its folder, and whether it is packing debris."""
+
+import re
+import unicodedata
+
+_EXTENSIONS = (".txt", ".ann")
+_DEBRIS = re.compile(r"(?:^|/)(?:\.|~\$|__MACOSX(?:/|$))")
+_ABOUT_THE_FILES = re.compile(r"(?:read_?me|l[eé]eme|licen[cs]e|licencia|requirements)(?:[._ -].*)?", re.I)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def tidy_path(path: str) -> str:
+    """The path with forward slashes and composed accents, whichever system wrote it."""
+    if not path.isascii():
+        path = unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", path))
+    parts = path.replace("\\", "/").replace("\0", "\ufffd").split("/")
+    return "/".join([part for part in parts if part not in ("", ".", "..")])
+
+
+def is_debris(path: str) -> bool:
+    return _DEBRIS.search(path) is not None
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def file_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def document_name(path: str) -> str:
+    """The last part of a tidy path, without `.txt` or `.ann`, however many of them it has."""
+    name = file_name(path)
+    end = len(name)
+    while end > 4 and name[end - 4 : end].lower() in _EXTENSIONS:
+        end -= 4
+    return name[:end]
+
+
+def is_brat(path: str) -> bool:
+    # Notepad adds .txt to whatever name it is given.
+    return path.lower().endswith((".ann", ".ann.txt"))
+
+
+def is_archive(path: str) -> bool:
+    return path.lower().endswith((".zip", ".gz", ".tgz", ".tar"))
+
+
+def is_readme(path: str) -> bool:
+    return _ABOUT_THE_FILES.fullmatch(file_name(path)) is not None
+
+
+def is_text(path: str) -> bool:
+    return path.lower().endswith(".txt") and not is_brat(path) and not is_readme(path)

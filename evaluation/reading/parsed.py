@@ -1,0 +1,94 @@
+"""What every format's reader fills: the annotations, and where each one stood."""
+
+from array import array
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+from ..annotations import Annotations, Mention, Span
+from ..limits import Limits
+from ..settings import Kind, Settings
+from .report import Place, Problem, Report
+from .wording import limit_passed
+
+MOST_FRAGMENTS = 100
+UNREADABLE = Problem(
+    "unreadable-line", "line", "lines", "{count} can't be read. Here, {first}.", refuses=True
+)
+REVERSED = Problem(
+    "reversed-span",
+    "span ends before it starts",
+    "spans end before they start",
+    "{count}, here {first}. Give the start, then the end (not the length).",
+    refuses=True,
+)
+
+
+class Document:
+    """One document's mentions or ranking, with the line of each."""
+
+    __slots__ = ("code_lines", "file", "lines", "mentions", "ranking")
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.mentions: list[Mention] = []
+        self.ranking: list[str] = []
+        self.lines = array("I")
+        self.code_lines: dict[str, int] = {}
+        """The first line of each code that isn't on its mention's line."""
+
+    def place(self, index: int) -> Place:
+        return Place(self.file, self.lines[index])
+
+
+@dataclass
+class Parsed:
+    settings: Settings
+    limits: Limits
+    report: Report
+    known: Container[str] | None = None
+    """The documents to keep; all of them if None."""
+    documents: dict[str, Document] = field(default_factory=dict)
+    unknown: dict[str, Place] = field(default_factory=dict)
+    table: str | None = None
+    """The file's path, if all was read from one table."""
+    ranked: bool = False
+    _mentions: int = 0
+
+    @property
+    def needs_codes(self) -> bool:
+        return self.settings.kind is not Kind.NER
+
+    def document(self, name: str, file: str, line: int | None = None) -> Document | None:
+        """Where to put a document's annotations, or None if it isn't known."""
+        if name in self.documents:
+            return self.documents[name]
+        if self.known is None or name in self.known:
+            document = self.documents[name] = Document(file)
+        else:
+            document = None
+            self.unknown.setdefault(name, Place(file, line))
+        # A table can name as many documents as it has rows, and each costs far more than a row.
+        if len(self.documents) + len(self.unknown) > self.limits.files:
+            raise limit_passed("documents", self.limits.files, file, line)
+        return document
+
+    def count_mentions(self, count: int, file: str) -> None:
+        self._mentions += count
+        if self._mentions > self.limits.mentions:
+            raise limit_passed("mentions", self.limits.mentions, file)
+
+    def span(self, fragments: list[tuple[int, int]], place: Place) -> Span | None:
+        """The fragments in text order, or None, with a finding, if one ends before it starts."""
+        if len(fragments) > MOST_FRAGMENTS:
+            self.report.note(UNREADABLE, place, f"the span passes the limit of {MOST_FRAGMENTS} fragments")
+            return None
+        for start, end in fragments:
+            if end < start:
+                self.report.note(REVERSED, place, f"from {start} to {end}")
+                return None
+        return tuple(sorted(fragments))
+
+    def annotations(self) -> Annotations:
+        if self.ranked:
+            return Annotations(rankings={name: found.ranking for name, found in self.documents.items()})
+        return Annotations(mentions={name: found.mentions for name, found in self.documents.items()})

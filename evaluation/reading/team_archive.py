@@ -1,0 +1,98 @@
+"""One archive with several runs for several subtracks: TEAM/SUBTRACK/RUN."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..findings import Refused
+from ..settings import Kind
+from .layout import Shape, find_candidates, names
+from .names import is_readme
+from .source import Source
+from .wording import counted, finding, listed, refusal, shorten
+
+
+@dataclass(frozen=True)
+class FoundRun:
+    subtrack: str
+    name: str
+    path: str
+    """For `Source.under`."""
+
+
+def find_runs(source: Source, subtracks: Mapping[str, Kind]) -> list[FoundRun]:
+    """Every run, in the order of the subtracks and then by name."""
+    start = f"{source.root}/" if source.root else ""
+    shapes = {f"{found.path}/".removeprefix(start)[:-1]: found.shape for found in find_candidates(source)}
+    homes = _homes([path.split("/") for path in shapes], subtracks)
+    layout = f"Lay the archive out as TEAM/SUBTRACK/RUN, where SUBTRACK names one of {', '.join(subtracks)}."
+    if stray := [path or "the top folder" for path, home in zip(shapes, homes, strict=True) if not home]:
+        subject = counted(len(stray), "run belongs", "runs belong")
+        message = f"{subject} to no subtrack: {listed(stray)}. {layout}"
+        raise Refused([finding("no-subtrack", message, stray[0], count=len(stray), examples=stray)])
+
+    runs: dict[str, FoundRun] = {}
+    folders = set()
+    for (path, shape), (depth, slug) in zip(shapes.items(), filter(None, homes), strict=True):
+        parts = path.split("/")
+        folders.add("/".join(parts[: depth + 1]))
+        run = "/".join(parts[: depth + 2])
+        name = parts[: depth + 2][-1]
+        if run == path and shape is not Shape.BRAT:
+            name = name.rpartition(".")[0] or name
+        runs[run] = FoundRun(slug, shorten(name), run)
+    if not runs:
+        raise refusal("no-run", f"There is no run here: no .ann files and no table. {layout}", source.label)
+    _refuse_other_formats(source, start, folders, runs)
+    order = list(subtracks)
+    return sorted(_named_apart(list(runs.values())), key=lambda run: (order.index(run.subtrack), run.name))
+
+
+def _homes(paths: list[list[str]], subtracks: Mapping[str, Kind]) -> list[tuple[int, str] | None]:
+    """For each path, the depth of the part that names a subtrack, and that subtrack."""
+    below = [_home(parts, subtracks, start=1) for parts in paths]
+    # The top folder is the team's, whose name may hold a subtrack's, if the subtracks are plainly below it.
+    if len({parts[0] for parts in paths}) == 1 and all(below):
+        several = len({home[1] for home in below if home}) > 1
+        if several or all(len(parts) > 2 for parts in paths):
+            return below
+    return [_home(parts, subtracks, start=0) for parts in paths]
+
+
+def _home(parts: list[str], subtracks: Mapping[str, Kind], *, start: int) -> tuple[int, str] | None:
+    kinds = Counter(subtracks.values())
+    for depth, part in enumerate(parts[start:], start=start):
+        named = [slug for slug in subtracks if names(part, slug)]
+        # "ner-gene" names the subtrack ner-gene, and not also ner.
+        named = [slug for slug in named if not any(other != slug and names(other, slug) for other in named)]
+        named = named or [slug for slug, kind in subtracks.items() if kinds[kind] == 1 and names(part, kind)]
+        if len(named) == 1:
+            return depth, named[0]
+    return None
+
+
+def _refuse_other_formats(source: Source, start: str, folders: set[str], runs: dict[str, FoundRun]) -> None:
+    """Whatever stands in a subtrack's folder was meant as a run, even if we can't read it."""
+    unread: dict[str, None] = {}
+    for entry in source.entries:
+        parts = entry.path.removeprefix(start).split("/")
+        for depth in range(1, min(len(parts), 20)):
+            folder, run = "/".join(parts[:depth]), "/".join(parts[: depth + 1])
+            if folder in folders and folder not in runs and run not in runs and not is_readme(run):
+                unread[run] = None
+    if unread:
+        message = (
+            f"A subtrack's folder holds {listed(unread)}, which is neither .ann files nor a table. "
+            "Convert it if it is a run, and remove it if it isn't."
+        )
+        raise Refused(
+            [finding("wrong-format", message, next(iter(unread)), count=len(unread), examples=unread)]
+        )
+
+
+def _named_apart(runs: list[FoundRun]) -> list[FoundRun]:
+    uses = Counter((run.subtrack, run.name) for run in runs)
+    return [
+        run if uses[run.subtrack, run.name] == 1 else FoundRun(run.subtrack, shorten(run.path, 200), run.path)
+        for run in runs
+    ]

@@ -1,0 +1,72 @@
+"""List a zip's files, to be read in place."""
+
+import stat
+import zipfile
+from contextlib import suppress
+from functools import partial
+from typing import IO, NoReturn
+
+from ..limits import Limits
+from .names import tidy_path
+from .signatures import SAVE_AS_TABLE
+from .source import CHUNK, Allowance, Entry
+from .wording import limit_passed, refusal
+
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_RECORD, _RECORD_BYTES = b"PK\x01\x02", 46
+_OFFICE = {
+    "xl/workbook.xml": f"This is an Excel workbook (.xlsx). {SAVE_AS_TABLE}",
+    "META-INF/manifest.xml": f"This is an OpenDocument file (.ods). {SAVE_AS_TABLE}",
+    "Index/Document.iwa": f"This is a Numbers or Pages file. {SAVE_AS_TABLE}",
+    "word/document.xml": "This is a Word document (.docx). Save it as plain text.",
+}
+
+
+def zip_entries(stream: IO[bytes], size: int, name: str, limits: Limits) -> list[Entry]:
+    if size > limits.files * _RECORD_BYTES:
+        _count_records(stream, name, limits)
+    archive = zipfile.ZipFile(stream)
+    allowance = Allowance(name, limits)
+    entries = []
+    for info in archive.infolist():
+        if info.filename.endswith(("/", "\\")):
+            continue
+        if info.filename in _OFFICE:
+            raise refusal("wrong-format", _OFFICE[info.filename], name)
+        if info.flag_bits & _ENCRYPTED:
+            raise refusal("wrong-format", "The zip is encrypted. Pack it again without a password.", name)
+        # zipfile can't read Deflate64, and unpacks bzip2 and LZMA without a bound on memory.
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            message = "The zip uses Deflate64, LZMA or another rare compression. Pack it with plain Deflate."
+            raise refusal("wrong-format", message, name)
+        path = tidy_path(_name(info))
+        allowance.spend(path, info.file_size)
+        is_link = stat.S_ISLNK(info.external_attr >> 16 & 0xFFFF)
+        opener = partial(refuse_link, path) if is_link else partial(archive.open, info)
+        entries.append(Entry(path, info.file_size, opener, name))
+    return entries
+
+
+def refuse_link(path: str) -> NoReturn:
+    message = "This is a link, not a file. Pack the file itself (`tar --dereference --hard-dereference`)."
+    raise refusal("wrong-format", message, path)
+
+
+def _count_records(stream: IO[bytes], name: str, limits: Limits) -> None:
+    """zipfile builds an object for every record at once, whatever number the zip declares."""
+    stream.seek(0)
+    records, tail = 0, b""
+    while chunk := stream.read(CHUNK):
+        records += (tail + chunk).count(_RECORD)
+        tail = chunk[1 - len(_RECORD) :]
+        # Folders have records too; the exact count of files follows.
+        if records > 2 * limits.files + 100:
+            raise limit_passed("files", limits.files, name)
+
+
+def _name(info: zipfile.ZipInfo) -> str:
+    """macOS and Info-ZIP write UTF-8 names without saying so, and zipfile then takes them for cp437."""
+    if not info.filename.isascii() and not info.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            return info.filename.encode("cp437").decode()
+    return info.filename
