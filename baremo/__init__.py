@@ -1,0 +1,19 @@
+"""The scoring library's public names, the same as in the light wheel. Importing them loads no server code."""
+
+from typing import TYPE_CHECKING
+
+import evaluation
+
+__all__ = ["Finding", "LoadedGold", "Mention", "Refused", "Result", "check", "load_gold", "score"]
+
+if TYPE_CHECKING:
+    from evaluation import Finding, LoadedGold, Mention, Refused, Result, check, load_gold, score
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(evaluation, name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,21 @@
+"""Score runs for entity recognition, normalisation and clinical coding."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__all__ = ["Finding", "LoadedGold", "Mention", "Refused", "Result", "check", "load_gold", "score"]
+
+if TYPE_CHECKING:
+    from .annotations import Mention
+    from .api import LoadedGold, check, load_gold, score
+    from .findings import Finding, Refused
+    from .scoring import Result
+else:
+    # Loaded on first use, so that importing one module of the package doesn't import them all.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(".api", __name__), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

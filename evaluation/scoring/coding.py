@@ -1,16 +1,17 @@
 """Coding: each document's ranked codes against its set of gold codes."""
 
 from ..annotations import Annotations
+from ..reading.checks import scored_label
 from ..settings import Kind, Settings
 from ..vocabulary import code_key
 from .result import Counts, Result, summarise, variant_name
 from .rule_sets import RULE_SETS
-from .selection import document_codes, label_resolver, scored_ranking
+from .selection import document_codes, scored_ranking
 
 
 def score_rankings(gold: Annotations, run: Annotations, settings: Settings) -> Result:
     rules = RULE_SETS[settings.rules]
-    resolve = label_resolver(settings)
+    resolve = scored_label(settings)
     documents = gold.documents
     rows: dict[str | None, list[Counts]] = {without: [] for without in (None, *settings.without)}
     # One document at a time, so that a run of millions of rows is never copied.

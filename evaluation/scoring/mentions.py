@@ -5,11 +5,12 @@ from collections.abc import Hashable, Mapping
 from itertools import chain
 
 from ..annotations import Annotations, Mention
+from ..reading.checks import scored_label
 from ..settings import Kind, Settings
 from .metrics import macro_f1
 from .result import ALL, Counts, Result, Scores, summarise, variant_name
 from .rule_sets import RULE_SETS
-from .selection import label_resolver, select_mentions, without_code
+from .selection import select_mentions, without_code
 
 Sides = dict[str, tuple[list[Mention], list[Mention]]]
 """Each document's gold and predicted mentions."""
@@ -41,7 +42,7 @@ def score_mentions(
 def _score(sides: Sides, settings: Settings, texts: Mapping[str, str]) -> tuple[Scores, list[Counts]]:
     rules = RULE_SETS[settings.rules]
     is_ner = settings.kind == Kind.NER
-    macro_class = _text_at if is_ner else _first_code
+    macro_class = text_at if is_ner else _first_code
     rows = []
     tp: list[Hashable] = []
     fp: list[Hashable] = []
@@ -57,7 +58,7 @@ def _score(sides: Sides, settings: Settings, texts: Mapping[str, str]) -> tuple[
     return summarise(rows, settings.kind) | {"macro_f1": macro}, rows
 
 
-def _text_at(mention: Mention, text: str | None) -> str:
+def text_at(mention: Mention, text: str | None) -> str:
     return mention.text if text is None else " ".join([text[start:end] for start, end in mention.span])
 
 
@@ -67,7 +68,7 @@ def _first_code(mention: Mention, text: str | None) -> str:
 
 def _label_names(gold: Annotations, run: Annotations, settings: Settings) -> dict[str, str]:
     """The name to show for each scored label's key: the settings' spelling, else the gold's or the run's."""
-    resolve = label_resolver(settings)
+    resolve = scored_label(settings)
     spellings = settings.labels or chain.from_iterable(
         sorted({mention.label for name in gold.documents for mention in side.get(name, ())})
         for side in (gold.mentions, run.mentions)

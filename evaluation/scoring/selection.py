@@ -5,34 +5,19 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from ..annotations import Annotations, Mention, Span
+from ..reading.checks import scored_label
 from ..settings import Settings
-from ..vocabulary import code_key, is_valid, label_key
-
-_KEYS_KEPT = 2**16
+from ..vocabulary import code_key, is_valid
 
 # A run repeats a few codes millions of times. The bound is for one that doesn't.
-cached_code_key = lru_cache(maxsize=_KEYS_KEPT)(code_key)
-
-
-def label_resolver(settings: Settings) -> Callable[[str], str | None]:
-    """A function from a label as written to the key that it is scored under, or None if it isn't scored."""
-    aliases = {label_key(alias): label_key(label) for alias, label in settings.aliases.items()}
-    scored = {aliases.get(key, key) for key in map(label_key, settings.labels)}
-
-    @lru_cache(maxsize=_KEYS_KEPT)
-    def resolve(label: str) -> str | None:
-        key = label_key(label)
-        key = aliases.get(key, key)
-        return key if key in scored or not scored else None
-
-    return resolve
+cached_code_key = lru_cache(maxsize=2**16)(code_key)
 
 
 def select_mentions(
     annotations: Annotations, documents: Iterable[str], settings: Settings
 ) -> dict[str, list[Mention]]:
     """Each document's mentions that have a scored label, with the label's key in place of its spelling."""
-    resolve = label_resolver(settings)
+    resolve = scored_label(settings)
     return {
         document: [
             Mention(key, span, text, codes)
@@ -79,3 +64,11 @@ def scored_ranking(keys: Iterable[str], settings: Settings, without: str | None)
     left_out = None if without is None else code_key(without)
     ranking = [key for key in keys if key != left_out and is_valid(key, settings.valid_codes)]
     return ranking[: settings.max_depth]
+
+
+def gold_codes(gold: Annotations, settings: Settings) -> set[str]:
+    """The keys of all the codes that take part in a score."""
+    resolve = scored_label(settings)
+    mentions = (mention for rows in gold.mentions.values() for mention in rows)
+    codes = {code for mention in mentions if resolve(mention.label) is not None for code in mention.codes}
+    return set(map(code_key, codes.union(*gold.rankings.values())))

@@ -1,0 +1,138 @@
+"""The public functions. Each takes paths or Python objects, and raises `Refused` if they can't be read."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from .annotations import Annotations, Mention
+from .findings import Finding, Refused
+from .inputs import Codes, StrPath, Texts, existing_path, load_codes, load_texts, strings
+from .memory import Data, read_gold_data, read_run_data
+from .reading import open_gold, open_source, read_run
+from .scoring import Result, score_run
+from .scoring.selection import gold_codes
+from .settings import Kind, Rules, Settings
+from .vocabulary import code_key
+
+__all__ = ["Finding", "LoadedGold", "Mention", "Refused", "Result", "check", "load_gold", "score"]
+
+METASTASIS = "8000/6"
+"""The code that Cantemist's results are also reported without."""
+
+Choice = TypeVar("Choice", Kind, Rules)
+
+
+@dataclass(frozen=True, repr=False)
+class LoadedGold:
+    """A gold that is read and checked, with what it is scored for."""
+
+    annotations: Annotations
+    texts: Mapping[str, str]
+    warnings: tuple[Finding, ...]
+    settings: Settings
+
+    def __repr__(self) -> str:
+        return f"<LoadedGold for {self.settings.kind}, {len(self.annotations.documents)} documents>"
+
+
+def load_gold(
+    gold: StrPath | Data,
+    kind: str,
+    *,
+    texts: Texts | None = None,
+    codes: Codes | None = None,
+    labels: str | Iterable[str] = (),
+    aliases: Mapping[str, str] | None = None,
+) -> LoadedGold:
+    """Read a gold once, to score many runs against it.
+
+    `kind` is "ner", "norm" or "coding". `texts` default to those beside the gold, and `labels` to the gold's.
+    `codes` is the list of valid codes, and `aliases` gives labels other names: {"organism": "species"}.
+    """
+    settings = _settings(kind, codes, labels, aliases)
+    given = None if texts is None else load_texts(texts)
+    if isinstance(gold, Mapping):
+        read = read_gold_data(gold, settings, given or {})
+    else:
+        read = open_gold(existing_path(gold, "gold"), settings, texts=given)
+    if not settings.labels:
+        own = {mention.label for mentions in read.annotations.mentions.values() for mention in mentions}
+        settings = replace(settings, labels=tuple(sorted(own)))
+    return LoadedGold(read.annotations, read.texts, read.warnings, settings)
+
+
+def score(
+    gold: StrPath | Data | LoadedGold,
+    run: StrPath | Data,
+    kind: str | None = None,
+    *,
+    texts: Texts | None = None,
+    codes: Codes | None = None,
+    labels: str | Iterable[str] = (),
+    aliases: Mapping[str, str] | None = None,
+    without: str | Iterable[str] = METASTASIS,
+    rules: str = Rules.STANDARD,
+    max_depth: int | None = None,
+) -> Result:
+    """Score a run. `kind`, `texts`, `codes`, `labels` and `aliases` are those of `load_gold`.
+
+    Norm and Coding are scored once more without each code of `without` that the gold holds.
+    `max_depth` cuts each ranking of a Coding run.
+    """
+    if max_depth is not None and max_depth < 1:
+        raise ValueError(f"`max_depth` is {max_depth}, and must be at least 1.")
+    if not isinstance(gold, LoadedGold):
+        gold = load_gold(gold, _choice(Kind, kind), texts=texts, codes=codes, labels=labels, aliases=aliases)
+    elif kind is not None and _choice(Kind, kind) != gold.settings.kind:
+        raise ValueError(f"This gold was loaded for {gold.settings.kind}. Load it again for {kind}.")
+    elif texts is not None or codes is not None or labels or aliases:
+        raise ValueError(
+            "Give `texts`, `codes`, `labels` and `aliases` to `load_gold`: a loaded gold keeps them."
+        )
+    held = gold_codes(gold.annotations, gold.settings)
+    settings = replace(
+        gold.settings,
+        without=tuple(code for code in strings(without, "without") if code_key(code) in held),
+        rules=_choice(Rules, rules),
+        max_depth=max_depth,
+    )
+    documents = {name: gold.texts.get(name) for name in gold.annotations.documents}
+    predictions, warnings = _read(run, settings, documents, released=False)
+    return replace(score_run(gold.annotations, predictions, settings, gold.texts), warnings=warnings)
+
+
+def check(
+    run: StrPath | Data,
+    texts: Texts,
+    kind: str,
+    *,
+    codes: Codes | None = None,
+    labels: str | Iterable[str] = (),
+    aliases: Mapping[str, str] | None = None,
+) -> tuple[Finding, ...]:
+    """The warnings that a run would get, worked out from the released texts alone."""
+    return _read(run, _settings(kind, codes, labels, aliases), load_texts(texts), released=True)[1]
+
+
+def _read(
+    run: StrPath | Data, settings: Settings, documents: Mapping[str, str | None], *, released: bool
+) -> tuple[Annotations, tuple[Finding, ...]]:
+    if isinstance(run, Mapping):
+        return read_run_data(run, settings, documents)
+    with open_source(existing_path(run, "run")) as source:
+        checked = read_run(source, settings, documents, released=released)
+    return checked.annotations, checked.warnings
+
+
+def _settings(
+    kind: str, codes: Codes | None, labels: str | Iterable[str], aliases: Mapping[str, str] | None
+) -> Settings:
+    return Settings(_choice(Kind, kind), strings(labels, "labels"), dict(aliases or {}), load_codes(codes))
+
+
+def _choice(choices: type[Choice], value: str | None) -> Choice:
+    try:
+        return choices(str(value).lower())
+    except ValueError:
+        name = choices.__name__.lower()
+        raise ValueError(f"`{name}` is {value!r}, and must be one of: {', '.join(choices)}.") from None

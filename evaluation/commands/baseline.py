@@ -1,0 +1,101 @@
+"""`baremo baseline`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import click
+
+from ..annotations import Annotations, Mention
+from ..api import load_gold
+from ..findings import Finding, Refused
+from ..inputs import load_texts
+from ..scoring.mentions import text_at
+from ..settings import Kind
+from ..writing import brat_text, ranked_table
+from .options import ListsCommand, folders_option
+from .output import echo_findings, exit_refused, printable
+
+
+@click.command(cls=ListsCommand)
+@folders_option("--train", "Annotated training data: folders, archives or mention tables.")
+@folders_option("--texts", "The texts to annotate: folders or archives of .txt files.")
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where to write ner/, norm/ and coding.tsv.",
+)
+@click.option(
+    "--max-distance",
+    type=click.IntRange(min=0),
+    default=0,
+    show_default=True,
+    metavar="N",
+    help="How many edits a match may be from its entry.",
+)
+@click.option("--longest", is_flag=True, help="Drop each match that lies inside another.")
+def baseline(
+    train: tuple[str, ...], texts: tuple[str, ...], out: Path, max_distance: int, longest: bool
+) -> None:
+    """Annotate texts by looking up the training data's mentions."""
+    from ..baseline import predict  # `baremo --help` loads every command, and needs no search libraries.
+
+    try:
+        training = [_read_training(path) for path in train]
+        run = predict(training, load_texts(texts), max_distance=max_distance, longest=longest)
+    except Refused as refusal:
+        exit_refused(refusal)
+    coded = any(mention.codes for each in training for rows in each.mentions.values() for mention in rows)
+    _write(_files(run, coded=coded), out)
+    written = "ner/, norm/ and coding.tsv" if coded else "only ner/, since the training data has no codes,"
+    found = sum(map(len, run.mentions.values()))
+    click.echo(f"Texts: {len(run.mentions):,}. Mentions: {found:,}. Wrote {written} in {printable(str(out))}")
+
+
+def _read_training(path: str) -> Annotations:
+    try:
+        gold = load_gold(path, Kind.NORM)
+    except Refused as refusal:
+        if [error.kind for error in refusal.errors] != ["nothing-to-score"]:
+            raise
+        gold = load_gold(path, Kind.NER)
+    # Norm leaves out a mention that has no code, but the dictionary keeps it.
+    echo_findings("gold", [warning for warning in gold.warnings if warning.kind != "no-code"])
+    mentions = {
+        name: [_with_text(mention, gold.texts.get(name, "")) for mention in rows]
+        for name, rows in gold.annotations.mentions.items()
+    }
+    if not any(mention.text.strip() for rows in mentions.values() for mention in rows):
+        message = "No mention has a text to look up. Add the text column, or put the .txt files beside it."
+        raise Refused([Finding("no-texts", message, path)])
+    return Annotations(mentions)
+
+
+def _with_text(mention: Mention, text: str) -> Mention:
+    return mention if mention.text else mention._replace(text=text_at(mention, text))
+
+
+def _files(run: Annotations, *, coded: bool) -> dict[str, str]:
+    files = {f"ner/{name}.ann": brat_text(rows, codes=False) for name, rows in run.mentions.items()}
+    if coded:
+        files |= {f"norm/{name}.ann": brat_text(rows, codes=True) for name, rows in run.mentions.items()}
+        # Cantemist's own tables have no header.
+        _, files["coding.tsv"] = ranked_table(dict(sorted(run.rankings.items()))).split("\n", 1)
+    return files
+
+
+def _write(files: Mapping[str, str], out: Path) -> None:
+    """Writes over an earlier run on the same texts, but neither mixes with another nor lands on a corpus."""
+    present = [*out.glob("ner/[!.]*"), *out.glob("norm/[!.]*"), *out.glob("coding.tsv")]
+    if others := sorted(path for path in present if path.relative_to(out).as_posix() not in files):
+        raise click.UsageError(
+            f"{printable(str(others[0]))} is no part of this run. Give --out an empty folder."
+        )
+    try:
+        for folder in {(out / name).parent for name in files}:
+            folder.mkdir(parents=True, exist_ok=True)
+        for name, text in files.items():
+            (out / name).write_text(text, encoding="utf-8", newline="")
+    except OSError as error:
+        raise click.FileError(str(error.filename or out), error.strerror) from error

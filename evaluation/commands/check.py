@@ -1,0 +1,132 @@
+"""`baremo check`."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from ..findings import Finding, Refused
+from ..inputs import load_codes, load_texts
+from ..reading import Source, find_runs, open_source, read_run
+from ..settings import Kind, Settings
+from .options import EXISTING_PATH, KINDS, ListsCommand, codes_option, folders_option, json_option
+from .output import REFUSED, echo_findings, echo_json, exit_refused, findings_json, printable
+
+
+class Verdict(NamedTuple):
+    subtrack: str
+    name: str
+    path: str
+    warnings: tuple[Finding, ...]
+    errors: tuple[Finding, ...] = ()
+
+
+@click.command(cls=ListsCommand)
+@click.argument("run", required=False, type=EXISTING_PATH)
+@click.option("-p", "--run", "--pred_path", "run_option", type=EXISTING_PATH, help="The same as RUN.")
+@folders_option("--texts", "The released texts: folders or archives of .txt files.")
+@click.option(
+    "-s", "--subtask", "kind", type=KINDS, help="What the run is for.  [default: every run of a team archive]"
+)
+@codes_option
+@click.option(
+    "--label",
+    "labels",
+    multiple=True,
+    metavar="LABEL",
+    help="A scored label; repeat for more.  [default: any]",
+)
+@json_option
+def check(
+    run: str | None,
+    run_option: str | None,
+    texts: tuple[str, ...],
+    kind: str | None,
+    codes: str | None,
+    labels: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Check a run before you submit it. No gold is needed.
+
+    Exits with 0 when every run would be scored, 1 when one would be refused and 2 on wrong usage.
+    """
+    path = run or run_option
+    if path is None or (run and run_option):
+        raise click.UsageError("Name one run, as in: baremo check RUN --texts DIR")
+    try:
+        released = load_texts(texts)
+        settings = Settings(Kind(kind or Kind.NER), labels, valid_codes=load_codes(codes))
+        with open_source(Path(path)) as source:
+            if kind:
+                verdicts = [Verdict(kind, path, path, *_findings(source, settings, released))]
+            else:
+                verdicts = _check_archive(source, settings, released)
+    except Refused as refusal:
+        exit_refused(refusal, as_json=as_json)
+    if as_json:
+        _echo_json(verdicts)
+    else:
+        _echo_plain(verdicts)
+    if any(verdict.errors for verdict in verdicts):
+        sys.exit(REFUSED)
+
+
+def _check_archive(source: Source, settings: Settings, texts: Mapping[str, str]) -> list[Verdict]:
+    try:
+        runs = find_runs(source, {kind.value: kind for kind in Kind})
+    except Refused as refusal:
+        hint = "To check a single run, name its subtrack with -s."
+        raise Refused(
+            [replace(error, message=f"{error.message} {hint}") for error in refusal.errors]
+        ) from None
+    return [
+        Verdict(
+            run.subtrack,
+            run.name,
+            run.path,
+            *_findings(source.under(run.path), replace(settings, kind=Kind(run.subtrack)), texts),
+        )
+        for run in runs
+    ]
+
+
+def _findings(
+    source: Source, settings: Settings, texts: Mapping[str, str]
+) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
+    try:
+        checked = read_run(source, settings, texts, subtrack=settings.kind.value, released=True)
+    except Refused as refusal:
+        return refusal.warnings, refusal.errors
+    return tuple(checked.warnings), ()
+
+
+def _echo_json(verdicts: list[Verdict]) -> None:
+    runs = [verdict._asdict() | findings_json(verdict.warnings, verdict.errors) for verdict in verdicts]
+    warnings = (finding for verdict in verdicts for finding in verdict.warnings)
+    errors = (finding for verdict in verdicts for finding in verdict.errors)
+    echo_json(findings_json(warnings, errors) | {"runs": runs})
+
+
+def _echo_plain(verdicts: list[Verdict]) -> None:
+    for verdict in verdicts:
+        if len(verdicts) > 1 and (verdict.warnings or verdict.errors):
+            click.secho(f"{_title(verdict)}\n", underline=True)
+        echo_findings("warning", verdict.warnings)
+        echo_findings("error", verdict.errors)
+    for verdict in verdicts:
+        click.echo(f"{_title(verdict)}: {_outcome(verdict)}")
+
+
+def _title(verdict: Verdict) -> str:
+    return printable(f"{verdict.name} ({verdict.subtrack})")
+
+
+def _outcome(verdict: Verdict) -> str:
+    if verdict.errors:
+        return "would be refused"
+    if count := len(verdict.warnings):
+        return f"would be scored, with {count} warning{'s' * (count > 1)}"
+    return "would be scored, with no warnings"

@@ -1,0 +1,77 @@
+"""Findings and scores as a terminal shows them."""
+
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NoReturn
+
+import click
+
+from ..findings import Finding, Refused
+from ..scoring import Scores
+
+REFUSED = 1
+"""The exit code when an input can't be read. Click exits with 2 on wrong usage."""
+
+_HEADINGS = {
+    "map": "MAP",
+    "precision": "P",
+    "recall": "R",
+    "f1": "F1",
+    "macro_f1": "Macro F1",
+    "codes_per_document": "Codes/doc",
+}
+_COUNTS = ("tp", "fp", "fn")
+_COLOURS = {"error": "red", "warning": "yellow", "gold": "cyan"}
+
+
+def printable(text: str) -> str:
+    """A file's text must neither steer the terminal nor fail in its encoding, as on Windows it could."""
+    text = "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in text)
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def echo_json(data: Mapping[str, Any]) -> None:
+
+    click.echo(json.dumps(data, indent=2))
+
+
+def findings_json(warnings: Iterable[Finding], errors: Iterable[Finding]) -> dict[str, Any]:
+    return {
+        "warnings": [finding.to_json() for finding in warnings],
+        "errors": [finding.to_json() for finding in errors],
+    }
+
+
+def echo_findings(level: str, findings: Iterable[Finding], *, err: bool = False) -> None:
+    for finding in findings:
+        times = f" ({finding.count:,} times)" if finding.count > 1 else ""
+        lines = [printable(str(finding))]
+        if finding.excerpt:
+            lines.append(f"> {printable(finding.excerpt)}")
+        if finding.examples:
+            lines += ["Examples:", *(f"  {printable(example)}" for example in finding.examples)]
+        heading = click.style(f"{level}: {finding.kind}", fg=_COLOURS[level], bold=True) + times
+        click.echo("\n  ".join([heading, *lines]) + "\n", err=err)
+
+
+def exit_refused(refusal: Refused, *, as_json: bool = False) -> NoReturn:
+    if as_json:
+        echo_json({"scores": {}} | findings_json(refusal.warnings, refusal.errors))
+    else:
+        echo_findings("warning", refusal.warnings, err=True)
+        echo_findings("error", refusal.errors, err=True)
+        click.echo("Refused.", err=True)
+    sys.exit(REFUSED)
+
+
+def echo_table(rows: Mapping[str, Scores], metrics: Sequence[str]) -> None:
+    table = [["", *(_HEADINGS[metric] for metric in metrics), *(count.upper() for count in _COUNTS)]]
+    for name, scores in rows.items():
+        figures = [f"{scores[metric]:.3f}" for metric in metrics] + [str(scores[count]) for count in _COUNTS]
+        table.append([printable(name), *figures])
+    first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
+    for name, *cells in table:
+        click.echo("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]))
+    click.echo()

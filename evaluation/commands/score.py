@@ -1,0 +1,86 @@
+"""`baremo score`."""
+
+import click
+
+from .. import api
+from ..findings import Refused
+from ..scoring import METRICS, Result, variant_name
+from ..settings import Kind, Rules
+from .options import EXISTING_PATH, KINDS, codes_option, json_option
+from .output import echo_findings, echo_json, echo_table, exit_refused, printable
+
+
+@click.command()
+@click.option(
+    "-g",
+    "--gold",
+    "--gs_path",
+    "gold_path",
+    required=True,
+    type=EXISTING_PATH,
+    help="The gold: a folder, archive or table. Its texts are taken from beside it.",
+)
+@click.option(
+    "-p", "--run", "--pred_path", "run", required=True, type=EXISTING_PATH, help="The run to score."
+)
+@click.option("-s", "--subtask", "kind", required=True, type=KINDS, help="What to score.")
+@codes_option
+@json_option
+@click.option(
+    "--without",
+    multiple=True,
+    metavar="CODE",
+    help=f"Score once more without this code, if the gold holds it.  [default: {api.METASTASIS}]",
+)
+@click.option(
+    "--rules",
+    type=click.Choice([rules.value for rules in Rules]),
+    default=Rules.STANDARD.value,
+    show_default=True,
+    help="How to count.",
+)
+@click.option(
+    "--label",
+    "labels",
+    multiple=True,
+    metavar="LABEL",
+    help="Score this label; repeat for more.  [default: the gold's]",
+)
+def score(
+    gold_path: str,
+    run: str,
+    kind: str,
+    codes: str | None,
+    as_json: bool,
+    without: tuple[str, ...],
+    rules: str,
+    labels: tuple[str, ...],
+) -> None:
+    """Score a run against a gold.
+
+    Exits with 0 when scored, 1 when refused and 2 on wrong usage.
+    """
+    try:
+        gold = api.load_gold(gold_path, kind, codes=codes, labels=labels)
+        result = api.score(gold, run, without=without or api.METASTASIS, rules=rules)
+    except Refused as refusal:
+        exit_refused(refusal, as_json=as_json)
+    if as_json:
+        echo_json(result.to_json() | {"gold_warnings": [warning.to_json() for warning in gold.warnings]})
+        return
+    echo_findings("gold", gold.warnings)
+    echo_findings("warning", result.warnings)
+    for code in without:
+        if variant_name(code) not in result.scores:
+            reason = "NER scores no codes" if kind == Kind.NER else "the gold doesn't hold that code"
+            click.echo(f"There is no score without {printable(code)}: {reason}.\n")
+    echo_table(result.scores, METRICS[Kind(kind)])
+    if len(result.labels) > 1:
+        echo_table(result.labels, METRICS[Kind(kind)])
+    click.echo(_official_line(run, result, Kind(kind)))
+
+
+def _official_line(run: str, result: Result, kind: Kind) -> str:
+    """The official scorer's last line, which people's scripts read."""
+    metrics = ("map",) if kind == Kind.CODING else ("precision", "recall", "f1")
+    return "|".join([printable(run), *(str(round(result[metric], 3)) for metric in metrics)])

@@ -1,0 +1,59 @@
+"""Texts and code lists, from paths or from memory."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+
+from .findings import Finding, Refused
+from .memory import name_of
+from .reading import open_source, read_codes, read_texts
+from .vocabulary import code_key
+
+StrPath = str | PathLike[str]
+Texts = StrPath | Iterable[StrPath] | Mapping[str, str]
+Codes = StrPath | Iterable[str]
+
+
+def existing_path(path: object, what: str) -> Path:
+    if not isinstance(path, str | PathLike):
+        raise TypeError(f"The {what} must be a path or a dict by document, not a {type(path).__name__}.")
+    # An empty string would otherwise name the working folder.
+    if not path or not Path(path).exists():
+        raise FileNotFoundError(f"There is no {what} at {str(path)!r}.")
+    return Path(path)
+
+
+def load_texts(texts: Texts) -> dict[str, str]:
+    """Each document's text, from folders or archives of `.txt` files, or from a dict."""
+    if isinstance(texts, Mapping):
+        if wrong := [name for name, text in texts.items() if not isinstance(text, str)]:
+            raise TypeError(f"The text of {wrong[0]!r} must be a string.")
+        return {name_of(name): text for name, text in texts.items()}
+    merged: dict[str, str] = {}
+    for path in [texts] if isinstance(texts, str | PathLike) else texts:
+        with open_source(existing_path(path, "folder of texts")) as source:
+            found = read_texts(source)
+        if not found:
+            raise Refused([Finding("no-texts", "There is no text here. Name each DOCUMENT.txt.", str(path))])
+        if clashes := [name for name, text in found.items() if merged.setdefault(name, text) != text]:
+            message = f"An earlier folder has a different text for {clashes[0]}. Keep one, or rename one."
+            raise Refused([Finding("two-files", message, str(path), None, len(clashes), tuple(clashes[:5]))])
+    return merged
+
+
+def load_codes(codes: Codes | None) -> frozenset[str] | None:
+    """The valid codes as `Settings` holds them, from a file or from the codes themselves."""
+    if codes is None:
+        return None
+    if isinstance(codes, str | PathLike):
+        with open_source(existing_path(codes, "code list")) as source:
+            return frozenset(read_codes(source))
+    return frozenset(map(code_key, strings(codes, "codes")))
+
+
+def strings(values: str | Iterable[str], what: str) -> tuple[str, ...]:
+    """One string stands for a list of one, not for its characters."""
+    listed = (values,) if isinstance(values, str) else tuple(values)
+    if wrong := [value for value in listed if not isinstance(value, str)]:
+        raise TypeError(f"`{what}` must hold strings, and holds {wrong[0]!r}.")
+    return listed
