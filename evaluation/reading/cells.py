@@ -10,8 +10,7 @@ from functools import cache
 SEPARATORS = ("\t", ";", ",", " ")
 """In order of precedence. The space stands for any run of white space."""
 # pandas and Excel double a quote inside quotes; R puts a backslash before it.
-_QUOTED = r'"((?:[^"\\]|""|\\"(?!{end})|\\)*+)"(?={end})'
-_ESCAPED_QUOTE = re.compile(r'""|\\"')
+_QUOTED = r'(?:"((?:[^"]|"")*+)"(?={end})|"((?:\\"|[^"])*+)"(?={end}))'
 
 
 def separator_of(line: str) -> str:
@@ -30,8 +29,11 @@ def split_cells(line: str, separator: str) -> list[str]:
     line = line.strip() if separator == " " else line
     cells, position = [], 0
     while match := _cell(separator).match(line, position):
-        quoted, plain, more = match.groups()
-        cells.append(plain if quoted is None else _ESCAPED_QUOTE.sub('"', quoted))
+        doubled, escaped, plain, more = match.groups()
+        if doubled is not None:
+            cells.append(doubled.replace('""', '"'))
+        else:
+            cells.append(plain if escaped is None else escaped.replace('\\"', '"'))
         if not more:
             break
         position = match.end()

@@ -14,7 +14,7 @@ from .wording import listed, quote, refusal
 
 _CODE_COLUMNS = (*Column.CODE.value, "conceptid", "taxid", "id")
 _NAME_COLUMNS = ("name", "term", "description", "label", "nombre", "término", "descripción", "descriptor")
-_FIRST_SEPARATOR = re.compile(r'\s*+(?:"[^"]*+"|[^\t;, ]++) *?([\t;,]| (?=[^\t;, ]))')
+_FIRST_SEPARATOR = re.compile(r'\s*+(?:"[^"]*+"|[^\t;, ]*+) *?([\t;,]| (?=[^\t;, ]))')
 _NEEDS_CARE = re.compile(r'[\s;,"+|\ufeff]').search
 
 

@@ -108,7 +108,7 @@ def _refuse_unknown_header(parsed: Parsed) -> None:
 
     plain = len(first.ranking) == 1 and not has_digit(name) and not first.ranking[0][0].isdigit()
     if plain and all(has_digit(other) for other, _ in others):
-        reason = f"{quote(name)} looks like a header or a title. Remove it, or write “file, code”"
+        reason = f"{quote(name)} looks like a header. Remove it, or write “file, code”"
         parsed.report.note(UNREADABLE, first.place(0), reason)
 
 

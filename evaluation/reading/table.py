@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 
 from ..limits import Limits
 from ..vocabulary import label_key
@@ -62,8 +62,8 @@ class Table:
 
 
 def open_table(entry: Entry, limits: Limits) -> Table:
-    rows = enumerate(read_lines(entry, limits), start=1)
-    top = list(islice((row for row in rows if not _is_empty(row[1])), TITLE_ROWS + 2))
+    rows = dropwhile(lambda row: _is_empty(row[1]), enumerate(read_lines(entry, limits), start=1))
+    top = list(islice(rows, TITLE_ROWS + 2))
     for index, (number, line) in enumerate(top[: TITLE_ROWS + 1]):
         for separator in SEPARATORS:
             header = list(map(label_key, split_cells(line, separator)))
@@ -76,7 +76,7 @@ def open_table(entry: Entry, limits: Limits) -> Table:
                 if below:
                     _allow_for_row_names(table, below[0][1])
                 return table
-    separators = [separator_of(line) for _, line in top]
+    separators = [separator_of(line) for _, line in top if not _is_empty(line)]
     return Table(entry.path, chain(top, rows), max(SEPARATORS, key=separators.count))
 
 

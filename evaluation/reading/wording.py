@@ -37,7 +37,7 @@ def with_nearest(names: Iterable[str], known: Collection[str]) -> list[str]:
     choices = sorted(known)
     examples = []
     for name in islice(map(shorten, names), EXAMPLES):
-        best = process.extractOne(name, choices, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=75)
+        best = process.extractOne(name, choices, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=70)
         examples.append(f"{name} (nearest: {shorten(best[0])})" if best else name)
     return examples
 

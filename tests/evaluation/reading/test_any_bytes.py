@@ -1,0 +1,86 @@
+"""Whatever is sent, the answer is a result or a refusal, and its findings can be stored."""
+
+import gzip
+import json
+import zipfile
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from evaluation.findings import Refused
+from evaluation.reading import find_runs, read_codes, read_gold, read_run, read_texts
+from evaluation.settings import Kind, Settings
+from tests.evaluation.reading.samples import ANN, HEADER, RANKED, TEXT, TEXTS, tarred, upload, zipped
+
+FILES = {"t/norm/1/caso1.ann": ANN, "t/norm/1/caso1.txt": TEXT, "t/coding/ñ.tsv": RANKED}
+ARCHIVES = [
+    zipped(FILES),
+    zipped(FILES, zipfile.ZIP_STORED),
+    tarred(FILES),
+    gzip.compress(tarred(FILES), mtime=0),
+]
+PIECES = [
+    *'\t\t\t\n\n\r ;,"\\/.|+*#\ufeff\u2028\x1c²٣',
+    *[
+        "T1",
+        "#1",
+        "N1",
+        "AnnotatorNotes",
+        "Reference",
+        "caso1",
+        "X",
+        "0",
+        "1",
+        "11 16",
+        "9" * 5000,
+        "8000/6",
+        "nan",
+    ],
+    *["file", "code", "score", "label", "off0", "off1", "span", "V1", "V2", '"1"', HEADER, ANN, RANKED],
+]
+TEXT_LIKE = st.lists(st.sampled_from(PIECES), max_size=30).map(lambda pieces: "".join(pieces).encode())
+PATHS = st.lists(
+    st.sampled_from(["ner", "norm", "caso1", ".ann", ".txt", ".tsv", ".zip", "/", "\\", "."]), min_size=1
+)
+
+
+@st.composite
+def damaged(draw):
+    content = bytearray(draw(st.sampled_from(ARCHIVES)))
+    for _ in range(draw(st.integers(1, 4))):
+        at = draw(st.integers(0, min(len(content), 4096)))
+        content[at : at + draw(st.sampled_from([1, 1, 1, 4, 9999]))] = draw(st.binary(max_size=4))
+    return bytes(content)
+
+
+def read_in_every_way(content, name):
+    readers = [read_codes, read_texts, lambda source: find_runs(source, {kind.value: kind for kind in Kind})]
+    for kind in Kind:
+        readers.append(lambda source, kind=kind: read_run(source, Settings(kind, labels=("X",)), TEXTS))
+        readers.append(lambda source, kind=kind: read_gold(source, Settings(kind)))
+    for reader in readers:
+        try:
+            with upload(content, name) as source:
+                findings = getattr(reader(source), "warnings", ())
+        except Refused as refusal:
+            findings = refusal.errors + refusal.warnings
+        for finding in findings:
+            assert finding.message
+            assert b"\\u0000" not in json.dumps(finding.to_json(), ensure_ascii=False).encode()
+
+
+@settings(max_examples=300)
+@given(st.binary() | TEXT_LIKE, st.sampled_from(["caso1.ann", "run.tsv", "caso1.txt", "run.zip"]))
+def test_any_plain_file(content, name):
+    read_in_every_way(content, name)
+
+
+@settings(max_examples=300)
+@given(damaged())
+def test_any_damaged_archive(content):
+    read_in_every_way(content, "run")
+
+
+@given(st.dictionaries(PATHS.map("".join), TEXT_LIKE | st.sampled_from(ARCHIVES), max_size=4))
+def test_any_layout(files):
+    read_in_every_way(files, "run.zip")

@@ -1,0 +1,109 @@
+import zipfile
+
+import pytest
+from brat_parser import get_entities_relations_attributes_groups
+
+from evaluation.annotations import Mention
+from evaluation.reading import open_source, read_gold
+from evaluation.settings import Kind, Settings
+from tests.evaluation.reading.samples import ANN, MENTIONS, error_of, places, read, read_ann
+
+SAVED_AGAIN = {
+    "Notepad": b"\xef\xbb\xbf" + ANN.replace("\n", "\r\n").encode(),
+    "PowerShell": ANN.replace("\n", "\r\n").encode("utf-16"),
+    "classic Mac": ANN.replace("\n", "\r"),
+    "spaces": ANN.replace("\t", "   "),
+    "tabs": ANN.replace(" ", "\t"),
+    "indented": "  " + ANN.replace("\n", "\n\n  "),
+    "joined files": ANN.replace("\nT2", "\n\ufeffT2"),
+    "float offsets": ANN.replace("11 16", "11.0 16.0"),
+    "notes first": "".join(sorted(ANN.splitlines(keepends=True))),
+    "reference": ANN.replace("#2\tAnnotatorNotes T2\t", "N1\tReference T2 CIE-O:"),
+    "other kinds": ANN + "R1\tCausa Arg1:T1 Arg2:T2\nE1\tX:T1\nA1\tNeg E1\nM1\tNeg T1\n*\tEquiv T1 T2\n",
+    "other notes": ANN + "#3\tAnnotatorNotes R1\tunsure\n#4\tComment T1\thm\n#5\tAnnotatorNotes T1\t\n",
+}
+
+
+@pytest.mark.parametrize("way", SAVED_AGAIN)
+def test_saving_changes_nothing(way):
+    run = read_ann(SAVED_AGAIN[way])
+    assert (run.annotations.mentions["caso1"], run.warnings) == (MENTIONS, ())
+
+
+def test_fragments_are_sorted_and_codes_kept_in_order():
+    run = read_ann(
+        "T1\tDos palabras 43 47;11 16\ttumor ósea\n#1\tAnnotatorNotes T1\tb\nN1\tReference T1 X:a|X:c\n"
+    )
+    assert run.annotations.mentions["caso1"] == [
+        Mention("Dos palabras", ((11, 16), (43, 47)), "tumor ósea", ("b", "a|c"))
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "T3\tMORFO\ttumor",
+        "T3\tMORFO -1 5\ttumor",
+        "T3\tMORFO 1 5 9\ttumor",
+        "T3\tMORFO 1 5;9\ttumor",
+        "T3\tMORFO 1.5 5\ttumor",
+        "T3\tMORFO 1 " + "9" * 30,
+        "T3\tMORFO " + ";".join(["1 2"] * 101),
+        "T3\tMORFO 11 16\ttumorT4\tMORFO 0 4\tNiña",
+        "T3\tMORFO 11 16\ttumor#3\tAnnotatorNotes T3\t8000/1",
+        "#3\tT1\t8000/1",
+        "N1\tReference T1",
+        "Metástasis en T1",
+        "NA\tNA NA NA\tNA",
+    ],
+)
+def test_unreadable_line_is_placed_and_shown(line):
+    error = error_of(read_ann, f"{ANN}{line}\n")
+    assert (error.kind, error.file, error.line) == ("unreadable-line", "caso1.ann", 5)
+    assert error.excerpt[:199] == line[:199]
+
+
+def test_lines_are_counted_at_lf_only():
+    assert error_of(read_ann, "T1\tMORFO 0 4\ta\u2028b\fc\x85d\nbad\n", "ner").line == 2
+
+
+def test_unknown_document_is_held_to_the_same_format():
+    assert error_of(read, {"caso1.ann": ANN, "otro.ann": "bad"}).file == "otro.ann"
+
+
+def test_binary_files_are_grouped():
+    error = error_of(read, {"caso1.ann": b"T\x001\x00", "caso2.ann": b"\0"})
+    assert places([error]) == [("wrong-format", "caso1.ann", None, 2)]
+
+
+def test_note_without_its_mention_is_reported_where_codes_count():
+    content = ANN + "#3\tAnnotatorNotes T9\t8000/3\n"
+    assert places(read_ann(content).warnings) == [("orphan-note", "caso1.ann", 5, 1)]
+    assert read_ann(content, "ner").warnings == ()
+
+
+def test_reused_id_matters_only_with_a_note():
+    content = ANN.replace("T2", "T1")
+    assert places([error_of(read_ann, content)]) == [("reused-id", "caso1.ann", 2, 2)]
+    assert read_ann(content, "ner").warnings == ()
+
+
+def test_two_files_for_one_document():
+    error = error_of(read, {"caso1.ann": ANN, "caso1.txt.ann": ANN})
+    assert (error.kind, error.file) == ("two-files", "caso1.txt.ann")
+
+
+def test_spans_of_the_corpus_agree_with_brat_parser(reference, tmp_path):
+    expected = {}
+    with zipfile.ZipFile(reference / "data/cantemist.zip") as corpus:
+        for name in corpus.namelist():
+            if "cantemist-norm" in name and name.endswith(".ann"):
+                entities = get_entities_relations_attributes_groups(corpus.extract(name, tmp_path))[0]
+                document = name.rpartition("/")[2].removesuffix(".ann")
+                expected[document] = [(e.type, tuple(e.span), e.text) for e in entities.values()]
+    found = {}
+    with open_source(reference / "data/cantemist.zip") as source:
+        for split in ("train-set", "dev-set1", "dev-set2", "test-set"):
+            found |= read_gold(source.under(split), Settings(Kind.NORM)).annotations.mentions
+    assert len(expected) == 1301
+    assert {name: [mention[:3] for mention in mentions] for name, mentions in found.items()} == expected
