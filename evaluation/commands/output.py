@@ -50,7 +50,7 @@ def echo_findings(level: str, findings: Iterable[Finding], *, err: bool = False)
         lines = [printable(str(finding))]
         if finding.excerpt:
             lines.append(f"> {printable(finding.excerpt)}")
-        if finding.examples:
+        if finding.count > 1 and not all(example in finding.message for example in finding.examples):
             lines += ["Examples:", *(f"  {printable(example)}" for example in finding.examples)]
         heading = click.style(f"{level}: {finding.kind}", fg=_COLOURS[level], bold=True) + times
         click.echo("\n  ".join([heading, *lines]) + "\n", err=err)

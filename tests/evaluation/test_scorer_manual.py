@@ -1,0 +1,35 @@
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from evaluation.cli import main
+
+ROOT = Path(__file__).parents[2]
+PAGE = ROOT / "docs/participant/scorer.md"
+EXAMPLES = re.findall(r"```console\n\$ baremo (.*?)\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.fixture(autouse=True)
+def in_a_copy_of_the_cases(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "tests/cases", tmp_path / "cases"))
+
+
+def test_every_command_has_an_example():
+    assert {command.split()[0] for command, _ in EXAMPLES} == set(main.table)
+
+
+@pytest.mark.parametrize(("command", "output"), EXAMPLES, ids=[command for command, _ in EXAMPLES])
+def test_command_prints_what_the_page_shows(command, output):
+    outcome = CliRunner().invoke(main, shlex.split(command))
+    assert (outcome.exit_code, outcome.output) == (int("refused" in output), output)
+
+
+def test_python_examples():
+    failed, attempted = doctest.testfile(str(PAGE), module_relative=False, encoding="utf-8")
+    assert attempted > 0
+    assert failed == 0
