@@ -1,0 +1,40 @@
+import uuid
+
+from django.db import models
+
+
+class Queue(models.TextChoices):
+    FRESH = "fresh", "Somebody is waiting"
+    BULK = "bulk", "Bulk work"
+
+
+class Job(models.Model):
+    """A piece of background work. This row is the truth; a broker's message only wakes a worker."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    name = models.CharField(max_length=100)
+    arguments = models.JSONField(default=dict)
+    queue = models.CharField(max_length=10, choices=Queue)
+    scope = models.CharField(max_length=100, blank=True, db_index=True, help_text="Whose dashboard shows it.")
+    batch = models.UUIDField(null=True, db_index=True, help_text="Jobs whose progress is shown together.")
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    attempt = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    sent_at = models.DateTimeField(null=True)
+    lease_until = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return " ".join(
+            [self.name, *(f"{key}={value}" for key, value in self.arguments.items() if key.endswith("_id"))]
+        )
+
+
+UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)

@@ -1,0 +1,30 @@
+"""How far a batch of jobs has come."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import Count, Q
+
+from .models import Job
+
+
+@dataclass(frozen=True)
+class Progress:
+    total: int
+    done: int
+    failed: int
+
+    @property
+    def status(self) -> str:
+        if self.done + self.failed < self.total:
+            return "running"
+        return "failed" if self.failed else "done"
+
+
+def progress_of(batch: UUID) -> Progress:
+    counts = Job.objects.filter(batch=batch).aggregate(
+        total=Count("id"),
+        done=Count("id", filter=Q(state=Job.State.DONE)),
+        failed=Count("id", filter=Q(state=Job.State.FAILED)),
+    )
+    return Progress(**counts)
