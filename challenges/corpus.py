@@ -1,0 +1,170 @@
+"""Taking in a split's texts and gold, and a subtrack's code list.
+
+An import has two steps. Reading is slow, may be refused and changes nothing; storing is one transaction.
+"""
+
+import json
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.db.models import Max
+
+from accounts.models import User
+from evaluation.annotations import Annotations
+from evaluation.findings import Finding, Refused
+from evaluation.reading import Source, open_source, read_codes, read_gold, read_texts, shared_texts
+
+from .errors import NotAllowed
+from .models import CodeList, GoldVersion, Split, Subtrack, SubtrackGold
+from .roles import act_as_organizer
+from .stored import original_names_of, pack_annotations, pack_texts, settings_from, texts_of
+
+
+@dataclass(frozen=True)
+class NewTexts:
+    archive: ContentFile
+    original_names: Mapping[str, str] | None
+    documents: int
+    warnings: Sequence[Finding]
+
+
+@dataclass(frozen=True)
+class NewGold:
+    annotations: Mapping[Subtrack, Annotations]
+    texts_name: str
+    warnings: Sequence[Finding]
+
+
+def read_split_texts(split: Split, sources: Sequence[Source]) -> NewTexts:
+    """The texts of all the sources as one set: scored and background together."""
+    texts: dict[str, str] = {}
+    for source in sources:
+        for name, text in read_texts(source).items():
+            if texts.setdefault(name, text) != text:
+                message = f"Two different texts are both named {name}. Rename one of them."
+                raise Refused([Finding("duplicate-document", message, file=f"{name}.txt")])
+    warnings = [
+        finding
+        for other in split.challenge.splits.exclude(pk=split.pk).exclude(texts="")
+        for finding in shared_texts({other.slug: _texts_by_original_name(other), split.slug: texts})
+    ]
+    if not split.opaque_names:
+        return NewTexts(pack_texts(texts), None, len(texts), warnings)
+    names = {f"doc-{secrets.token_hex(8)}": name for name in texts}
+    released = {opaque: texts[name] for opaque, name in names.items()}
+    return NewTexts(pack_texts(released), names, len(texts), warnings)
+
+
+@transaction.atomic
+def store_texts(*, split: Split, texts: NewTexts, actor: User) -> Split:
+    """Set a split's texts. A gold that was checked on earlier ones has to be imported again."""
+    act_as_organizer(actor, split.challenge, f"Uploaded {texts.documents} texts to the split {split}")
+    split = split.locked()
+    if split.first_run_at:
+        raise NotAllowed(
+            f"Teams have sent runs for the texts of {split}, so these can't change. Add a new split."
+        )
+    split.texts.save("texts", texts.archive, save=False)
+    split.original_names = ""
+    if texts.original_names:
+        split.original_names.save("names", ContentFile(json.dumps(texts.original_names)), save=False)
+    split.documents = texts.documents
+    split.gold = split.candidate = None
+    split.save()
+    return split
+
+
+def read_split_gold(split: Split, sources: Mapping[Subtrack, Source]) -> NewGold:
+    """Read each subtrack's gold, under the documents' original names, and report all faults together."""
+    if not split.texts:
+        raise NotAllowed(f"Upload the texts of {split} first: the gold's offsets are checked on them.")
+    texts = _texts_by_original_name(split)
+    released = {original: name for name, original in original_names_of(split).items()}
+    annotations, errors, warnings = {}, [], []
+    for subtrack, source in sources.items():
+        try:
+            gold = read_gold(
+                source,
+                settings_from(subtrack.scoring),
+                texts=texts,
+                subtrack=subtrack.slug,
+                require_texts=True,
+            )
+        except Refused as refusal:
+            errors += _of_subtrack(subtrack, refusal.errors)
+            continue
+        warnings += _of_subtrack(subtrack, gold.warnings)
+        annotations[subtrack] = Annotations(
+            {released[name]: mentions for name, mentions in gold.annotations.mentions.items()},
+            {released[name]: codes for name, codes in gold.annotations.rankings.items()},
+        )
+    if errors:
+        raise Refused(errors, warnings)
+    return NewGold(annotations, split.texts.name or "", warnings)
+
+
+@transaction.atomic
+def store_gold(*, split: Split, gold: NewGold, actor: User) -> GoldVersion:
+    """Add a gold version under the subtracks' present settings. No board shows it until it is published.
+
+    A subtrack that `gold` leaves out keeps its published annotations: an empty one applies new settings.
+    """
+    split = split.locked()
+    if gold.texts_name != split.texts.name:
+        raise NotAllowed(f"The texts of {split} changed while the gold was being read. Upload it again.")
+    version = split.gold_versions.create(
+        number=(split.gold_versions.aggregate(last=Max("number"))["last"] or 0) + 1,
+        texts_name=gold.texts_name,
+        warnings=[warning.to_json() for warning in gold.warnings],
+        created_by=actor,
+    )
+    act_as_organizer(actor, split.challenge, f"Added {version} to the split {split}")
+    for subtrack, annotations in gold.annotations.items():
+        part = SubtrackGold(
+            version=version, subtrack=subtrack, scoring=subtrack.scoring, documents=len(annotations.documents)
+        )
+        part.annotations.save("gold", pack_annotations(annotations))
+    if split.gold:
+        for kept in split.gold.parts.exclude(subtrack__in=gold.annotations):
+            version.parts.create(
+                subtrack=kept.subtrack,
+                scoring=kept.subtrack.scoring,
+                annotations=kept.annotations.name,
+                documents=kept.documents,
+            )
+    return version
+
+
+def has_new_settings(split: Split) -> bool:
+    """Whether a subtrack's scoring was edited since the published gold version was made."""
+    parts = split.gold.parts.select_related("subtrack") if split.gold else []
+    return any(part.scoring != part.subtrack.scoring for part in parts)
+
+
+def set_code_list(*, subtracks: Sequence[Subtrack], file: File, filename: str, actor: User) -> CodeList:
+    with open_source(file, name=filename, limits=settings.LIMITS) as source:
+        size = len(read_codes(source))
+    challenge = subtracks[0].challenge
+    with transaction.atomic():
+        names = ", ".join(map(str, subtracks))
+        act_as_organizer(actor, challenge, f"Set the code list of {names} to {filename} ({size} codes)")
+        code_list = CodeList(challenge=challenge, filename=filename, size=size)
+        code_list.file.save("codes", file)
+        for subtrack in subtracks:
+            subtrack.code_list = code_list
+            subtrack.save(update_fields=["code_list"])
+    return code_list
+
+
+def _texts_by_original_name(split: Split) -> dict[str, str]:
+    texts = texts_of(split)
+    return {original: texts[name] for name, original in original_names_of(split).items()}
+
+
+def _of_subtrack(subtrack: Subtrack, findings: Sequence[Finding]) -> list[Finding]:
+    return [replace(finding, message=f"{subtrack}: {finding.message}") for finding in findings]

@@ -1,0 +1,123 @@
+"""Reading a `challenge.toml`. The organizer's pages edit the same fields."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
+
+import webencodings
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db import models
+
+from evaluation.findings import Finding, Refused
+
+from .models import Challenge, Page, Phase, Split, Subtrack
+
+Model = TypeVar("Model", bound=models.Model)
+
+FORMAT = 1
+FIELDS: dict[type[models.Model], Sequence[str]] = {
+    Challenge: (
+        *("slug", "title", "summary", "description", "time_zone"),
+        *("needs_approval", "terms", "questions", "method_tags", "grace_hours"),
+    ),
+    Page: ("slug", "title", "body"),
+    Subtrack: (
+        *("slug", "title", "description", "kind", "metrics", "primary_metric"),
+        *("labels", "aliases", "without", "rules", "max_depth"),
+    ),
+    Split: ("slug", "title", "opaque_names"),
+    Phase: ("slug", "title", "opens_at", "closes_at", "runs_per_team", "scores_shown", "baseline_distance"),
+}
+TYPE_NAMES = {str: "a text", list: "a list", dict: "a table", bool: "true or false", int: "a whole number"}
+
+
+class Table:
+    """A table of the file. It hands out its values with their types checked, and says where a fault is."""
+
+    def __init__(self, values: Mapping[str, Any], place: str = "") -> None:
+        self._values = dict(values)
+        self._place = place
+
+    @classmethod
+    def parse(cls, content: bytes) -> "Table":
+        try:
+            table = cls(tomllib.loads(webencodings.decode(content, "utf-8", errors="strict")[0]))
+        except UnicodeDecodeError as error:
+            raise cls({}).fault("It isn't UTF-8. Save it again in that encoding.") from error
+        except tomllib.TOMLDecodeError as error:
+            raise cls({}).fault(f"{error}.") from error
+        if (version := table.take("format", int, FORMAT)) > FORMAT:
+            raise table.fault(
+                f"It has format {version}, and this Baremo reads up to {FORMAT}. Upgrade Baremo."
+            )
+        return table
+
+    def fault(self, message: str) -> Refused:
+        place = f"In {self._place}: " if self._place else ""
+        return Refused([Finding("invalid-description", place + message, "challenge.toml")])
+
+    def take(self, key: str, kind: type, default: Any = ...) -> Any:
+        if key not in self._values:
+            if default is ...:
+                raise self.fault(f"`{key}` is missing.")
+            return default
+        value = self._values.pop(key)
+        if type(value) is not kind:
+            raise self.fault(f"`{key}` must be {TYPE_NAMES[kind]}.")
+        return value
+
+    def take_texts(self, key: str) -> list[str]:
+        """A list of texts, where a single one may stand without brackets."""
+        values = (
+            [self._values.pop(key)] if isinstance(self._values.get(key), str) else self.take(key, list, [])
+        )
+        if not all(isinstance(value, str) for value in values):
+            raise self.fault(f"`{key}` must be a list of texts.")
+        return values
+
+    def take_tables(self, key: str) -> list["Table"]:
+        tables = self.take(key, list, [])
+        if not all(isinstance(table, dict) for table in tables):
+            raise self.fault(f"Write each of `{key}` as a [[{key}]] table.")
+        return [Table(table, f"[[{key}]] number {number}") for number, table in enumerate(tables, start=1)]
+
+    def choose(self, slug: str, among: Mapping[str, Model], what: str) -> Model:
+        if slug not in among:
+            raise self.fault(f"There is no {what} “{slug}”. The file has: {', '.join(among) or 'none'}.")
+        return among[slug]
+
+    def build(self, model: type[Model], **relations: Any) -> Model:
+        """A checked, unsaved model from all the remaining keys."""
+        if unknown := [key for key in self._values if key not in FIELDS[model]]:
+            raise self.fault(f"`{unknown[0]}` is not a setting here.")
+        values = {key: self._value(model, key, relations) for key in list(self._values)}
+        instance = model(**values, **relations)
+        try:
+            instance.full_clean()
+        except ValidationError as error:
+            problems = (
+                " ".join(texts) if key == NON_FIELD_ERRORS else f"`{key}`: {' '.join(texts)}"
+                for key, texts in error.message_dict.items()
+            )
+            raise self.fault(" ".join(problems)) from error
+        return instance
+
+    def close(self) -> None:
+        if self._values:
+            raise self.fault(f"`{next(iter(self._values))}` is not a setting here.")
+
+    def _value(self, model: type[models.Model], key: str, relations: Mapping[str, Any]) -> Any:
+        field = model._meta.get_field(key)
+        if isinstance(field, models.DateTimeField):
+            value = self._values.pop(key)
+            if not isinstance(value, datetime):
+                lacks = " It lacks the time of day." if isinstance(value, date) else ""
+                raise self.fault(f"Write `{key}` like 2027-06-30T23:59:00, without quotes.{lacks}")
+            return value if value.tzinfo else value.replace(tzinfo=ZoneInfo(relations["challenge"].time_zone))
+        if isinstance(field, models.JSONField):
+            return self.take_texts(key) if field.default is list else self.take(key, dict)
+        if isinstance(field, models.BooleanField):
+            return self.take(key, bool)
+        return self.take(key, int if isinstance(field, models.IntegerField) else str)

@@ -1,0 +1,26 @@
+from .audit import AuditEntry
+from .challenge import Announcement, Challenge, Page, Resource
+from .phase import Phase, ReportedResult, ScoresShown
+from .split import GoldVersion, Split, SubtrackGold
+from .subtrack import CodeList, Subtrack
+from .team import Extension, Invitation, Membership, Team
+
+__all__ = [
+    "Announcement",
+    "AuditEntry",
+    "Challenge",
+    "CodeList",
+    "Extension",
+    "GoldVersion",
+    "Invitation",
+    "Membership",
+    "Page",
+    "Phase",
+    "ReportedResult",
+    "Resource",
+    "ScoresShown",
+    "Split",
+    "Subtrack",
+    "SubtrackGold",
+    "Team",
+]

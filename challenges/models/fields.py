@@ -1,0 +1,29 @@
+"""What the models' fields share."""
+
+import uuid
+from typing import Any
+from zoneinfo import available_timezones
+
+from django.core.exceptions import ValidationError
+from django.db import models
+
+
+def random_path(instance: models.Model, filename: str) -> str:
+    """A stored file's name says nothing of its content or sender."""
+    return f"{instance._meta.model_name}/{uuid.uuid4().hex}"
+
+
+def validate_words(value: Any) -> None:
+    if not isinstance(value, list) or not all(isinstance(word, str) and word.strip() for word in value):
+        raise ValidationError("Give a list of texts, none of them empty.")
+
+
+def validate_word_pairs(value: Any) -> None:
+    if not isinstance(value, dict):
+        raise ValidationError("Give a table that maps texts to texts.")
+    validate_words([*value, *value.values()])
+
+
+def validate_time_zone(value: str) -> None:
+    if value not in available_timezones():
+        raise ValidationError(f"“{value}” is not a time zone. Use a name such as Europe/Madrid or UTC.")

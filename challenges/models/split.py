@@ -1,0 +1,93 @@
+from django.conf import settings
+from django.db import models
+
+from evaluation.settings import Rules
+
+from .challenge import Challenge
+from .fields import random_path
+from .subtrack import ALL, Subtrack
+
+
+class Split(models.Model):
+    """Released texts, and the gold for those of them that aren't background."""
+
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="splits")
+    slug = models.SlugField("short name")
+    title = models.CharField(max_length=100)
+    opaque_names = models.BooleanField(
+        default=False, help_text="Release the texts under random names, which can't give the background away."
+    )
+    texts = models.FileField(upload_to=random_path, blank=True, help_text="The zip that teams download.")
+    original_names = models.FileField(upload_to=random_path, blank=True)
+    documents = models.PositiveIntegerField(default=0)
+    gold = models.ForeignKey(
+        "GoldVersion", models.SET_NULL, null=True, blank=True, related_name="+", help_text="Boards show it."
+    )
+    candidate = models.ForeignKey(
+        "GoldVersion", models.SET_NULL, null=True, blank=True, related_name="+", help_text="Being previewed."
+    )
+    gold_released = models.BooleanField(default=False)
+    first_run_at = models.DateTimeField(null=True, blank=True, help_text="From then on the texts are fixed.")
+    scores_hidden_at = models.DateTimeField(
+        null=True, blank=True, help_text="When an edit last hid scores that teams could see."
+    )
+
+    class Meta:
+        ordering = ("id",)
+        constraints = [models.UniqueConstraint(fields=["challenge", "slug"], name="one_split_a_slug")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def locked(self) -> "Split":
+        """This split afresh, locked until the transaction ends.
+
+        Submitting, storing a score, editing a phase, switching the gold and publishing all take this
+        one lock. That makes quotas exact, and keeps a board from missing a run.
+        """
+        return Split.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+
+class GoldVersion(models.Model):
+    """One state of a split's gold and of the settings that it is scored with. It never changes."""
+
+    split = models.ForeignKey(Split, models.CASCADE, related_name="gold_versions")
+    number = models.PositiveIntegerField()
+    texts_name = models.CharField(
+        max_length=100, help_text="The stored texts that its offsets were checked on."
+    )
+    warnings = models.JSONField(default=list)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("number",)
+        constraints = [models.UniqueConstraint(fields=["split", "number"], name="one_gold_version_a_number")]
+
+    def __str__(self) -> str:
+        return f"gold version {self.number}"
+
+
+class SubtrackGold(models.Model):
+    """One subtrack's part of a gold version."""
+
+    version = models.ForeignKey(GoldVersion, models.CASCADE, related_name="parts")
+    subtrack = models.ForeignKey(Subtrack, models.CASCADE, related_name="golds")
+    scoring = models.JSONField()
+    annotations = models.FileField(upload_to=random_path)
+    documents = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ("subtrack_id",)
+        constraints = [models.UniqueConstraint(fields=["version", "subtrack"], name="one_gold_a_subtrack")]
+
+    def __str__(self) -> str:
+        return f"{self.subtrack}, {self.version}"
+
+    @property
+    def variants(self) -> list[str]:
+        return [ALL, *(f"without {code}" for code in self.scoring["without"])]
+
+    @property
+    def can_be_gamed(self) -> bool:
+        return bool(self.scoring["rules"] != Rules.STANDARD)

@@ -1,0 +1,103 @@
+import secrets
+
+from django.db import models
+from django.db.models.functions import Lower
+
+from accounts.models import User
+
+from .challenge import Challenge
+from .phase import Phase
+from .subtrack import Subtrack
+
+
+class Team(models.Model):
+    class Sector(models.TextChoices):
+        ACADEMIC = "academic"
+        INDUSTRY = "industry"
+
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="teams")
+    name = models.CharField(max_length=100)
+    affiliation = models.CharField(max_length=200, blank=True)
+    country = models.CharField(max_length=100, blank=True)
+    sector = models.CharField(max_length=10, choices=Sector, blank=True)
+    paper_url = models.URLField("paper", blank=True)
+    code_url = models.URLField("code", blank=True)
+    answers = models.JSONField(default=dict, blank=True, help_text="To the challenge's questions.")
+    shares_predictions = models.BooleanField(
+        default=False, help_text="Our predictions on the background set may go into a silver standard."
+    )
+    is_approved = models.BooleanField(default=False)
+    is_unofficial = models.BooleanField(default=False, help_text="An organizer is, or was, a member.")
+    is_locked = models.BooleanField(
+        default=False, help_text="It has a counted run, so its members are fixed."
+    )
+    members = models.ManyToManyField(User, through="Membership", related_name="teams")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = (Lower("name"),)
+        constraints = [
+            models.UniqueConstraint(
+                Lower("name"),
+                "challenge",
+                name="one_team_a_name",
+                violation_error_message="Another team has this name.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def locked(self) -> "Team":
+        """This team afresh, locked until the transaction ends. A split's lock is taken first."""
+        return Team.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+
+class Membership(models.Model):
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="memberships")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    accepted_terms_at = models.DateTimeField(null=True, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("id",)
+        constraints = [models.UniqueConstraint(fields=["challenge", "user"], name="one_team_a_person")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.team}"
+
+
+class Invitation(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="invitations")
+    email = models.EmailField()
+    token = models.CharField(max_length=64, unique=True, default=secrets.token_urlsafe)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("id",)
+        constraints = [models.UniqueConstraint(fields=["team", "email"], name="one_invitation_an_address")]
+
+    def __str__(self) -> str:
+        return f"{self.email} to {self.team}"
+
+
+class Extension(models.Model):
+    """More time or more runs for one team."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="extensions")
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="extensions")
+    subtrack = models.ForeignKey(
+        Subtrack,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="With none, every subtrack.",
+    )
+    closes_at = models.DateTimeField(null=True, blank=True)
+    extra_runs = models.PositiveSmallIntegerField(default=0)
+    reason = models.CharField(max_length=300, blank=True)
+
+    def __str__(self) -> str:
+        return f"Extension for {self.team} in {self.phase}"

@@ -1,0 +1,76 @@
+"""Who is who in a challenge, and what that lets them reach."""
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from accounts.models import User
+from accounts.types import Viewer
+
+from .errors import NotAllowed
+from .models import AuditEntry, Challenge, Membership, Phase, Team
+
+
+def visible_challenges(viewer: Viewer) -> QuerySet[Challenge]:
+    if not viewer.is_authenticated:
+        return Challenge.objects.filter(is_open=True)
+    return Challenge.objects.filter(Q(is_open=True) | Q(id__in=viewer.organized_challenges.values("id")))
+
+
+def find_challenge(viewer: Viewer, slug: str) -> Challenge:
+    return get_object_or_404(visible_challenges(viewer), slug=slug)
+
+
+def find_phase(viewer: Viewer, challenge_slug: str, slug: str) -> Phase:
+    phases = Phase.objects.filter(challenge__in=visible_challenges(viewer)).select_related(
+        "challenge", "split"
+    )
+    return get_object_or_404(phases, challenge__slug=challenge_slug, slug=slug)
+
+
+def is_organizer(viewer: Viewer, challenge: Challenge) -> bool:
+    return viewer.is_authenticated and challenge.organizers.filter(pk=viewer.pk).exists()
+
+
+def ensure_organizer(viewer: Viewer, challenge: Challenge) -> None:
+    if not is_organizer(viewer, challenge):
+        raise PermissionDenied("Only this challenge's organizers may do this.")
+
+
+def act_as_organizer(actor: User, challenge: Challenge, action: str) -> None:
+    """Let an organizer's action through and log it. Call it inside the action's transaction."""
+    ensure_organizer(actor, challenge)
+    AuditEntry.objects.create(challenge=challenge, actor=actor, action=action)
+
+
+def membership_of(viewer: Viewer, challenge: Challenge) -> Membership | None:
+    if not viewer.is_authenticated:
+        return None
+    return Membership.objects.filter(challenge=challenge, user=viewer).select_related("team").first()
+
+
+def team_of(viewer: Viewer, challenge: Challenge) -> Team | None:
+    membership = membership_of(viewer, challenge)
+    return membership.team if membership else None
+
+
+def participating_team(viewer: Viewer, challenge: Challenge) -> Team:
+    """The viewer's team, if they may get data and send runs for it."""
+    membership = membership_of(viewer, challenge)
+    if membership is None:
+        raise PermissionDenied("Only a team's members may do this. Create or join a team first.")
+    if challenge.needs_approval and not membership.team.is_approved:
+        raise PermissionDenied("The organizers haven't approved your team yet.")
+    if challenge.terms and not membership.accepted_terms_at:
+        raise PermissionDenied("Accept the data terms on your team's page first.")
+    return membership.team
+
+
+def ensure_may_get_texts(viewer: Viewer, phase: Phase) -> None:
+    """Checking a run tells of the texts, so it is open to just those who may download them."""
+    if not is_organizer(viewer, phase.challenge):
+        participating_team(viewer, phase.challenge)
+        if not phase.has_opened:
+            raise PermissionDenied(f"{phase} hasn't opened yet.")
+    if not phase.split.texts:
+        raise NotAllowed(f"The texts of {phase} haven't been released yet.")

@@ -1,0 +1,120 @@
+"""The stored forms of texts, annotations and code lists.
+
+Stored files never change, so a process may keep what it has read of them.
+"""
+
+import gzip
+import io
+import json
+import sys
+import zipfile
+from collections.abc import Container, Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db.models.fields.files import FieldFile
+
+from evaluation.annotations import Annotations
+from evaluation.reading import open_source, read_codes
+from evaluation.settings import Kind, Rules, Settings
+
+from .models import CodeList, Split, SubtrackGold
+
+
+def zip_of(files: Iterable[tuple[str, str]]) -> bytes:
+    """A zip in name order with one date throughout, so that it tells nothing of where a file came from."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, text in sorted(files):
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o100644 << 16
+            archive.writestr(member, text, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def pack_texts(texts: Mapping[str, str]) -> ContentFile:
+    return ContentFile(zip_of((f"{name}.txt", text) for name, text in texts.items()))
+
+
+def texts_of(split: Split) -> Mapping[str, str]:
+    """The released texts, under their released names."""
+    return _texts(split.texts.name) if split.texts else {}
+
+
+@lru_cache(maxsize=2)
+def _texts(stored_name: str) -> Mapping[str, str]:
+    with default_storage.open(stored_name) as file, zipfile.ZipFile(file) as archive:
+        return {name.removesuffix(".txt"): archive.read(name).decode() for name in archive.namelist()}
+
+
+def original_names_of(split: Split) -> Mapping[str, str]:
+    """For each released name, the name that the organizers know the document by."""
+    if not split.original_names:
+        return {name: name for name in texts_of(split)}
+    with default_storage.open(split.original_names.name) as file:
+        return dict(json.load(file))
+
+
+def pack_annotations(annotations: Annotations) -> ContentFile:
+    """A line for each document, name first, so that reading can skip the background."""
+    buffer = io.BytesIO()
+    with gzip.open(buffer, "wt", encoding="ascii", compresslevel=1) as file:
+        for name in annotations.documents:
+            content = [annotations.mentions.get(name), annotations.rankings.get(name)]
+            file.write(f"{json.dumps(name)}\t{json.dumps(content, separators=(',', ':'))}\n")
+    return ContentFile(buffer.getvalue())
+
+
+def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = None) -> Annotations:
+    mentions, rankings = {}, {}
+    with default_storage.open(str(stored)) as file, gzip.open(file, "rt", encoding="ascii") as lines:
+        for line in lines:
+            quoted_name, _, content = line.partition("\t")
+            name = json.loads(quoted_name)
+            if only is None or name in only:
+                rows, ranking = json.loads(content)
+                if rows is not None:
+                    mentions[name] = rows
+                if ranking is not None:
+                    rankings[name] = list(map(sys.intern, ranking))
+    return Annotations.from_json({"mentions": mentions, "rankings": rankings})
+
+
+def annotations_of(gold: SubtrackGold) -> Annotations:
+    return _gold_annotations(gold.annotations.name)
+
+
+@lru_cache(maxsize=8)
+def _gold_annotations(stored_name: str) -> Annotations:
+    return unpack_annotations(stored_name)
+
+
+def codes_of(code_list: CodeList) -> Mapping[str, str]:
+    """Each valid code's name."""
+    return _codes(code_list.file.name, code_list.filename)
+
+
+@lru_cache(maxsize=4)
+def _codes(stored_name: str, filename: str) -> Mapping[str, str]:
+    with (
+        default_storage.open(stored_name) as file,
+        open_source(file, name=filename, limits=settings.LIMITS) as source,
+    ):
+        return read_codes(source)
+
+
+def settings_from(scoring: Mapping[str, Any]) -> Settings:
+    """The library's settings for a subtrack's `scoring`, or for a gold version's copy of it."""
+    code_list_id = scoring["code_list_id"]
+    return Settings(
+        kind=Kind(scoring["kind"]),
+        labels=tuple(scoring["labels"]),
+        aliases=scoring["aliases"],
+        valid_codes=frozenset(codes_of(CodeList.objects.get(id=code_list_id))) if code_list_id else None,
+        without=tuple(scoring["without"]),
+        rules=Rules(scoring["rules"]),
+        max_depth=scoring["max_depth"],
+    )

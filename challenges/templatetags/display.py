@@ -1,0 +1,71 @@
+"""Filters and tags that every template has."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+import nh3
+from django import template
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.timesince import timeuntil
+from markdown_it import MarkdownIt
+
+from ..dates import zoned
+from ..metrics import METRIC_NAMES, format_figure
+from ..models import Challenge
+from ..roles import is_organizer, team_of
+
+register = template.Library()
+register.filter("figure", format_figure)
+register.filter("zoned", zoned)
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    tokens = _MARKDOWN.parse(text)
+    # A page has its own h1, so the text's highest heading becomes an h2.
+    headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
+    shift = 2 - min((int(token.tag[1]) for token in headings), default=2)
+    for token in headings:
+        token.tag = f"h{min(int(token.tag[1]) + shift, 6)}"
+    return mark_safe(nh3.clean(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})))
+
+
+@register.filter
+def metric_name(metric: str) -> str:
+    return METRIC_NAMES[metric]
+
+
+@register.filter
+def item(mapping: Mapping[Any, Any], key: Any) -> Any:
+    return mapping.get(key)
+
+
+@register.simple_tag
+def moment(at: datetime, challenge: Challenge, seconds: bool = False) -> SafeString:
+    """A time with its zone and, if it is still to come, the time left."""
+    text = zoned(at, challenge, seconds=seconds)
+    element = format_html('<time data-local datetime="{}">{}</time>', at.isoformat(), text)
+    if at <= timezone.now():
+        return element
+    return format_html('{} <span class="muted">(in {})</span>', element, timeuntil(at))
+
+
+@register.inclusion_tag("challenges/_tabs.html")
+def challenge_tabs(challenge: Challenge, request: Any, tab: str) -> dict[str, Any]:
+    return {
+        "challenge": challenge,
+        "tab": tab,
+        "team": team_of(request.user, challenge),
+        "is_organizer": is_organizer(request.user, challenge),
+    }
+
+
+@register.filter
+def entries(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """Sorted, and safe for users' keys: `mapping.items` in a template would find a label named "items"."""
+    return sorted(mapping.items())

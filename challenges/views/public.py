@@ -1,0 +1,28 @@
+"""The pages that anybody may read."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from ..roles import find_challenge, team_of, visible_challenges
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    challenges = visible_challenges(request.user).prefetch_related("subtracks", "phases")
+    return render(request, "challenges/home.html", {"challenges": challenges})
+
+
+@require_safe
+def overview(request: HttpRequest, challenge: str) -> HttpResponse:
+    found = find_challenge(request.user, challenge)
+    return render(
+        request, "challenges/overview.html", {"challenge": found, "team": team_of(request.user, found)}
+    )
+
+
+@require_safe
+def page(request: HttpRequest, challenge: str, slug: str) -> HttpResponse:
+    found = find_challenge(request.user, challenge)
+    context = {"challenge": found, "page": get_object_or_404(found.pages, slug=slug)}
+    return render(request, "challenges/page.html", context)
