@@ -1,0 +1,67 @@
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from challenges.roles import find_phase
+from submissions.api.errors import errors
+from submissions.api.serializers import scores_field
+from submissions.api.views import BaseView
+from submissions.visibility import sight_of
+
+from .boards import board_for
+from .ranking import RowKind
+from .standings import standings_of
+
+
+class RowSerializer(serializers.Serializer):
+    rank = serializers.IntegerField(allow_null=True)
+    team = serializers.CharField(source="entry.team")
+    run = serializers.CharField(source="entry.run", allow_blank=True)
+    run_id = serializers.UUIDField(source="entry.run_id", allow_null=True)
+    kind = serializers.ChoiceField([kind.value for kind in RowKind], source="entry.kind")
+    scores = scores_field(source="entry.scores")
+    interval = serializers.ListField(
+        source="entry.interval",
+        child=serializers.FloatField(),
+        allow_null=True,
+        help_text="Two bounds of the primary metric.",
+    )
+
+
+class BoardSerializer(serializers.Serializer):
+    primary_metric = serializers.CharField(source="standings.primary_metric")
+    variant = serializers.CharField()
+    variants = serializers.ListField(source="standings.variants", child=serializers.CharField())
+    gold_version = serializers.IntegerField(source="standings.gold_number", allow_null=True)
+    is_visible = serializers.BooleanField(
+        source="sight.board", help_text="False while other teams' rows are hidden."
+    )
+    results = RowSerializer(source="rows", many=True)
+
+
+class BoardView(BaseView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(
+        operation_id="get_board",
+        parameters=[
+            OpenApiParameter("runs", description="`all` for every run, and not each team's best."),
+            OpenApiParameter(
+                "variant", description="One of `variants` to rank by, such as `without 8000/6`."
+            ),
+            OpenApiParameter("sort", description="A metric to order the rows by. They keep their ranks."),
+        ],
+        responses={200: BoardSerializer} | errors(),
+    )
+    def get(self, request: Request, challenge: str, phase: str, subtrack: str) -> Response:
+        """A subtrack's board, as far as you may see it."""
+        found = find_phase(request.user, challenge, phase)
+        standings = standings_of(
+            found, get_object_or_404(found.challenge.subtracks, slug=subtrack), found.split.gold_id
+        )
+        return self.reply(
+            BoardSerializer, board_for(standings, sight_of(request.user, found), request.query_params)
+        )

@@ -1,0 +1,63 @@
+"""A board as one person asked for it: which runs, which variant, in which order."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from challenges.metrics import format_figure
+from challenges.models.subtrack import ALL
+from submissions.visibility import Sight
+
+from .ranking import Row, sort_by, top_two
+from .standings import Standings
+
+
+@dataclass(frozen=True)
+class Cell:
+    metric: str
+    value: float | None
+    place: int | None
+    """1 for its column's best figure and 2 for the second best."""
+
+    @property
+    def text(self) -> str:
+        return format_figure(self.value, self.metric)
+
+
+@dataclass(frozen=True)
+class Board:
+    standings: Standings
+    sight: Sight
+    variant: str
+    sort: str
+    every_run: bool
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        rows = self.standings.rows(variant=self.variant, every_run=self.every_run)
+        if self.sort == self.standings.primary_metric:
+            return rows
+        return sort_by(rows, variant=self.variant, metric=self.sort)
+
+    def cells(self, row: Row) -> list[Cell]:
+        cells = []
+        for metric in self.standings.metrics:
+            value, best = row.entry.shown(self.variant, metric), self._top_two.get(metric, [])
+            cells.append(Cell(metric, value, best.index(value) + 1 if row.rank and value in best else None))
+        return cells
+
+    @cached_property
+    def _top_two(self) -> Mapping[str, list[float]]:
+        return top_two(self.rows, variant=self.variant, metrics=self.standings.metrics)
+
+
+def board_for(standings: Standings, sight: Sight, query: Mapping[str, object]) -> Board:
+    """`query` may hold `runs=all`, `variant` and `sort`. What it gets wrong falls back to the default."""
+    variant, sort = str(query.get("variant")), str(query.get("sort"))
+    return Board(
+        standings=standings.seen_with(sight),
+        sight=sight,
+        variant=variant if variant in standings.variants else ALL,
+        sort=sort if sort in standings.metrics else standings.primary_metric,
+        every_run=query.get("runs") == "all",
+    )

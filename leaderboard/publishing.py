@@ -1,0 +1,130 @@
+"""Publishing results and gold corrections, and keeping what was published."""
+
+import json
+from dataclasses import dataclass
+from typing import cast
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from challenges.dates import zoned
+from challenges.errors import NotAllowed
+from challenges.models import GoldVersion, Phase, ScoresShown, Subtrack
+from challenges.models.subtrack import ALL
+from challenges.roles import act_as_organizer
+from submissions.models import Run
+from submissions.quota import allowance_of
+from submissions.rescoring import switch_gold
+
+from .models import Publication
+from .ranking import Entry
+from .standings import standings_of
+
+
+def obstacles_to_publishing(phase: Phase) -> list[str]:
+    """Why the phase's results can't be published now. An open-ended phase can be, as it stands."""
+    now, challenge, obstacles = timezone.now(), phase.challenge, []
+    if not phase.split.gold_id:
+        obstacles.append(f"{phase.split} has no gold yet.")
+    if phase.closes_at is None and phase.scores_shown != ScoresShown.AT_ONCE:
+        obstacles.append("The phase is blind and has no closing time. Give it one.")
+    elif phase.closes_at and not phase.has_closed:
+        obstacles.append(f"The phase is open until {zoned(phase.closes_at, challenge)}.")
+    for extension in phase.extensions.filter(closes_at__gte=now):
+        if extension.closes_at:
+            obstacles.append(
+                f"{extension.team} has an extension until {zoned(extension.closes_at, challenge)}."
+            )
+    if waiting := Run.objects.standing().filter(phase=phase, status__in=Run.PENDING).count():
+        obstacles.append(
+            f"{waiting} of the runs that came in time {'is' if waiting == 1 else 'are'} not scored yet."
+        )
+    turned_down = phase.runs.filter(status__in=Run.TURNED_DOWN, finished_at__gt=now - challenge.grace_period)
+    for team, subtrack in {(run.team, run.subtrack): None for run in turned_down}:
+        if team and (end := allowance_of(team, phase, subtrack).grace_ends_at(now)):
+            obstacles.append(f"{team} may replace a run for {subtrack} until {zoned(end, challenge)}.")
+    return obstacles
+
+
+@transaction.atomic
+def publish_results(*, phase: Phase, note: str = "", actor: User) -> Publication:
+    """End the phase's blindness, and keep its boards at a lasting address. It can be done again."""
+    act_as_organizer(actor, phase.challenge, f"Published the results of {phase}")
+    phase = phase.split.locked().phases.get(pk=phase.pk)
+    if obstacles := obstacles_to_publishing(phase):
+        raise NotAllowed(" ".join(obstacles))
+    phase.published_at = phase.published_at or timezone.now()
+    phase.save(update_fields=["published_at"])
+    return _keep(phase, note)
+
+
+@transaction.atomic
+def publish_gold(*, version: GoldVersion, note: str, actor: User) -> None:
+    """Publish a previewed correction or rollback. Each public board is kept as it was and as it now is."""
+    split = version.split.locked()
+    public = [
+        phase
+        for phase in split.phases.all()
+        if phase.published_at or phase.scores_shown == ScoresShown.AT_ONCE
+    ]
+    for phase in public:
+        latest = phase.publications.first()
+        if split.gold and (latest is None or latest.boards != _boards(phase)):
+            _keep(phase, f"The board as it stood before the change to {version}.")
+    switch_gold(version=version, actor=actor)
+    act_as_organizer(actor, split.challenge, f"Published {version} of {split} with the note: {note}")
+    split.refresh_from_db()
+    for phase in public:
+        _keep(phase, note)
+    split.challenge.announcements.create(title=f"{split} is now scored with {version}", body=note)
+
+
+@dataclass(frozen=True)
+class Move:
+    """A row of the previewed board, beside the same run's place on the published one."""
+
+    entry: Entry
+    rank_before: int | None
+    rank_after: int | None
+    before: float | None
+    after: float | None
+
+    @property
+    def moved(self) -> bool:
+        return (self.rank_before, self.before) != (self.rank_after, self.after)
+
+
+def moves(phase: Phase, subtrack: Subtrack, version: GoldVersion, *, every_run: bool = False) -> list[Move]:
+    """For organizers only: who would move. Without `every_run`, each board has a team's best run."""
+    metric = subtrack.primary_metric
+
+    def identity(entry: Entry) -> object:
+        return (entry.run_id or (entry.team, entry.run)) if every_run else (entry.kind, entry.team)
+
+    published = standings_of(phase, subtrack, phase.split.gold_id).rows(every_run=every_run)
+    before = {identity(row.entry): row for row in published}
+    result = []
+    for row in standings_of(phase, subtrack, version.pk).rows(every_run=every_run):
+        old = before.get(identity(row.entry))
+        old_rank, old_figure = (old.rank, old.entry.shown(ALL, metric)) if old else (None, None)
+        result.append(Move(row.entry, old_rank, row.rank, old_figure, row.entry.shown(ALL, metric)))
+    return result
+
+
+def _boards(phase: Phase) -> list[dict[str, object]]:
+    boards = [
+        {"slug": subtrack.slug, "standings": standings_of(phase, subtrack, phase.split.gold_id).to_json()}
+        for subtrack in phase.challenge.subtracks.all()
+    ]
+    # As the database gives it back, so that two can be compared.
+    return list(json.loads(json.dumps(boards)))
+
+
+def _keep(phase: Phase, note: str) -> Publication:
+    return phase.publications.create(
+        number=phase.publications.count() + 1,
+        gold_version=cast(GoldVersion, phase.split.gold),
+        note=note,
+        boards=_boards(phase),
+    )

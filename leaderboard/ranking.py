@@ -1,0 +1,78 @@
+"""From results to the rows of a board. It knows nothing of the database, or of who is looking."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from submissions.visibility import PLACES, Scores
+
+
+class RowKind(StrEnum):
+    OFFICIAL = "official"
+    UNOFFICIAL = "unofficial"
+    BASELINE = "baseline"
+    REPORTED = "reported"
+
+
+class Entry(NamedTuple):
+    """One result. A list of them is in order of receipt."""
+
+    kind: RowKind
+    team: str
+    run: str
+    scores: Scores
+    team_id: int | None = None
+    run_id: str | None = None
+    source: str = ""
+    interval: tuple[float, float] | None = None
+
+    def shown(self, variant: str, metric: str) -> float | None:
+        """A figure as the board prints it. Order and rank go by this, so they tell nothing more."""
+        value = self.scores.get(variant, {}).get(metric)
+        return None if value is None else round(value, PLACES)
+
+
+@dataclass(frozen=True)
+class Row:
+    entry: Entry
+    rank: int | None
+
+
+def rank(
+    entries: Iterable[Entry], *, variant: str, metric: str, every_run: bool, ranked: bool = True
+) -> list[Row]:
+    """Best first. Equal figures share a rank (1, 1, 3), and only official runs have one."""
+    scored = [(figure, entry) for entry in entries if (figure := entry.shown(variant, metric)) is not None]
+    scored.sort(key=lambda pair: -pair[0])
+    rows, teams, officials = [], set(), 0
+    first_with: dict[float, int] = {}
+    for figure, entry in scored:
+        if not every_run and (entry.kind, entry.team) in teams:
+            continue
+        teams.add((entry.kind, entry.team))
+        if ranked and entry.kind == RowKind.OFFICIAL:
+            officials += 1
+            rows.append(Row(entry, first_with.setdefault(figure, officials)))
+        else:
+            rows.append(Row(entry, None))
+    return rows
+
+
+def sort_by(rows: Sequence[Row], *, variant: str, metric: str) -> list[Row]:
+    """Highest first and blanks last. Rows keep their ranks."""
+    return sorted(
+        rows, key=lambda row: -figure if (figure := row.entry.shown(variant, metric)) is not None else 1
+    )
+
+
+def top_two(rows: Sequence[Row], *, variant: str, metrics: Iterable[str]) -> Mapping[str, list[float]]:
+    """The best and second best figure of each column, among the ranked rows."""
+    ranked = [row.entry for row in rows if row.rank]
+    return {
+        metric: sorted(
+            {figure for entry in ranked if (figure := entry.shown(variant, metric)) is not None}, reverse=True
+        )[:2]
+        for metric in metrics
+        if metric != "codes_per_document"
+    }

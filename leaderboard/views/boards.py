@@ -1,0 +1,77 @@
+"""The public boards, live and as published."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from challenges.models import Phase
+from challenges.roles import find_challenge, find_phase
+from submissions.visibility import sight_of
+
+from ..boards import Board, board_for
+from ..standings import Standings, standings_of
+
+ROWS_A_PAGE = 100
+
+
+@require_safe
+def current_board(request: HttpRequest, challenge: str) -> HttpResponse:
+    """Go to the board of the latest phase that has opened."""
+    found = find_challenge(request.user, challenge)
+    phases, subtrack = list(found.phases.all()), found.subtracks.first()
+    if not phases or subtrack is None:
+        return render(request, "leaderboard/none.html", {"challenge": found})
+    phase = ([each for each in phases if each.has_opened] or phases[:1])[-1]
+    return redirect("board", challenge, phase.slug, subtrack.slug)
+
+
+@require_safe
+def board(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> HttpResponse:
+    found = find_phase(request.user, challenge, phase)
+    track = get_object_or_404(found.challenge.subtracks, slug=subtrack)
+    standings = standings_of(found, track, found.split.gold_id)
+    seen = board_for(standings, sight_of(request.user, found), request.GET)
+    context = {
+        "subtrack": track,
+        "publications": found.publications.defer("boards").select_related("gold_version"),
+    }
+    return _page(request, "leaderboard/board.html", found, seen, context)
+
+
+@require_safe
+def publication(
+    request: HttpRequest, challenge: str, phase: str, number: int, subtrack: str = ""
+) -> HttpResponse:
+    found = find_phase(request.user, challenge, phase)
+    kept = get_object_or_404(found.publications, number=number)
+    sight = sight_of(request.user, found)
+    boards = {each["slug"]: each["standings"] for each in kept.boards}
+    slug = subtrack or next(iter(boards), "")
+    if slug not in boards:
+        raise Http404("The publication has no such subtrack.")
+    context = {
+        "publication": kept,
+        "slug": slug,
+        "titles": [(key, standings["title"]) for key, standings in boards.items()],
+        "is_latest": kept.number == found.publications.count(),
+    }
+    seen = board_for(Standings.from_json(boards[slug]), sight, request.GET)
+    return _page(request, "leaderboard/publication.html", found, seen, context)
+
+
+def _page(
+    request: HttpRequest, template: str, phase: Phase, board: Board, context: dict[str, Any]
+) -> HttpResponse:
+    page = Paginator(board.rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
+    context |= {
+        "challenge": phase.challenge,
+        "phase": phase,
+        "board": board,
+        "page": page,
+        "rows": [(row, board.cells(row)) for row in page],
+        "sources": list(dict.fromkeys(row.entry.source for row in page if row.entry.source)),
+    }
+    return render(request, template, context)

@@ -1,0 +1,38 @@
+"""Every error reply has `detail`, a sentence for a person."""
+
+from typing import Any
+
+from rest_framework import exceptions, serializers, status
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from challenges.errors import NotAllowed
+from evaluation.findings import Refused
+
+from ..uploads import TooManyUploads
+
+
+class ErrorSerializer(serializers.Serializer):
+    detail = serializers.CharField()
+
+
+def errors(*codes: int) -> dict[int, type[ErrorSerializer]]:
+    """For a route's schema. Any route refuses a wrong token, and a name that doesn't exist."""
+    return dict.fromkeys([401, 404, *codes], ErrorSerializer)
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Refused):
+        findings = [finding.to_json() for finding in error.errors]
+        return Response({"detail": str(error), "errors": findings}, status.HTTP_422_UNPROCESSABLE_ENTITY)
+    if isinstance(error, NotAllowed):
+        limited = isinstance(error, TooManyUploads)
+        return Response(
+            {"detail": str(error)}, status.HTTP_429_TOO_MANY_REQUESTS if limited else status.HTTP_409_CONFLICT
+        )
+    response = exception_handler(error, context)
+    if response is not None and isinstance(error, exceptions.ValidationError):
+        fields = response.data
+        detail = " ".join(f"{name}: {' '.join(map(str, problems))}" for name, problems in fields.items())
+        response.data = {"detail": detail, "fields": fields}
+    return response

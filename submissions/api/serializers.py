@@ -1,0 +1,118 @@
+from typing import Any
+
+from django.urls import reverse
+from rest_framework import serializers
+
+from ..models import Check, Rescoring, Run
+from ..visibility import SeenRun
+
+
+def _absolute(serializer: serializers.Serializer, path: str) -> str:
+    return str(serializer.context["request"].build_absolute_uri(path))
+
+
+def scores_field(**options: Any) -> serializers.DictField:
+    figures = serializers.DictField(child=serializers.JSONField())
+    return serializers.DictField(child=figures, help_text="Each variant's figure for each metric.", **options)
+
+
+class ArchiveUploadSerializer(serializers.Serializer):
+    file = serializers.FileField(allow_empty_file=True)
+    description = serializers.CharField(max_length=5000, required=False, allow_blank=True)
+
+
+class RunUploadSerializer(ArchiveUploadSerializer):
+    subtrack = serializers.SlugField()
+    name = serializers.CharField(max_length=100, required=False, allow_blank=True)
+
+
+class CheckUploadSerializer(serializers.Serializer):
+    file = serializers.FileField(allow_empty_file=True)
+    subtrack = serializers.SlugField(required=False, help_text="Leave it out for a team archive.")
+
+
+class FindingSerializer(serializers.Serializer):
+    kind = serializers.CharField()
+    message = serializers.CharField()
+    file = serializers.CharField(allow_null=True)
+    line = serializers.IntegerField(allow_null=True)
+    count = serializers.IntegerField()
+    examples = serializers.ListField(child=serializers.CharField())
+    excerpt = serializers.CharField(allow_null=True)
+
+
+class WithErrors(serializers.Serializer):
+    """`errors` can't be declared as a field: a serializer has a property of that name."""
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | {"errors": FindingSerializer(many=True)}
+
+
+class ReceiptSerializer(serializers.Serializer):
+    filename = serializers.CharField()
+    size = serializers.IntegerField()
+    sha256 = serializers.CharField()
+    received_at = serializers.DateTimeField()
+
+
+class RunSerializer(WithErrors):
+    id = serializers.UUIDField(source="run.id")
+    url = serializers.SerializerMethodField()
+    page = serializers.SerializerMethodField()
+    name = serializers.CharField(source="run.name")
+    team = serializers.CharField(source="run.team", allow_null=True)
+    phase = serializers.CharField(source="run.phase.slug")
+    subtrack = serializers.CharField(source="run.subtrack.slug")
+    status = serializers.ChoiceField(Run.Status.choices, source="run.status")
+    awaits_gold = serializers.BooleanField(
+        source="run.awaits_gold", help_text="It passed its check, and stays queued until there is a gold."
+    )
+    withdrawn_at = serializers.DateTimeField(source="run.withdrawn_at", allow_null=True)
+    disqualification = serializers.CharField(source="run.disqualification", allow_blank=True)
+    receipt = ReceiptSerializer(allow_null=True)
+    scores = scores_field(allow_null=True)
+    label_scores = scores_field(allow_null=True)
+    warnings = FindingSerializer(many=True)
+
+    def get_url(self, seen: SeenRun) -> str:
+        return _absolute(self, reverse("api-run", args=[seen.run.id]))
+
+    def get_page(self, seen: SeenRun) -> str:
+        return _absolute(self, seen.run.get_absolute_url())
+
+
+class RunListSerializer(serializers.Serializer):
+    results = RunSerializer(many=True)
+
+
+class CheckedRunSerializer(WithErrors):
+    subtrack = serializers.CharField()
+    name = serializers.CharField(allow_blank=True)
+    path = serializers.CharField(allow_blank=True)
+    warnings = FindingSerializer(many=True)
+
+
+class CheckSerializer(WithErrors):
+    id = serializers.UUIDField()
+    url = serializers.SerializerMethodField()
+    status = serializers.ChoiceField(Check.Status.choices)
+    runs = CheckedRunSerializer(many=True)
+
+    def get_url(self, check: Check) -> str:
+        return _absolute(self, reverse("api-check", args=[check.id]))
+
+
+class RescoreRequestSerializer(serializers.Serializer):
+    phase = serializers.SlugField(required=False, help_text="Leave it out for every phase.")
+
+
+class RescoringSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    url = serializers.SerializerMethodField()
+    status = serializers.ChoiceField(["running", "done", "failed"], source="progress.status")
+    total = serializers.IntegerField(source="progress.total")
+    done = serializers.IntegerField(source="progress.done")
+    failed = serializers.IntegerField(source="progress.failed")
+
+    def get_url(self, rescoring: Rescoring) -> str:
+        return _absolute(self, reverse("api-rescoring", args=[rescoring.id]))

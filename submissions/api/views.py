@@ -1,0 +1,156 @@
+from collections.abc import Sequence
+from typing import Any, cast
+from uuid import UUID
+
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.parsers import MultiPartParser
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.models import User
+from challenges.models import Phase, Subtrack
+from challenges.roles import ensure_organizer, find_challenge, find_phase, participating_team
+
+from ..checking import find_check, request_check
+from ..models import Rescoring, Run
+from ..rescoring import rescore
+from ..submitting import submit_runs
+from ..visibility import SeenRun, find_run, see_runs_of, sight_of
+from . import serializers as shapes
+from .errors import errors
+
+UPLOAD_ERRORS = errors(400, 403, 409, 413, 415, 422, 429)
+
+
+class BaseView(APIView):
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    def given(self, shape: type[serializers.Serializer]) -> dict[str, Any]:
+        serializer = shape(data=self.request.data)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+    def reply(
+        self, shape: type[serializers.Serializer], value: object, code: int = status.HTTP_200_OK
+    ) -> Response:
+        return Response(shape(value, context={"request": self.request}).data, code)
+
+
+class UploadView(BaseView):
+    parser_classes = [MultiPartParser]
+
+    def upload(self, shape: type[serializers.Serializer], phase: Phase) -> dict[str, Any]:
+        given = self.given(shape)
+        return given | {
+            "sender": self.user,
+            "phase": phase,
+            "subtrack": _subtrack(phase, given.get("subtrack")),
+        }
+
+    def seen(self, runs: Sequence[Run]) -> list[SeenRun]:
+        sight = sight_of(self.user, runs[0].phase)
+        return [SeenRun(run, sight) for run in runs]
+
+
+class RunsView(UploadView):
+    @extend_schema(operation_id="list_runs", responses={200: shapes.RunListSerializer} | errors(403))
+    def get(self, request: Request, challenge: str, phase: str) -> Response:
+        """Your team's runs in a phase, newest first."""
+        found = find_phase(self.user, challenge, phase)
+        runs = see_runs_of(participating_team(self.user, found.challenge), self.user)
+        return self.reply(
+            shapes.RunListSerializer, {"results": [each for each in runs if each.run.phase == found]}
+        )
+
+    @extend_schema(
+        operation_id="submit_run",
+        request=shapes.RunUploadSerializer,
+        responses={202: shapes.RunSerializer} | UPLOAD_ERRORS,
+    )
+    def post(self, request: Request, challenge: str, phase: str) -> Response:
+        """Send a run for your team, then follow `url` until it is scored or refused."""
+        runs = submit_runs(**self.upload(shapes.RunUploadSerializer, find_phase(self.user, challenge, phase)))
+        return self.reply(shapes.RunSerializer, self.seen(runs)[0], status.HTTP_202_ACCEPTED)
+
+
+class ArchivesView(UploadView):
+    @extend_schema(
+        operation_id="submit_archive",
+        request=shapes.ArchiveUploadSerializer,
+        responses={202: shapes.RunListSerializer} | UPLOAD_ERRORS,
+    )
+    def post(self, request: Request, challenge: str, phase: str) -> Response:
+        """Send every run of a team archive: all count, or none."""
+        runs = submit_runs(
+            **self.upload(shapes.ArchiveUploadSerializer, find_phase(self.user, challenge, phase))
+        )
+        return self.reply(shapes.RunListSerializer, {"results": self.seen(runs)}, status.HTTP_202_ACCEPTED)
+
+
+class ChecksView(UploadView):
+    @extend_schema(
+        operation_id="request_check",
+        request=shapes.CheckUploadSerializer,
+        responses={202: shapes.CheckSerializer} | UPLOAD_ERRORS,
+    )
+    def post(self, request: Request, challenge: str, phase: str) -> Response:
+        """Check a run or a team archive against the released texts. It costs no run."""
+        check = request_check(
+            **self.upload(shapes.CheckUploadSerializer, find_phase(self.user, challenge, phase))
+        )
+        return self.reply(shapes.CheckSerializer, check, status.HTTP_202_ACCEPTED)
+
+
+class RunView(BaseView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(operation_id="get_run", responses={200: shapes.RunSerializer} | errors())
+    def get(self, request: Request, id: UUID) -> Response:
+        """A run's status, findings and scores. `scores` is null while they are hidden from you."""
+        return self.reply(shapes.RunSerializer, find_run(request.user, id))
+
+
+class CheckView(BaseView):
+    @extend_schema(operation_id="get_check", responses={200: shapes.CheckSerializer} | errors())
+    def get(self, request: Request, id: UUID) -> Response:
+        """The outcome of a check that you asked for."""
+        return self.reply(shapes.CheckSerializer, find_check(self.user, id))
+
+
+class RescoreView(BaseView):
+    @extend_schema(
+        operation_id="rescore",
+        request=shapes.RescoreRequestSerializer,
+        responses={202: shapes.RescoringSerializer} | errors(400, 403, 415),
+    )
+    def post(self, request: Request, challenge: str) -> Response:
+        """For organizers: score every run again under the published gold version."""
+        found = find_challenge(self.user, challenge)
+        ensure_organizer(self.user, found)
+        slug = self.given(shapes.RescoreRequestSerializer).get("phase")
+        phase = find_phase(self.user, challenge, slug) if slug else None
+        rescoring = rescore(challenge=found, phase=phase, actor=self.user)
+        return self.reply(shapes.RescoringSerializer, rescoring, status.HTTP_202_ACCEPTED)
+
+
+class RescoringView(BaseView):
+    @extend_schema(operation_id="get_rescoring", responses={200: shapes.RescoringSerializer} | errors(403))
+    def get(self, request: Request, id: UUID) -> Response:
+        """For organizers: how far a re-scoring has come."""
+        rescoring = get_object_or_404(Rescoring, pk=id)
+        ensure_organizer(self.user, rescoring.challenge)
+        return self.reply(shapes.RescoringSerializer, rescoring)
+
+
+def _subtrack(phase: Phase, slug: str | None) -> Subtrack | None:
+    subtracks = {subtrack.slug: subtrack for subtrack in phase.challenge.subtracks.all()}
+    if slug and slug not in subtracks:
+        raise Http404(f"There is no subtrack “{slug}”. Choose from {', '.join(subtracks)}.")
+    return subtracks[slug] if slug else None

@@ -1,0 +1,89 @@
+"""The baseline row: a lookup learnt from a phase's training data, then read and scored like any run."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from django.core.files.base import ContentFile
+from django.utils import timezone
+
+from challenges.models import Phase, Subtrack, SubtrackGold
+from challenges.stored import annotations_of, texts_of, zip_of
+from evaluation.annotations import Annotations
+from evaluation.baseline import predict
+from evaluation.settings import Kind
+from evaluation.writing import brat_text, ranked_table
+from jobs.claims import Claim
+from jobs.handlers import queue_job
+from jobs.models import Queue
+
+from .models import Run
+from .signals import results_changed
+from .uploads import receiving
+
+
+def queue_baseline(phase: Phase) -> None:
+    """Call this whenever the phase's texts, training data or baseline distance change."""
+    queue_job("make_baseline", queue=Queue.BULK, scope=phase.challenge.job_scope, phase_id=phase.pk)
+
+
+def make_baseline(claim: Claim, *, phase_id: int) -> None:
+    phase = Phase.objects.filter(pk=phase_id).first()
+    if phase is None:
+        with claim.finishing():
+            return
+    inputs = _inputs(phase)
+    runs = _new_runs(phase)
+    with claim.finishing():
+        phase.split.locked()
+        if _inputs(Phase.objects.get(pk=phase_id)) != inputs:
+            return  # Whatever changed them has queued the baseline again.
+        phase.runs.filter(team=None, withdrawn_at=None).update(withdrawn_at=timezone.now())
+        for subtrack in phase.challenge.subtracks.all():
+            results_changed.send(Run, phase=phase, subtrack=subtrack)
+        for run in runs:
+            run.save()
+            queue_job(
+                "score_upload",
+                queue=Queue.BULK,
+                scope=phase.challenge.job_scope,
+                upload_id=str(run.upload_id),
+            )
+
+
+def _inputs(phase: Phase) -> object:
+    return phase.split.texts.name, phase.baseline_distance, set(phase.training.values_list("gold", flat=True))
+
+
+def _new_runs(phase: Phase) -> list[Run]:
+    golds = SubtrackGold.objects.filter(version__in=phase.training.values("gold")).select_related("subtrack")
+    with_mentions = [gold for gold in golds if annotations_of(gold).mentions]
+
+    @cache
+    def lookup(teacher: Subtrack) -> Annotations:
+        training = [annotations_of(gold) for gold in with_mentions if gold.subtrack == teacher]
+        return predict(training, texts_of(phase.split), max_distance=phase.baseline_distance)
+
+    runs = []
+    for subtrack in phase.challenge.subtracks.all() if phase.split.texts else []:
+        if teacher := _teacher(subtrack, [gold.subtrack for gold in with_mentions]):
+            with receiving(_as_file(lookup(teacher), subtrack), sender=None) as upload:
+                name = f"Levenshtein lookup, distance {phase.baseline_distance}"
+                runs.append(Run(phase=phase, subtrack=subtrack, upload=upload, name=name))
+    return runs
+
+
+def _teacher(subtrack: Subtrack, with_mentions: Sequence[Subtrack]) -> Subtrack | None:
+    """Whose gold the lookup learns from. A table of codes has no strings, so Coding learns from Norm."""
+    if subtrack in with_mentions:
+        return subtrack
+    return next((other for other in with_mentions if other.kind == Kind.NORM), None)
+
+
+def _as_file(predictions: Annotations, subtrack: Subtrack) -> ContentFile:
+    if subtrack.kind == Kind.CODING:
+        return ContentFile(ranked_table(predictions.rankings).encode(), name=f"baseline-{subtrack.slug}.tsv")
+    files = (
+        (f"{name}.ann", brat_text(mentions, codes=subtrack.kind == Kind.NORM))
+        for name, mentions in predictions.mentions.items()
+    )
+    return ContentFile(zip_of(files), name=f"baseline-{subtrack.slug}.zip")

@@ -1,0 +1,168 @@
+import uuid
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from challenges.models import Challenge, GoldVersion, Phase, Subtrack, Team
+from challenges.models.fields import random_path
+from jobs.progress import Progress, progress_of
+
+
+class Upload(models.Model):
+    """A file as it was received, byte for byte."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    file = models.FileField(upload_to=random_path)
+    filename = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+    sha256 = models.CharField(max_length=64)
+    sender = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="uploads")
+    received_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.filename
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def standing(self) -> "RunQuerySet":
+        """Runs that are on a board or on their way to it."""
+        return self.filter(withdrawn_at=None, disqualification="").exclude(status__in=Run.TURNED_DOWN)
+
+    def counted(self) -> "RunQuerySet":
+        """Runs that hold a slot of their team's quota."""
+        return self.filter(holds_slot=True).exclude(status__in=Run.TURNED_DOWN)
+
+    def readable(self) -> "RunQuerySet":
+        """Runs that passed their check, and so get a score under every gold version in use."""
+        return self.filter(withdrawn_at=None).exclude(predictions="").exclude(status__in=Run.TURNED_DOWN)
+
+
+class Run(models.Model):
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        SCORING = "scoring"
+        SCORED = "scored"
+        REFUSED = "refused"
+        FAILED = "failed"
+
+    TURNED_DOWN = (Status.REFUSED, Status.FAILED)
+    PENDING = (Status.QUEUED, Status.SCORING)
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    phase = models.ForeignKey(Phase, models.PROTECT, related_name="runs")
+    subtrack = models.ForeignKey(Subtrack, models.PROTECT, related_name="runs")
+    team = models.ForeignKey(
+        Team, models.PROTECT, null=True, related_name="runs", help_text="The baseline has none."
+    )
+    upload = models.ForeignKey(Upload, models.PROTECT, related_name="runs")
+    path = models.TextField(blank=True, help_text="Where it lies in a team archive.")
+    name = models.CharField(max_length=100)
+    description = models.TextField(blank=True, max_length=5000)
+    method_tags = models.JSONField(default=list, blank=True)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    warnings = models.JSONField(default=list)
+    errors = models.JSONField(default=list)
+    predictions = models.FileField(upload_to=random_path, blank=True, help_text="The upload, as it was read.")
+    read_by_version = models.PositiveIntegerField(null=True)
+    fingerprint = models.CharField(max_length=64, blank=True)
+    finished_at = models.DateTimeField(null=True, help_text="When it was first scored, refused or given up.")
+
+    holds_slot = models.BooleanField(default=True)
+    replaces = models.ForeignKey("self", models.PROTECT, null=True, related_name="replacements")
+    withdrawn_at = models.DateTimeField(null=True)
+    is_unofficial = models.BooleanField(default=False)
+    disqualification = models.TextField(blank=True, help_text="The reason, if it is disqualified.")
+
+    objects = RunQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["phase", "subtrack", "team"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.id])
+
+    @property
+    def is_busy(self) -> bool:
+        """A worker will soon change its status."""
+        return self.status in self.PENDING and not self.awaits_gold
+
+    @property
+    def awaits_gold(self) -> bool:
+        """It passed its check, and will be scored when its subtrack's gold is published."""
+        return self.status == self.Status.QUEUED and bool(self.predictions)
+
+
+class Evaluation(models.Model):
+    """One run scored against one gold version by one scorer version. Re-scoring adds another."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="evaluations")
+    gold_version = models.ForeignKey(GoldVersion, models.PROTECT, related_name="evaluations")
+    scorer_version = models.PositiveIntegerField()
+    scores = models.JSONField()
+    label_scores = models.JSONField(default=dict)
+    counts = models.BinaryField(help_text="An array of variants by the gold's sorted documents by counts.")
+    is_latest = models.BooleanField(default=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["gold_version", "run"], condition=models.Q(is_latest=True), name="one_row_a_run"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.run} under {self.gold_version}"
+
+
+class Check(models.Model):
+    """An upload that is only checked: it is never scored, and costs no run."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        PASSED = "passed"
+        REFUSED = "refused"
+        FAILED = "failed"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="checks")
+    subtrack = models.ForeignKey(Subtrack, models.CASCADE, null=True, help_text="A team archive has none.")
+    name = models.CharField(max_length=100, blank=True)
+    upload = models.OneToOneField(Upload, models.CASCADE, related_name="checked")
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    errors = models.JSONField(default=list, help_text="About the file as a whole.")
+    runs = models.JSONField(default=list, help_text="Each run that was found, with its findings.")
+
+    def __str__(self) -> str:
+        return f"Check of {self.upload}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("check", args=[self.id])
+
+
+class Rescoring(models.Model):
+    """An organizer's request to score runs again. Its id is the batch of its jobs."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="rescorings")
+    phase = models.ForeignKey(Phase, models.CASCADE, null=True, related_name="+", help_text="With none, all.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("-created_at",)
+
+    def __str__(self) -> str:
+        return f"Re-scoring of {self.phase or self.challenge}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("rescoring", args=[self.challenge.slug, self.id])
+
+    @cached_property
+    def progress(self) -> Progress:
+        return progress_of(self.id)

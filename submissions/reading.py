@@ -1,0 +1,44 @@
+"""Reading the runs in an upload. It sees the released texts and never the gold, so no finding can leak."""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from challenges.models import Phase, Subtrack
+from challenges.stored import settings_from, texts_of
+from evaluation.reading import CheckedRun, Source, find_runs, read_run
+from evaluation.settings import Kind
+
+from .models import Upload
+from .uploads import opened
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A run that an upload holds."""
+
+    subtrack: Subtrack
+    name: str
+    path: str = ""
+
+
+def entries_of(upload: Upload, phase: Phase, subtrack: Subtrack | None, name: str = "") -> list[Entry]:
+    """The upload as one run of a subtrack or, with none given, as a team archive."""
+    if subtrack:
+        return [Entry(subtrack, name or PurePosixPath(upload.filename).stem[:100])]
+    subtracks = {subtrack.slug: subtrack for subtrack in phase.challenge.subtracks.all()}
+    with opened(upload) as source:
+        found = find_runs(source, {slug: Kind(subtrack.kind) for slug, subtrack in subtracks.items()})
+    return [
+        Entry(subtracks[run.subtrack], "".join(filter(str.isprintable, run.name))[:100], run.path)
+        for run in found
+    ]
+
+
+def read_entry(source: Source, phase: Phase, subtrack: Subtrack, path: str) -> CheckedRun:
+    return read_run(
+        source.under(path),
+        settings_from(subtrack.scoring),
+        texts_of(phase.split),
+        subtrack=subtrack.slug,
+        released=True,
+    )

@@ -1,0 +1,166 @@
+"""A worker's part: reading and scoring runs. It computes first, then writes in one short transaction."""
+
+import logging
+from collections.abc import Container, Iterable, Sequence
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from challenges.models import Split, SubtrackGold
+from challenges.stored import annotations_of, pack_annotations, settings_from, texts_of, unpack_annotations
+from evaluation.annotations import Annotations
+from evaluation.findings import Finding, Refused
+from evaluation.reading import Source
+from evaluation.scoring import SCORER_VERSION, score_run
+from jobs.claims import Claim
+from jobs.handlers import queue_job
+from jobs.models import Queue
+
+from .counts import pack_counts
+from .models import Evaluation, Run
+from .quota import update_membership_lock
+from .reading import read_entry
+from .signals import results_changed
+from .uploads import opened
+
+logger = logging.getLogger(__name__)
+
+READ_FIELDS = ["warnings", "predictions", "read_by_version", "fingerprint"]
+OUR_FAULT = Finding(
+    "failed",
+    "Scoring failed on our side. The run costs your team nothing: send it again, or tell the organizers.",
+)
+
+
+def score_upload(claim: Claim, *, upload_id: str) -> None:
+    """Check a new upload's runs and score them. If one is refused, so are all."""
+    rows = Run.objects.filter(upload_id=upload_id)
+    rows.filter(status=Run.Status.QUEUED, predictions="").update(status=Run.Status.SCORING)
+    runs = list(rows.select_related("upload", "phase__split", "subtrack").order_by("subtrack_id", "path"))
+    evaluations: dict[Run, list[Evaluation]] = {}
+    try:
+        with opened(runs[0].upload) as source:
+            for run in runs:
+                try:
+                    evaluations[run] = _evaluate(run, _read(run, source), _golds_in_use(run, run.phase.split))
+                except Refused as refusal:
+                    _note_refusal(run, refusal)
+    except Refused as refusal:
+        for run in runs:
+            _note_refusal(run, refusal)
+    with claim.finishing():
+        split = runs[0].phase.split.locked()
+        if len(evaluations) == len(runs):
+            for run in runs:
+                run.save(update_fields=READ_FIELDS)
+                _store(run, evaluations[run], split)
+        else:
+            _refuse(runs)
+
+
+def rescore_run(claim: Claim, *, run_id: str, again: bool = False) -> None:
+    """Score a readable run under each gold version in use that it lacks, or `again` under all of them.
+
+    If this fails, the run keeps its slot and any score it had, and the dashboard shows the failed job.
+    """
+    run = Run.objects.select_related("upload", "phase__split", "subtrack").get(pk=run_id)
+    golds = list((_golds_in_use if again else _golds_lacking)(run, run.phase.split))
+    if run.read_by_version != SCORER_VERSION:
+        with opened(run.upload) as source:
+            _read(run, source)
+    documents = {name for gold in golds for name in annotations_of(gold).documents}
+    evaluations = _evaluate(run, predictions_of(run, only=documents), golds)
+    with claim.finishing():
+        split = run.phase.split.locked()
+        run.save(update_fields=READ_FIELDS)
+        _store(run, evaluations, split)
+
+
+def fail_upload(*, upload_id: str) -> None:
+    runs = Run.objects.filter(upload_id=upload_id)
+    first = runs.earliest("pk")
+    first.phase.split.locked()
+    runs.update(status=Run.Status.FAILED, errors=[OUR_FAULT.to_json()], finished_at=timezone.now())
+    if first.team:
+        update_membership_lock(first.team)
+
+
+def predictions_of(run: Run, *, only: Container[str] | None = None) -> Annotations:
+    return unpack_annotations(run.predictions, only)
+
+
+def mark_scored(runs: QuerySet[Run], split: Split) -> None:
+    """Bring readable runs' status in line with the published gold version."""
+    scored = Exists(Evaluation.objects.filter(run=OuterRef("pk"), gold_version=split.gold_id))
+    runs.filter(scored, finished_at=None).update(finished_at=timezone.now())
+    runs.filter(scored).update(status=Run.Status.SCORED)
+    runs.filter(~scored).update(status=Run.Status.QUEUED)
+
+
+def _read(run: Run, source: Source) -> Annotations:
+    checked = read_entry(source, run.phase, run.subtrack, run.path)
+    run.warnings = [warning.to_json() for warning in checked.warnings]
+    run.predictions.save("predictions", pack_annotations(checked.annotations), save=False)
+    run.read_by_version = SCORER_VERSION
+    run.fingerprint = checked.fingerprint
+    return checked.annotations
+
+
+def _golds_in_use(run: Run, split: Split) -> QuerySet[SubtrackGold]:
+    return SubtrackGold.objects.filter(subtrack=run.subtrack, version__in=[split.gold_id, split.candidate_id])
+
+
+def _golds_lacking(run: Run, split: Split) -> QuerySet[SubtrackGold]:
+    return _golds_in_use(run, split).exclude(version__in=run.evaluations.values("gold_version"))
+
+
+def _evaluate(run: Run, predictions: Annotations, golds: Iterable[SubtrackGold]) -> list[Evaluation]:
+    evaluations = []
+    for gold in golds:
+        result = score_run(
+            annotations_of(gold), predictions, settings_from(gold.scoring), texts_of(run.phase.split)
+        )
+        evaluations.append(
+            Evaluation(
+                run=run,
+                gold_version_id=gold.version_id,
+                scorer_version=SCORER_VERSION,
+                scores=result.scores,
+                label_scores=result.labels,
+                counts=pack_counts(result, gold),
+            )
+        )
+    return evaluations
+
+
+def _store(run: Run, evaluations: Sequence[Evaluation], split: Split) -> None:
+    versions = [evaluation.gold_version_id for evaluation in evaluations]
+    run.evaluations.filter(gold_version__in=versions, is_latest=True).update(is_latest=False)
+    Evaluation.objects.bulk_create(evaluations)
+    mark_scored(Run.objects.filter(pk=run.pk), split)
+    if _golds_lacking(run, split).exists():
+        # An organizer brought in another gold version while this run was being scored.
+        queue_job("rescore_run", queue=Queue.FRESH, scope=run.phase.challenge.job_scope, run_id=str(run.id))
+    results_changed.send(Run, phase=run.phase, subtrack=run.subtrack)
+    logger.info("Run %s has %d new evaluations", run.id, len(evaluations))
+
+
+def _note_refusal(run: Run, refusal: Refused) -> None:
+    run.errors = [error.to_json() for error in refusal.errors]
+    run.warnings = [warning.to_json() for warning in refusal.warnings]
+
+
+def _refuse(runs: Sequence[Run]) -> None:
+    culprits = ", ".join(f"{run} ({run.subtrack})" for run in runs if run.errors)
+    with_others = Finding(
+        "archive-refused",
+        f"This run can be read, but an archive's runs are taken together and these can't: {culprits}. "
+        "Mend them and send the archive again.",
+    )
+    for run in runs:
+        run.errors = run.errors or [with_others.to_json()]
+        run.status, run.finished_at = Run.Status.REFUSED, timezone.now()
+        run.save(update_fields=["errors", "warnings", "status", "finished_at"])
+        logger.info("Run %s is refused", run.id)
+    if runs[0].team:
+        update_membership_lock(runs[0].team)

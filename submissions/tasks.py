@@ -1,0 +1,8 @@
+from jobs.handlers import handles
+
+from . import baseline, checking, scoring
+
+handles("score_upload", on_failure=scoring.fail_upload)(scoring.score_upload)
+handles("rescore_run")(scoring.rescore_run)
+handles("check_upload", on_failure=checking.fail_check)(checking.check_upload)
+handles("make_baseline")(baseline.make_baseline)

@@ -1,0 +1,71 @@
+"""Keeping an uploaded file, and opening it again."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from accounts.models import User
+from challenges.errors import NotAllowed
+from evaluation.limits import MIB
+from evaluation.reading import Source, open_source
+
+from .models import Upload
+
+
+class TooManyUploads(NotAllowed):
+    pass
+
+
+def too_large_message() -> str:
+    return f"The upload passes the limit of {settings.LIMITS.upload_bytes // MIB} MiB. Compress it as a zip."
+
+
+@contextmanager
+def receiving(file: File, *, sender: User | None) -> Iterator[Upload]:
+    """Hash and store a file before any transaction, and remove it again if nothing comes to use it."""
+    now = timezone.now()
+    if sender:
+        _ensure_within_limits(file, sender)
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    upload = Upload(
+        filename="".join(filter(str.isprintable, file.name or ""))[-255:] or "upload",
+        size=file.size,
+        sha256=digest.hexdigest(),
+        sender=sender,
+        received_at=now,
+    )
+    upload.file.save("upload", file)
+    try:
+        yield upload
+    except (NotAllowed, ValueError):
+        # The row stays, so that the attempt counts towards the rate limit.
+        upload.file.delete()
+        raise
+
+
+@contextmanager
+def opened(upload: Upload) -> Iterator[Source]:
+    with (
+        default_storage.open(str(upload.file)) as file,
+        open_source(file, name=upload.filename, limits=settings.LIMITS) as source,
+    ):
+        yield source
+
+
+def _ensure_within_limits(file: File, sender: User) -> None:
+    if file.size > settings.LIMITS.upload_bytes:
+        raise NotAllowed(too_large_message())
+    recent = sender.uploads.filter(received_at__gt=timezone.now() - timedelta(hours=1))
+    if recent.count() >= settings.UPLOADS_PER_HOUR:
+        raise TooManyUploads(
+            f"You have sent {settings.UPLOADS_PER_HOUR} files within an hour, which is the limit. "
+            "Try again later, or check files on your own machine with `baremo check`."
+        )

@@ -1,0 +1,25 @@
+from django.urls import path
+
+from .api import views as api
+from .views import runs, upload
+
+PHASE = "challenges/<slug:challenge>/phases/<slug:phase>/"
+
+urlpatterns = [
+    path("challenges/<slug:challenge>/submit/", upload.current_upload, name="current-upload"),
+    path(f"{PHASE}submit/", upload.upload, name="upload"),
+    path("checks/<uuid:check_id>/", upload.check, name="check"),
+    path("checks/<uuid:check_id>/submit/", upload.submit_check, name="submit-check"),
+    path("challenges/<slug:challenge>/runs/", runs.team_runs, name="team-runs"),
+    path("runs/<uuid:run_id>/", runs.run, name="run"),
+    path("runs/<uuid:run_id>/file/", runs.run_file, name="run-file"),
+    path("runs/<uuid:run_id>/withdraw/", runs.withdraw, name="withdraw-run"),
+    path("runs/<uuid:run_id>/describe/", runs.describe, name="describe-run"),
+    path(f"api/v1/{PHASE}runs/", api.RunsView.as_view(), name="api-runs"),
+    path(f"api/v1/{PHASE}archives/", api.ArchivesView.as_view(), name="api-archives"),
+    path(f"api/v1/{PHASE}checks/", api.ChecksView.as_view(), name="api-checks"),
+    path("api/v1/runs/<uuid:id>/", api.RunView.as_view(), name="api-run"),
+    path("api/v1/checks/<uuid:id>/", api.CheckView.as_view(), name="api-check"),
+    path("api/v1/challenges/<slug:challenge>/rescore/", api.RescoreView.as_view(), name="api-rescore"),
+    path("api/v1/rescorings/<uuid:id>/", api.RescoringView.as_view(), name="api-rescoring"),
+]

@@ -1,0 +1,112 @@
+"""The upload form, and a check's page."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts.types import UserRequest
+from challenges.errors import NotAllowed
+from challenges.models import Phase
+from challenges.responses import after_upload, errors_on, upload_page
+from challenges.roles import ensure_may_get_texts, find_challenge, find_phase, team_of
+from evaluation.findings import Refused
+
+from ..checking import find_check, request_check, submit_checked
+from ..forms import UploadForm
+from ..models import Run
+from ..quota import allowance_of
+from ..submitting import submit_runs
+
+
+@login_required
+@require_safe
+def current_upload(request: UserRequest, challenge: str) -> HttpResponse:
+    """Go to the form of the phase that the team most likely means."""
+    found = find_challenge(request.user, challenge)
+    phases = list(found.phases.all())
+    if not phases:
+        return render(
+            request, "submissions/upload.html", {"challenge": found, "obstacle": "It has no phase yet."}
+        )
+    opened = [phase for phase in phases if phase.has_opened]
+    running = [phase for phase in opened if not phase.has_closed]
+    return redirect("upload", challenge, (running or opened or phases[:1])[-1].slug)
+
+
+@login_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def upload(request: UserRequest, challenge: str, phase: str) -> HttpResponse:
+    found = find_phase(request.user, challenge, phase)
+    if request.method == "POST":
+        form = UploadForm(found, request.POST, request.FILES)
+    else:
+        form = UploadForm(found, initial={"subtrack": request.GET.get("subtrack")})
+    if form.is_valid():
+        with errors_on(form):
+            return after_upload(request, _send(request, found, form))
+    return upload_page(request, "submissions/upload.html", form, _context(request, found))
+
+
+@login_required
+@require_safe
+def check(request: UserRequest, check_id: UUID) -> HttpResponse:
+    found = find_check(request.user, check_id)
+    challenge = found.phase.challenge
+    context = {
+        "challenge": challenge,
+        "check": found,
+        "titles": {subtrack.slug: subtrack.title for subtrack in challenge.subtracks.all()},
+        "team": team_of(request.user, challenge),
+    }
+    return render(request, "submissions/check.html", context)
+
+
+@login_required
+@require_POST
+def submit_check(request: UserRequest, check_id: UUID) -> HttpResponse:
+    found = find_check(request.user, check_id)
+    try:
+        return redirect(_destination(request, submit_checked(check=found, sender=request.user)))
+    except (NotAllowed, Refused) as error:
+        messages.error(request, str(error))
+        return redirect(found)
+
+
+def _send(request: UserRequest, phase: Phase, form: UploadForm) -> str:
+    if "check" in request.POST:
+        return request_check(sender=request.user, phase=phase, **form.cleaned_data).get_absolute_url()
+    return _destination(request, submit_runs(sender=request.user, phase=phase, **form.cleaned_data))
+
+
+def _destination(request: UserRequest, runs: Sequence[Run]) -> str:
+    if len(runs) == 1:
+        return runs[0].get_absolute_url()
+    messages.success(
+        request, f"Received {len(runs)} runs. They are checked together, and count only if all pass."
+    )
+    return reverse("team-runs", args=[runs[0].phase.challenge.slug])
+
+
+def _context(request: UserRequest, phase: Phase) -> dict[str, Any]:
+    context: dict[str, Any] = {"challenge": phase.challenge, "phase": phase, "limits": settings.LIMITS}
+    try:
+        ensure_may_get_texts(request.user, phase)
+    except (PermissionDenied, NotAllowed) as error:
+        context["obstacle"] = str(error)
+    if team := team_of(request.user, phase.challenge):
+        now = timezone.now()
+        allowances = [allowance_of(team, phase, subtrack) for subtrack in phase.challenge.subtracks.all()]
+        context["team"] = team
+        context["allowances"] = [(each, each.grace_ends_at(now)) for each in allowances]
+        context["may_submit"] = any(each.is_timely(now) or each.replaceable(now) for each in allowances)
+    return context

@@ -1,0 +1,145 @@
+"""What a person may see of results. Every page, reply, export and message asks here first."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db.models import F
+from django.http import Http404
+
+from accounts.types import Viewer
+from challenges.models import Phase, ScoresShown, Team
+from challenges.phases import scores_shown_on
+from challenges.roles import is_organizer, team_of, visible_challenges
+
+from .models import Evaluation, Run, Upload
+
+Scores = dict[str, dict[str, float]]
+"""Each variant's (or label's) figure for each metric."""
+
+PLACES = 3
+COUNTS = frozenset({"tp", "fp", "fn"})
+
+
+@dataclass(frozen=True)
+class Sight:
+    is_organizer: bool
+    team_id: int | None
+    shown: ScoresShown
+    gold_released: bool
+
+    @property
+    def board(self) -> bool:
+        """Other teams' rows, and so ranks and comparisons."""
+        return self.is_organizer or self.shown == ScoresShown.AT_ONCE
+
+    @property
+    def gold(self) -> bool:
+        """What reveals the gold or the background: errors, counts, unrounded and per-document scores."""
+        return self.is_organizer or self.gold_released
+
+    def owns(self, team_id: int | None) -> bool:
+        """A team's files, findings and receipts, which are its own and the organizers'."""
+        return self.is_organizer or (team_id is not None and team_id == self.team_id)
+
+    def scores(self, scores: Mapping[str, Mapping[str, float]], *, team_id: int | None) -> Scores | None:
+        """A result as this person may see it, or None."""
+        if not self.board and not (self.shown == ScoresShown.OWN_TEAM and self.owns(team_id)):
+            return None
+        return {
+            variant: {
+                metric: self.figure(value)
+                for metric, value in figures.items()
+                if self.gold or metric not in COUNTS
+            }
+            for variant, figures in scores.items()
+        }
+
+    def figure(self, value: float) -> float:
+        return value if self.gold else round(value, PLACES)
+
+
+def sight_of(viewer: Viewer, phase: Phase) -> Sight:
+    team = team_of(viewer, phase.challenge)
+    return Sight(
+        is_organizer=is_organizer(viewer, phase.challenge),
+        team_id=team.pk if team else None,
+        shown=scores_shown_on(phase.split),
+        gold_released=phase.split.gold_released,
+    )
+
+
+@dataclass(frozen=True)
+class SeenRun:
+    """A run, and the part of its result that one person may see."""
+
+    run: Run
+    sight: Sight
+    scores: Scores | None = None
+    label_scores: Scores | None = None
+
+    @property
+    def is_own(self) -> bool:
+        return self.sight.owns(self.run.team_id)
+
+    @property
+    def is_member(self) -> bool:
+        return self.run.team_id is not None and self.run.team_id == self.sight.team_id
+
+    @property
+    def may_download(self) -> bool:
+        """The baseline's output follows from the training gold, and is public with the split's own."""
+        if self.run.team_id is None and not self.is_own:
+            return self.sight.gold and not self.run.phase.training.filter(gold_released=False).exists()
+        return self.is_own
+
+    @property
+    def receipt(self) -> Upload | None:
+        return self.run.upload if self.is_own else None
+
+    @property
+    def warnings(self) -> list[dict[str, object]]:
+        return self.run.warnings if self.is_own else []
+
+    @property
+    def errors(self) -> list[dict[str, object]]:
+        return self.run.errors if self.is_own else []
+
+
+def see_run(run: Run, sight: Sight) -> SeenRun:
+    evaluation = (
+        run.evaluations.filter(gold_version=run.phase.split.gold_id, is_latest=True).defer("counts").first()
+    )
+    if evaluation is None:
+        return SeenRun(run, sight)
+    # The list of labels depends on the gold, and three places of a rare label's scores tell its counts.
+    labels = sight.scores(evaluation.label_scores, team_id=run.team_id) if sight.gold else None
+    return SeenRun(run, sight, sight.scores(evaluation.scores, team_id=run.team_id), labels)
+
+
+def see_runs_of(team: Team, viewer: Viewer) -> list[SeenRun]:
+    """A team's runs in every phase, newest first, for one of its members or an organizer."""
+    sights = {phase.pk: sight_of(viewer, phase) for phase in team.challenge.phases.select_related("split")}
+    published = Evaluation.objects.filter(
+        run__team=team, is_latest=True, gold_version=F("run__phase__split__gold")
+    )
+    scores = dict(published.values_list("run", "scores"))
+    seen = []
+    for run in team.runs.select_related("phase", "subtrack", "upload").order_by(
+        "-upload__received_at", "path"
+    ):
+        sight = sights[run.phase_id]
+        seen.append(
+            SeenRun(run, sight, sight.scores(scores[run.pk], team_id=team.pk) if run.pk in scores else None)
+        )
+    return seen
+
+
+def find_run(viewer: Viewer, run_id: object) -> SeenRun:
+    """A run is there for its team and the organizers, and for others only while a board shows it to them."""
+    runs = Run.objects.filter(pk=str(run_id), phase__challenge__in=visible_challenges(viewer))
+    run = runs.select_related("phase__challenge", "phase__split", "subtrack", "team", "upload").first()
+    if run is not None:
+        seen = see_run(run, sight_of(viewer, run.phase))
+        if seen.is_own or (seen.scores is not None and runs.standing().exists()):
+            return seen
+    raise Http404("There is no such run.")
