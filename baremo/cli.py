@@ -2,6 +2,6 @@
 
 from evaluation.cli import COMMANDS, LazyGroup
 
-SERVER_COMMANDS: dict[str, str] = {}
+SERVER_COMMANDS = {name: f"baremo.commands.{name}:{name}" for name in ("demo", "serve", "load")}
 
 main = LazyGroup(COMMANDS | SERVER_COMMANDS, help="Score runs, and host shared tasks.")

@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import click
+
+from .environment import data_dir_option, plain_errors, start_django
+
+EXISTING = click.Path(exists=True, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("description", type=EXISTING_FILE)
+@click.option("--organizer", required=True, metavar="EMAIL", help="The account that will organize it.")
+@click.option("--corpus", type=EXISTING, help="In place of the corpus that the description names.")
+@click.option("--codes", type=EXISTING_FILE, help="In place of the code list that the description names.")
+@data_dir_option
+def load(description: Path, organizer: str, corpus: Path | None, codes: Path | None, data_dir: Path) -> None:
+    """Create a challenge from a challenge.toml."""
+    start_django(data_dir)
+    from accounts.models import User
+    from organizers.loading import load_challenge
+
+    user = User.objects.filter(email=organizer.lower()).first()
+    if user is None:
+        raise click.ClickException(f"No account has the address {organizer}. Sign up first.")
+    with plain_errors():
+        challenge, warnings = load_challenge(description, organizer=user, corpus=corpus, codes=codes)
+    for warning in warnings:
+        click.echo(f"Note: {warning}")
+    click.echo(f"Created {challenge} at {challenge.get_absolute_url()}")

@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import click
+
+from .environment import data_dir_option, port_option, start_django
+from .processes import HOST, Processes, ensure_port_is_free, is_listening, web_command, worker_command
+
+
+@click.command()
+@port_option
+@data_dir_option
+def serve(port: int, data_dir: Path) -> None:
+    """Start the web server and a worker on this machine."""
+    ensure_port_is_free(port)
+    start_django(data_dir, port=port)
+    from django.conf import settings
+
+    with Processes() as processes:
+        processes.start(web_command(host=HOST, port=port))
+        processes.start(worker_command())
+        processes.wait(until=lambda: is_listening(port))
+        click.echo(f"Baremo is at {settings.SITE_URL}/ and keeps its data in {settings.DATA_DIR}.")
+        if settings.MAIL_DIR:
+            click.echo(f"No mail server is set, so mail is written to {settings.MAIL_DIR}.")
+        processes.wait()

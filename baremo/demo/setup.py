@@ -1,0 +1,122 @@
+"""The demo's challenge, accounts and sample runs. Setting it up again on the same folder changes nothing."""
+
+import json
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from django.conf import settings
+from django.core.files import File
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+from knox.models import AuthToken
+
+from accounts.models import User
+from challenges.models import Challenge, Membership, Team
+from challenges.phases import release_gold
+from jobs.models import UNFINISHED, Job
+from leaderboard.publishing import publish_results
+from organizers.loading import load_challenge
+from submissions.submitting import submit_for_team
+
+from ..secret import write_private
+
+FOLDER = Path(__file__).parent
+TEAMS = ("Encina", "Olivo", "Haya", "Tejo", "Sabina")
+
+
+@dataclass(frozen=True)
+class Demo:
+    challenge: Challenge
+    accounts: dict[str, Any]
+
+    @classmethod
+    def set_up(cls, *, corpus: Path | None, codes: Path | None) -> Self:
+        slug = "cantemist" if corpus else "oncology"
+        path = settings.DATA_DIR / "demo-accounts.json"
+        known = (
+            json.loads(path.read_text(encoding="utf-8")) if path.exists() else {"organizer": {}, "teams": []}
+        )
+        earlier = {team["name"]: team for team in known["teams"]}
+        with transaction.atomic():
+            accounts: dict[str, Any] = {
+                "challenge": slug,
+                "organizer": _account("organizer", known["organizer"], is_operator=True),
+                "teams": [{"name": name} | _account(name.lower(), earlier.get(name, {})) for name in TEAMS],
+            }
+            write_private(path, json.dumps(accounts, indent=2))
+            challenge = Challenge.objects.filter(slug=slug).first() or _create(accounts, corpus, codes)
+        return cls(challenge, accounts)
+
+    def is_scored(self) -> bool:
+        return not Job.objects.filter(scope=self.challenge.job_scope, state__in=UNFINISHED).exists()
+
+    @transaction.atomic
+    def publish(self) -> None:
+        if phase := self.challenge.phases.filter(slug="test", published_at=None).first():
+            organizer = User.objects.get(email=self.accounts["organizer"]["email"])
+            publish_results(phase=phase, note="The final results.", actor=organizer)
+            release_gold(split=phase.split, actor=organizer)
+
+    @property
+    def board_url(self) -> str:
+        return settings.SITE_URL + reverse("current-board", args=[self.challenge.slug])
+
+    def welcome(self) -> str:
+        people = [{"name": "Organizer"} | self.accounts["organizer"], *self.accounts["teams"]]
+        samples = FOLDER / self.challenge.slug / "try"
+        lines = [
+            f"\n{self.challenge} is at {self.board_url}\n",
+            *(
+                f"  {each['name']:<10} {each['email']:<24} {each['password']}  {each['token']}"
+                for each in people
+            ),
+            f"\nThese passwords and API tokens are kept in {settings.DATA_DIR / 'demo-accounts.json'}.",
+        ]
+        if samples.exists():
+            lines += [
+                f"Log in as a team, choose Submit and Norm, and try {samples / 'norm-run.zip'}",
+                f"For a refusal, try {samples / 'broken-run.zip'}",
+            ]
+        else:
+            lines.append("Log in as a team, choose Submit, and send a run for the Cantemist test set.")
+        if settings.MAIL_DIR:
+            lines.append(f"No mail server is set, so mail is written to {settings.MAIL_DIR}.")
+        return "\n".join([*lines, "Stop with Ctrl-C."])
+
+
+def _account(name: str, known: dict[str, str], **fields: bool) -> dict[str, str]:
+    email = f"{name}@example.org"
+    user = User.objects.filter(email=email).first()
+    if user and known:
+        return {key: known[key] for key in ("email", "password", "token")}
+    password = secrets.token_urlsafe(12)
+    if user:
+        user.set_password(password)
+        user.save()
+    else:
+        user = User.objects.create_user(email, password, **fields)
+    return {"email": email, "password": password, "token": AuthToken.objects.create(user)[1]}
+
+
+def _create(accounts: dict[str, Any], corpus: Path | None, codes: Path | None) -> Challenge:
+    folder = FOLDER / accounts["challenge"]
+    organizer = User.objects.get(email=accounts["organizer"]["email"])
+    challenge, _ = load_challenge(folder / "challenge.toml", organizer=organizer, corpus=corpus, codes=codes)
+    for account in accounts["teams"]:
+        team = Team.objects.create(
+            challenge=challenge, name=account["name"], is_approved=True, shares_predictions=True
+        )
+        member = User.objects.get(email=account["email"])
+        Membership.objects.create(
+            challenge=challenge, team=team, user=member, accepted_terms_at=timezone.now()
+        )
+        for path in sorted(folder.glob(f"runs/{team.name.lower()}/*/*.tsv")):
+            subtrack = challenge.subtracks.get(slug=path.parent.name)
+            for phase in challenge.phases.all():
+                with path.open("rb") as file:
+                    upload = File(file, name=path.name)
+                    submit_for_team(actor=organizer, team=team, phase=phase, subtrack=subtrack, file=upload)
+    return challenge
