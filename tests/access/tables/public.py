@@ -1,0 +1,29 @@
+"""Pages that open for everybody. The leak test checks what they show."""
+
+from leaderboard.publishing import publish_results
+from tests.access.route import EVERYBODY, Route
+
+
+def page(task):
+    return {"slug": task.challenge.pages.create(slug="rules", title="Rules", body="Be fair.").slug}
+
+
+def publication(task):
+    return {"number": publish_results(phase=task.close(), actor=task.organizer).number}
+
+
+def ner(task):
+    return {"subtrack": "ner"}
+
+
+ROUTES = [
+    Route("healthz", "GET", EVERYBODY),
+    Route("home", "GET", EVERYBODY),
+    Route("challenge", "GET", EVERYBODY),
+    Route("page", "GET", EVERYBODY, page),
+    Route("current-board", "GET", EVERYBODY),
+    Route("board", "GET", EVERYBODY, ner),
+    Route("api-board", "GET", EVERYBODY, ner),
+    Route("publication", "GET", EVERYBODY, publication),
+    Route("published-board", "GET", EVERYBODY, lambda task: publication(task) | ner(task)),
+]

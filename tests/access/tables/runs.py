@@ -1,0 +1,51 @@
+from submissions.checking import request_check
+from submissions.rescoring import rescore
+from tests.access.route import EVERYBODY, LOGGED_IN, ORGANIZER, TEAMMATE, TEAMS, Route
+from tests.fixtures.task import case, work
+
+
+def run(key):
+    return lambda task: {key: task.score().id}
+
+
+def check(key):
+    def arguments(task):
+        made = request_check(
+            sender=task.teammate, phase=task.phase, subtrack=task.subtrack("ner"), file=case("clean")
+        )
+        work()
+        return {key: made.id}
+
+    return arguments
+
+
+def rescoring(task):
+    return {"id": rescore(challenge=task.challenge, actor=task.organizer).id}
+
+
+def upload(task):
+    return {"subtrack": "ner", "file": case("clean")}
+
+
+ROUTES = [
+    Route("current-upload", "GET", LOGGED_IN),
+    Route("upload", "GET", LOGGED_IN),
+    Route("upload", "POST", TEAMS, data=upload),
+    Route("upload", "POST", TEAMS | {ORGANIZER}, data=lambda task: upload(task) | {"check": "1"}),
+    Route("check", "GET", {TEAMMATE}, check("check_id")),
+    Route("submit-check", "POST", {TEAMMATE}, check("check_id")),
+    Route("team-runs", "GET", LOGGED_IN),
+    Route("run", "GET", {TEAMMATE, ORGANIZER}, run("run_id")),
+    Route("run-file", "GET", {TEAMMATE, ORGANIZER}, run("run_id")),
+    Route("withdraw-run", "POST", {TEAMMATE}, run("run_id")),
+    Route("describe-run", "POST", {TEAMMATE}, run("run_id")),
+    Route("api-runs", "GET", TEAMS),
+    Route("api-runs", "POST", TEAMS, data=upload),
+    Route("api-archives", "POST", TEAMS, data=lambda task: {"file": case("all-subtracks.zip")}),
+    Route("api-checks", "POST", TEAMS | {ORGANIZER}, data=upload),
+    Route("api-run", "GET", {TEAMMATE, ORGANIZER}, run("id")),
+    Route("api-check", "GET", {TEAMMATE}, check("id")),
+    Route("api-rescore", "POST", {ORGANIZER}),
+    Route("api-rescoring", "GET", {ORGANIZER}, rescoring),
+    Route("api-schema", "GET", EVERYBODY),
+]
