@@ -1,4 +1,4 @@
-"""Time and peak memory of the scorer's commands, as whole processes. Needs Linux.
+"""Processor time and peak memory of the scorer's commands, as whole processes. Needs Linux.
 
 BAREMO_REFERENCE_DATA=FOLDER python benchmarks/scorer.py
 """
@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 BAREMO = Path(sys.executable).with_name("baremo")
@@ -29,15 +28,14 @@ for path in map(pathlib.Path, sys.argv[1:]):
 
 
 def measure(*command: str | Path, repeats: int) -> tuple[float, float]:
-    """The best wall time in seconds, and the peak memory in MB."""
+    """The least processor time in seconds, and the peak memory in MB."""
     seconds, peak = [], 0
     for _ in range(repeats):
-        start = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
         if status:
             sys.exit(f"Failed: {command}")
-        seconds.append(time.perf_counter() - start)
+        seconds.append(usage.ru_utime + usage.ru_stime)
         peak = max(peak, usage.ru_maxrss)
     return min(seconds), peak * 1024 / 1e6
 
