@@ -14,5 +14,7 @@ class Limits:
     line_bytes: int = MIB
     lines: int = 10_000_000
     """In one file."""
+    codes: int = 500_000
+    """Different ones, in a ranked table."""
     mentions: int = 2_000_000
     """In one run or gold. Short lines pack so well that the limits in bytes alone don't bound memory."""

@@ -105,8 +105,9 @@ class _File:
                 self._read_unusual(line, number)
             if number > room and max(len(mentions), len(codes)) > room:
                 break
-        self.parsed.count_mentions(max(len(mentions), len(codes)), self.entry.path)
-        self._join()
+        if mentions or codes:
+            self.parsed.count_mentions(max(len(mentions), len(codes)), self.entry.path)
+            self._join()
 
     def _read_unusual(self, line: str, number: int) -> None:
         # Files joined end to end have a byte-order mark in the middle.

@@ -1,5 +1,6 @@
 """The checks of labels and codes that runs and golds share."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -12,6 +13,7 @@ from .report import Place, Problem
 from .spreadsheets import REWRITTEN, SPREADSHEET_CODES
 from .wording import counted, quote, with_nearest
 
+_DECIMAL = re.compile(r"[0-9]+\.0").fullmatch
 _DUPLICATE = Problem(
     "duplicate", "line repeats", "lines repeat", "{count} an earlier one, here {first}. Give each only once."
 )
@@ -87,6 +89,7 @@ class Checks:
                 self.report.note(_TOO_DEEP, document.place(0), detail)
         self._report_labels()
         self._report_codes()
+        self._report_decimals()
 
     def why_nothing_is_left(self) -> str | None:
         if not self.mentions and not self.coded:
@@ -198,6 +201,19 @@ class Checks:
             subject = counted(count, "code isn't", "codes aren't")
             message = f"{subject} in the list of valid codes: {', '.join(examples)}. {effect}"
             self.report.add("unknown-code", message, uses.places[codes[0]], count=count, examples=examples)
+
+    def _report_decimals(self) -> None:
+        """With a code list, these are unknown codes. Without one, the run would score 0 in silence."""
+        codes = list(self.keys)
+        if self.settings.valid_codes is not None or not all(map(_DECIMAL, codes)):
+            return
+        # ICD-9 has real codes such as 250.0, but none with a fourth digit before the point.
+        if len(longest := max(codes, key=len, default="")) > len("250.0"):
+            message = (
+                f"Every code ends in “.0”, as in {quote(longest)}, and is compared as that text. "
+                "pandas does this to a column of numbers with a gap; read it with dtype=str."
+            )
+            self.report.add("decimal-codes", message, Place(self.parsed.table), count=len(codes))
 
 
 def _show(span: Span, text: str) -> str:

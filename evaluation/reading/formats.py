@@ -37,7 +37,7 @@ def parse(entries: Sequence[Entry], parsed: Parsed) -> None:
     elif parsed.settings.kind is Kind.CODING:
         _require(table, [Column.DOCUMENT, Column.CODE])
         read_ranked_table(table, parsed)
-    else:
+    elif table.header or any(table.rows):  # An empty file is refused later, for being empty.
         message = (
             "This subtrack needs mentions with offsets: Brat files named DOCUMENT.ann, or a table with "
             "the header “filename, label, start_span, end_span, text, code”. This file has no such header. "

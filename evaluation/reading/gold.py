@@ -130,10 +130,8 @@ def _check_missing_texts(parsed: Parsed, present: Collection[str], *, refuses: b
     if missing := [name for name in parsed.documents if name not in present]:
         first = parsed.documents[missing[0]]
         place = first.place(0) if parsed.table and first.lines else Place(first.file)
-        message = (
-            f"{counted(len(missing), 'gold document has', 'gold documents have')} no text: {listed(missing)}. "
-            "Add each as DOCUMENT.txt."
-        )
+        subject = counted(len(missing), "gold document has", "gold documents have")
+        message = f"{subject} no text: {listed(missing)}. Add each as DOCUMENT.txt."
         parsed.report.add(
             "missing-text", message, place, count=len(missing), examples=missing, refuses=refuses
         )

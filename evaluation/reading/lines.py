@@ -21,7 +21,10 @@ def _blocks(entry: Entry, limits: Limits) -> Iterator[list[str]]:
     head = next(chunks, b"")
     if head.startswith(NOT_TEXT):
         raise refusal("wrong-format", what_else(head), entry.path)
-    texts, _ = webencodings.iter_decode(chain([head], chunks), webencodings.UTF8)
+    if more := next(chunks, b""):
+        texts = webencodings.iter_decode(chain([head, more], chunks), webencodings.UTF8)[0]
+    else:  # A run is often thousands of small files, for which a streaming decoder is slow to set up.
+        texts = [webencodings.decode(head, webencodings.UTF8)[0]]
     rest, done, end = "", 0, ""
     for text in texts:
         # Excel for Mac still offers formats whose lines end in CR alone.

@@ -56,7 +56,7 @@ _CAUSES: dict[str, Callable[[str, Span], str]] = {
         lambda text, span: _at(text.removeprefix("\ufeff"), span)
     ),
     "The offsets were taken on texts with decomposed accents (NFD). Use the released texts.": (
-        lambda text, span: unicodedata.normalize("NFC", _at(unicodedata.normalize("NFD", text), span))
+        lambda text, span: _at(unicodedata.normalize("NFD", text), span)
     ),
 }
 _RESPELLED = (
@@ -110,6 +110,7 @@ def _same(written: str, actual: str) -> bool:
     """A line can't hold a line break, and a table can't tell a text's own quotes from a cell's."""
     if written == actual:
         return True
+    written, actual = unicodedata.normalize("NFC", written), unicodedata.normalize("NFC", actual)
     forms = (written, written.strip(), f'"{written}"')
     return actual in forms or _SPACE.sub(" ", actual) in forms or re.sub(r"\s+", " ", actual) in forms
 

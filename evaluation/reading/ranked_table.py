@@ -1,7 +1,6 @@
 """The ranked table: a document and a code on each row, best code first."""
 
 import re
-import sys
 from math import inf, nan
 
 from .cells import filled, separator_of, split_cells, split_plain
@@ -10,7 +9,7 @@ from .parsed import UNREADABLE, Document, Parsed
 from .report import Place, Problem
 from .spreadsheets import REWRITTEN
 from .table import Column, Table
-from .wording import quote
+from .wording import limit_passed, quote
 
 _SEVERAL_CODES = re.compile(r"[,;]|[^\s+|]\s++[^\s+|]")
 _BRAT_LINE = re.compile(r"T[0-9]+\s+\S+ [0-9]+ [0-9]+")
@@ -41,6 +40,8 @@ class _Reader:
         # What each cell that was already read means.
         self.documents: dict[str, Document | None] = {}
         self.codes: dict[str, str] = {}
+        self.distinct: dict[str, str] = {}
+        """All the rows of a code share one string."""
         self.last_scores: dict[Document, float] = {}
 
     def read(self) -> None:
@@ -71,7 +72,8 @@ class _Reader:
     def _read_unusual(self, line: str, number: int) -> tuple[Document | None, str, float | None] | None:
         line = line.lstrip("\ufeff")
         cells = [cell.strip() for cell in split_cells(line, self.table.separator)]
-        if len(filled(cells)) == 1:  # A row that was added by hand, with another separator.
+        # A run's row may have been added by hand, with another separator. In a gold it may be a title.
+        if len(filled(cells)) == 1 and self.parsed.known is not None:
             cells = filled(split_cells(filled(cells)[0], separator_of(line)))
         if not any(cells) or self.table.repeats_header(cells):
             return None
@@ -84,7 +86,9 @@ class _Reader:
             self.width, self.at_score = len(cells), 2 if len(cells) == 3 else None
         name = document_name(tidy_path(cells[self.at_document]))
         document = self.parsed.document(name, self.table.path, number)
-        code = sys.intern(cells[self.at_code])
+        code = self.distinct.setdefault(cells[self.at_code], cells[self.at_code])
+        if len(self.distinct) > self.parsed.limits.codes:
+            raise limit_passed("codes", self.parsed.limits.codes, self.table.path, number)
         self._remember(split_plain(line, self.table.separator), cells, document, code)
         has_score = self.at_score is not None and self.at_score < len(cells)
         return document, code, _number(cells[self.at_score or 0]) if has_score else None

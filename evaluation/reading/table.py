@@ -96,7 +96,8 @@ def _columns(header: list[str], *, first: bool, prose: bool) -> dict[Column, int
     # Prose may hold a header's words too: "File with one code per row".
     if prose and len(named) * 4 < len(header) * 3 and not {Column.START, Column.END} <= columns.keys():
         return {}
-    return columns if len(columns) >= (2 if Column.DOCUMENT in columns else 3) else {}
+    surely = Column.DOCUMENT in columns or len(named) == len(header)
+    return columns if len(columns) >= (2 if surely else 3) else {}
 
 
 def _refuse_repeated_column(table: Table) -> None:

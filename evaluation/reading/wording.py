@@ -67,6 +67,7 @@ _LIMITS = {
     "documents": "The table names more documents than the limit of {number:,}. Check its columns.",
     "line_bytes": "The line is longer than the limit of {size} a line. Put each prediction on its own line.",
     "lines": "The file has more lines than the limit of {number:,}. Give fewer predictions.",
+    "codes": "The table has more different codes than the limit of {number:,}. Check its columns.",
     "mentions": "There are more mentions than the limit of {number:,}. Give fewer predictions.",
 }
 

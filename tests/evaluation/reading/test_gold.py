@@ -68,8 +68,9 @@ def test_gold_is_refused_with_the_place(files, expected):
     assert places([error_of(gold_of, files, require_texts=True)]) == [expected]
 
 
-def test_unknown_header_never_becomes_a_gold_document():
-    assert error_of(gold_of, {"gold.tsv": "informe\ticd10\n" + RANKED}, "coding").line == 1
+@pytest.mark.parametrize("first", ["informe\ticd10\n", "Gold 2020\n"])
+def test_unknown_header_or_title_never_becomes_a_gold_document(first):
+    assert error_of(gold_of, {"gold.tsv": first + RANKED}, "coding").line == 1
 
 
 def test_oddities_are_accepted():

@@ -63,6 +63,7 @@ def test_alias_is_a_scored_label():
     ("content", "kind", "settings", "reason"),
     [
         ("", "coding", {}, "no mention and no code"),
+        ("\n", "ner", {}, "no mention and no code"),
         (HEADER, "ner", {}, "no mention and no code"),
         ({"caso1.ann": ANN}, "ner", {"labels": ("EDAD",)}, "(EDAD)"),
         ({"caso1.ann": "T1\tMORFO 11 16"}, "norm", {}, "no mention has a code"),
@@ -131,6 +132,10 @@ def test_offsets_that_skip_carriage_returns():
 
 def test_line_break_in_a_mention_is_written_as_a_space():
     assert read_ann("T1\tX 11 22\ttumor. Años\n", "ner").warnings == ()
+
+
+def test_decomposed_accent_in_the_text_column_fits():
+    assert read_ann(ANN.replace("á", "a\u0301")).warnings == ()
 
 
 def test_span_that_takes_in_a_space_is_a_mismatch():

@@ -3,6 +3,7 @@ import csv
 import pandas as pd
 import pytest
 
+from evaluation.limits import Limits
 from tests.evaluation.reading.samples import HEADER, MENTIONS, RANKED, error_of, places, read
 
 RANKING = {"caso1": ["8000/6", "8000/1"]}
@@ -130,3 +131,29 @@ def test_column_named_twice_is_refused():
 
 def test_ranked_table_is_no_ner_run():
     assert "Coding" in error_of(read, RANKED, "ner").message
+
+
+def test_codes_that_pandas_made_decimal_are_reported():
+    table = pd.DataFrame({"file": "caso1", "code": [9606, 2]}).astype({"code": float}).to_csv()
+    assert [warning.kind for warning in read(table, "coding").warnings] == ["decimal-codes"]
+    assert read("caso1\t250.0\n", "coding").warnings == ()
+
+
+def test_header_without_a_document_column():
+    assert "“filename”" in error_of(read, "code\tscore\n8000/6\t0.5\n", "coding").message
+
+
+@pytest.mark.parametrize(("limit", "rows"), [("codes", RANKED), ("files", "caso1\tx\notro\tx\n")])
+def test_limits_on_different_cells(limit, rows):
+    assert read(rows * 3, "coding", limits=Limits(**{limit: 2})).annotations.documents == ["caso1"]
+    error = error_of(read, rows, "coding", limits=Limits(**{limit: 1}))
+    assert (error.kind, error.line) == ("limit", 2)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_table_longer_than_a_chunk(encoding):
+    codes = [f"ñ{number}" for number in range(20_000)]
+    table = "".join(f"caso1\t{code}\r\n" for code in [*codes, "Ñ7"])
+    run = read(table.encode(encoding), "coding")
+    assert run.annotations.rankings == {"caso1": [*codes, "Ñ7"]}
+    assert [(warning.line, warning.excerpt) for warning in run.warnings] == [(20_001, "caso1\tÑ7")]

@@ -1,0 +1,23 @@
+import re
+from pathlib import Path
+
+from evaluation.reading import read_codes
+from tests.evaluation.reading.samples import read, upload
+
+MANUAL = Path(__file__).parents[3] / "docs/participant/formats.md"
+
+
+def test_examples_of_the_manual_are_read_without_a_finding():
+    text, brat, mentions, ranked, _, code_list = re.findall(
+        r"```text\n(.*?)```", MANUAL.read_text("utf-8"), re.S
+    )
+    with upload(code_list) as source:
+        options = {"texts": {"caso1": text}, "valid_codes": frozenset(read_codes(source))}
+    runs = [
+        read({"caso1.ann": brat}, **options),
+        read(mentions, **options),
+        read(ranked, "coding", **options),
+    ]
+    assert [run.warnings for run in runs] == [(), (), ()]
+    assert runs[0].annotations == runs[1].annotations
+    assert runs[2].annotations.rankings == {"caso1": ["8140/3", "8000/6"]}
