@@ -31,7 +31,9 @@ class Team(models.Model):
     is_locked = models.BooleanField(
         default=False, help_text="It has a counted run, so its members are fixed."
     )
-    members = models.ManyToManyField(User, through="Membership", related_name="teams")
+    members: "models.ManyToManyField[User, Membership]" = models.ManyToManyField(
+        User, through="Membership", related_name="teams"
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
