@@ -81,9 +81,9 @@ def withdrawal_returns_slot(run: Run) -> bool:
     split = run.phase.split
     if run.team is None or not allowance_of(run.team, run.phase, run.subtrack).is_timely(timezone.now()):
         return False
-    if run.status != Run.Status.SCORED:
+    if run.finished_at is None:
         return True
-    was_shown = bool(split.scores_hidden_at and run.finished_at and run.finished_at <= split.scores_hidden_at)
+    was_shown = bool(split.scores_hidden_at and run.finished_at <= split.scores_hidden_at)
     return scores_shown_on(split) == ScoresShown.ON_PUBLICATION and not was_shown
 
 

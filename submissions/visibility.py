@@ -54,6 +54,10 @@ class Sight:
             for variant, figures in scores.items()
         }
 
+    def may_see_result(self, run: Run) -> bool:
+        """A withdrawn run whose slot came back must stay unseen, or withdrawing would be a free try."""
+        return run.holds_slot or self.is_organizer
+
     def figure(self, value: float) -> float:
         return value if self.gold else round(value, PLACES)
 
@@ -109,7 +113,7 @@ def see_run(run: Run, sight: Sight) -> SeenRun:
     evaluation = (
         run.evaluations.filter(gold_version=run.phase.split.gold_id, is_latest=True).defer("counts").first()
     )
-    if evaluation is None:
+    if evaluation is None or not sight.may_see_result(run):
         return SeenRun(run, sight)
     # The list of labels depends on the gold, and three places of a rare label's scores tell its counts.
     labels = sight.scores(evaluation.label_scores, team_id=run.team_id) if sight.gold else None
@@ -128,8 +132,9 @@ def see_runs_of(team: Team, viewer: Viewer) -> list[SeenRun]:
         "-upload__received_at", "path"
     ):
         sight = sights[run.phase_id]
+        has_result = run.pk in scores and sight.may_see_result(run)
         seen.append(
-            SeenRun(run, sight, sight.scores(scores[run.pk], team_id=team.pk) if run.pk in scores else None)
+            SeenRun(run, sight, sight.scores(scores[run.pk], team_id=team.pk) if has_result else None)
         )
     return seen
 

@@ -1,0 +1,59 @@
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+
+from challenges.models import Challenge
+from evaluation.findings import Refused
+from organizers.loading import load_challenge
+from tests.fixtures.task import person
+
+
+@pytest.fixture
+def load(db, description, tmp_path):
+    """Loads the test task's description after one replacement in it."""
+    path = shutil.copytree(description.parent, tmp_path / "task") / description.name
+
+    def load(old="", new="", encoding="utf-8"):
+        text = path.read_text(encoding="utf-8")
+        assert old in text
+        path.write_text(text.replace(old, new, 1), encoding=encoding)
+        return load_challenge(path, organizer=person("organizer"))[0]
+
+    return load
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_challenge_loads_whole(load, encoding):
+    challenge = load(encoding=encoding)
+    phase = challenge.phases.get()
+    assert [subtrack.primary_metric for subtrack in challenge.subtracks.all()] == ["f1", "f1", "map"]
+    assert phase.opens_at == datetime(2019, 12, 31, 23, tzinfo=UTC)
+    assert (phase.split.documents, [part.documents for part in phase.split.gold.parts.all()]) == (
+        4,
+        [3, 3, 3],
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('title = "Test task"', "title = Test task", "line 2"),
+        ('title = "Test task"', 'format = 99\ntitle = "x"', "Upgrade Baremo"),
+        ("Europe/Madrid", "Madrid", "not a time zone"),
+        ('kind = "norm"', 'kind = "linking"', r"\[\[subtracks\]\] number 2: `kind`"),
+        ('slug = "norm"', 'slug = "ner"', "already exists"),
+        ("runs_per_team", "runs_per_taem", "`runs_per_taem` is not a setting"),
+        ("runs_per_team = 5", 'runs_per_team = "5"', "must be a whole number"),
+        ("2099-01-01T00:00:00", "2099-01-01", "lacks the time of day"),
+        ("2099-01-01T00:00:00", "2019-01-01T00:00:00", "closes after it opens"),
+        ('split = "test"', 'split = "tset"', "no split “tset”. The file has: train, test"),
+        ('training = "train"', 'training = "test"', "can't be training data"),
+        ("codes.tsv", "codes.csv", "no “codes.csv”"),
+        ('"background"', '"backdrop"', "backdrop"),
+    ],
+)
+def test_a_fault_is_named_and_nothing_is_made(load, old, new, words):
+    with pytest.raises(Refused, match=words):
+        load(old, new)
+    assert not Challenge.objects.exists()
