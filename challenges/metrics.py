@@ -13,6 +13,14 @@ METRIC_NAMES = {
 }
 
 
+def format_difference(value: float) -> str:
+    return f"{value:+z.3f}".replace("-", "−")
+
+
+def format_p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
 def format_figure(value: float | None, metric: str = "") -> str:
     if value is None:
         return "–"

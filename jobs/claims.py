@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -33,12 +33,25 @@ class Claim:
         """The job's row, for as long as this attempt is its current one."""
         return Job.objects.filter(id=self.job.id, attempt=self.job.attempt, state=Job.State.RUNNING)
 
+    def waiting_repeats(self) -> list[UUID]:
+        """Jobs that ask for the same work. Whatever queued them is committed, so this attempt will see it."""
+        same = Job.objects.filter(state=Job.State.QUEUED, name=self.job.name, arguments=self.job.arguments)
+        return list(same.values_list("id", flat=True))
+
     @contextmanager
-    def finishing(self, state: Job.State = Job.State.DONE, error: str = "") -> Iterator[None]:
-        """The transaction that writes the job's result. Of all its attempts, only one gets in."""
+    def finishing(
+        self, state: Job.State = Job.State.DONE, error: str = "", *, also: Sequence[UUID] = ()
+    ) -> Iterator[None]:
+        """The transaction that writes the job's result. Of all its attempts, only one gets in.
+
+        `also` names waiting jobs whose work it has done too.
+        """
         with transaction.atomic():
             if not self.row.update(state=state, error=error, finished_at=timezone.now()):
                 raise ClaimLost
+            Job.objects.filter(id__in=also, state=Job.State.QUEUED).update(
+                state=state, finished_at=timezone.now()
+            )
             yield
 
     @contextmanager

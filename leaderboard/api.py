@@ -12,8 +12,8 @@ from submissions.api.views import BaseView
 from submissions.visibility import sight_of
 
 from .boards import board_for
+from .live import live_standings
 from .ranking import RowKind
-from .standings import standings_of
 
 
 class RowSerializer(serializers.Serializer):
@@ -24,10 +24,15 @@ class RowSerializer(serializers.Serializer):
     kind = serializers.ChoiceField([kind.value for kind in RowKind], source="entry.kind")
     scores = scores_field(source="entry.scores")
     interval = serializers.ListField(
-        source="entry.interval",
         child=serializers.FloatField(),
         allow_null=True,
-        help_text="Two bounds of the primary metric.",
+        help_text="The two bounds of the primary metric's 95% interval. A worker adds them after the score.",
+    )
+    p_value = serializers.FloatField(
+        allow_null=True, help_text="Of the test against the leader, with Holm's correction."
+    )
+    is_level_with_leader = serializers.BooleanField(
+        help_text="That test can't tell it apart from the leader."
     )
 
 
@@ -59,9 +64,7 @@ class BoardView(BaseView):
     def get(self, request: Request, challenge: str, phase: str, subtrack: str) -> Response:
         """A subtrack's board, as far as you may see it."""
         found = find_phase(request.user, challenge, phase)
-        standings = standings_of(
-            found, get_object_or_404(found.challenge.subtracks, slug=subtrack), found.split.gold_id
-        )
+        standings = live_standings(found, get_object_or_404(found.challenge.subtracks, slug=subtrack))
         return self.reply(
             BoardSerializer, board_for(standings, sight_of(request.user, found), request.query_params)
         )

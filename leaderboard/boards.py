@@ -9,6 +9,7 @@ from challenges.models.subtrack import ALL
 from submissions.visibility import Sight
 
 from .ranking import Row, sort_by, top_two
+from .significance import MOST_TESTS
 from .standings import Standings
 
 
@@ -39,12 +40,29 @@ class Board:
             return rows
         return sort_by(rows, variant=self.variant, metric=self.sort)
 
+    @cached_property
+    def has_tests(self) -> bool:
+        return any(row.p_value is not None for row in self.rows)
+
+    @property
+    def awaits_tests(self) -> bool:
+        return self._ranked > 1 and not self.has_tests and not self.standings.no_statistics
+
+    @property
+    def most_tests(self) -> int | None:
+        """The limit on tests, if the board has more runs than that."""
+        return MOST_TESTS if self._ranked > 1 + MOST_TESTS else None
+
     def cells(self, row: Row) -> list[Cell]:
         cells = []
         for metric in self.standings.metrics:
             value, best = row.entry.shown(self.variant, metric), self._top_two.get(metric, [])
             cells.append(Cell(metric, value, best.index(value) + 1 if row.rank and value in best else None))
         return cells
+
+    @cached_property
+    def _ranked(self) -> int:
+        return sum(row.rank is not None for row in self.rows)
 
     @cached_property
     def _top_two(self) -> Mapping[str, list[float]]:

@@ -13,6 +13,8 @@ from challenges.errors import NotAllowed
 from challenges.models import GoldVersion, Phase, ScoresShown, Subtrack
 from challenges.models.subtrack import ALL
 from challenges.roles import act_as_organizer
+from jobs.handlers import queue_job
+from jobs.models import Queue
 from submissions.models import Run
 from submissions.quota import allowance_of
 from submissions.rescoring import switch_gold
@@ -122,9 +124,16 @@ def _boards(phase: Phase) -> list[dict[str, object]]:
 
 
 def _keep(phase: Phase, note: str) -> Publication:
-    return phase.publications.create(
+    publication = phase.publications.create(
         number=phase.publications.count() + 1,
         gold_version=cast(GoldVersion, phase.split.gold),
         note=note,
         boards=_boards(phase),
     )
+    queue_job(
+        "complete_publication",
+        queue=Queue.BULK,
+        scope=phase.challenge.job_scope,
+        publication_id=publication.pk,
+    )
+    return publication

@@ -25,7 +25,14 @@ class Entry(NamedTuple):
     team_id: int | None = None
     run_id: str | None = None
     source: str = ""
-    interval: tuple[float, float] | None = None
+    counts_digest: str = ""
+    """Names its per-document counts. A reported result has none."""
+    intervals: Mapping[str, Sequence[float]] = {}
+    """By variant, the two bounds of the primary metric."""
+    p_values: Mapping[str, float] = {}
+    """By variant, against the leader and corrected. Only a run that was tested has one."""
+    level_with_leader: Sequence[str] = ()
+    """The variants in which that test found no difference."""
 
     def shown(self, variant: str, metric: str) -> float | None:
         """A figure as the board prints it. Order and rank go by this, so they tell nothing more."""
@@ -37,6 +44,20 @@ class Entry(NamedTuple):
 class Row:
     entry: Entry
     rank: int | None
+    variant: str
+
+    @property
+    def interval(self) -> Sequence[float] | None:
+        return self.entry.intervals.get(self.variant)
+
+    @property
+    def p_value(self) -> float | None:
+        return self.entry.p_values.get(self.variant)
+
+    @property
+    def is_level_with_leader(self) -> bool:
+        """It was tested, and can't be told apart from the leader."""
+        return self.variant in self.entry.level_with_leader
 
 
 def rank(
@@ -53,9 +74,9 @@ def rank(
         teams.add((entry.kind, entry.team))
         if ranked and entry.kind == RowKind.OFFICIAL:
             officials += 1
-            rows.append(Row(entry, first_with.setdefault(figure, officials)))
+            rows.append(Row(entry, first_with.setdefault(figure, officials), variant))
         else:
-            rows.append(Row(entry, None))
+            rows.append(Row(entry, None, variant))
     return rows
 
 

@@ -1,11 +1,15 @@
 """The results that belong on one board, under one gold version."""
 
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any, Self
+
+from django.db.models import QuerySet
 
 from challenges.models import Phase, Subtrack, SubtrackGold
 from challenges.models.subtrack import ALL
-from submissions.models import Evaluation, Run
+from evaluation.statistics import why_no_interval
+from submissions.models import Evaluation, standing
 from submissions.visibility import Sight
 
 from .ranking import Entry, Row, RowKind, rank
@@ -22,24 +26,37 @@ class Standings:
     gold_number: int | None
     is_ranked: bool
     entries: list[Entry]
+    no_statistics: str = ""
+    """Why its primary metric has no intervals and tests, if it has none."""
 
     def seen_with(self, sight: Sight) -> Self:
         """What one person may see of it. Call this before ranking."""
-        entries = [
-            entry._replace(scores=scores, interval=entry.interval and _rounded(entry.interval, sight))
-            for entry in self.entries
-            if (scores := sight.scores(entry.scores, team_id=entry.team_id)) is not None
-        ]
-        return replace(self, entries=entries, is_ranked=self.is_ranked and sight.board)
+        key = replace(sight, team_id=None) if sight.board else sight
+        if key not in self._seen:
+            entries = [seen for entry in self.entries if (seen := _seen(entry, key))]
+            self._seen[key] = replace(self, entries=entries, is_ranked=self.is_ranked and sight.board)
+        return self._seen[key]
 
     def rows(self, *, variant: str = ALL, every_run: bool = False) -> list[Row]:
-        return rank(
-            self.entries,
-            variant=variant,
-            metric=self.primary_metric,
-            every_run=every_run,
-            ranked=self.is_ranked,
-        )
+        if (variant, every_run) not in self._rows:
+            self._rows[variant, every_run] = rank(
+                self.entries,
+                variant=variant,
+                metric=self.primary_metric,
+                every_run=every_run,
+                ranked=self.is_ranked,
+            )
+        return list(self._rows[variant, every_run])
+
+    # Live standings serve many requests, so they keep what is derived from them.
+
+    @cached_property
+    def _seen(self) -> dict[Sight, Self]:
+        return {}
+
+    @cached_property
+    def _rows(self) -> dict[tuple[str, bool], list[Row]]:
+        return {}
 
     def to_json(self) -> dict[str, Any]:
         return asdict(replace(self, entries=[])) | {"entries": [entry._asdict() for entry in self.entries]}
@@ -69,28 +86,47 @@ def standings_of(phase: Phase, subtrack: Subtrack, gold_version_id: int | None) 
         gold_number=gold.version.number if gold else None,
         # Rules that can be gamed never rank a phase that takes runs from teams.
         is_ranked=not (gold and gold.can_be_gamed and phase.runs_per_team != 0),
-        entries=_measured(phase, subtrack, gold_version_id) + reported,
+        entries=_measured(evaluations_on(phase, subtrack, gold_version_id)) + reported,
+        no_statistics=(
+            gold and why_no_interval(subtrack.primary_metric, subtrack.kind, gold.scoring["rules"])
+        )
+        or "",
     )
 
 
-def _measured(phase: Phase, subtrack: Subtrack, gold_version_id: int | None) -> list[Entry]:
-    evaluations = Evaluation.objects.filter(
+def evaluations_on(phase: Phase, subtrack: Subtrack, gold_version_id: int | None) -> QuerySet[Evaluation]:
+    return Evaluation.objects.filter(
+        standing("run__"),
         gold_version=gold_version_id,
         is_latest=True,
-        run__in=Run.objects.standing().filter(phase=phase, subtrack=subtrack),
-    ).order_by("run__upload__received_at", "run__name")
+        run__phase=phase,
+        run__subtrack=subtrack,
+    )
+
+
+def _measured(evaluations: QuerySet[Evaluation]) -> list[Entry]:
+    evaluations = evaluations.order_by("run__upload__received_at", "run__name")
     columns = ("run_id", "run__name", "run__team_id", "run__team__name", "run__is_unofficial")
     entries = []
-    for run_id, name, team_id, team, unofficial, team_unofficial, scores in evaluations.values_list(
-        *columns, "run__team__is_unofficial", "scores"
+    for run_id, name, team_id, team, unofficial, team_unofficial, scores, digest in evaluations.values_list(
+        *columns, "run__team__is_unofficial", "scores", "counts_digest"
     ):
         if team_id is None:
             kind, team = RowKind.BASELINE, BASELINE_TEAM
         else:
             kind = RowKind.UNOFFICIAL if unofficial or team_unofficial else RowKind.OFFICIAL
-        entries.append(Entry(kind, team, name, scores, team_id, str(run_id)))
+        entries.append(Entry(kind, team, name, scores, team_id, str(run_id), counts_digest=digest))
     return entries
 
 
-def _rounded(interval: tuple[float, float], sight: Sight) -> tuple[float, float]:
-    return sight.figure(interval[0]), sight.figure(interval[1])
+def _seen(entry: Entry, sight: Sight) -> Entry | None:
+    scores = sight.scores(entry.scores, team_id=entry.team_id)
+    if scores is None:
+        return None
+    return entry._replace(
+        scores=scores,
+        intervals={variant: list(map(sight.figure, bounds)) for variant, bounds in entry.intervals.items()},
+        # A test against the leader is a comparison.
+        p_values=entry.p_values if sight.board else {},
+        level_with_leader=entry.level_with_leader if sight.board else (),
+    )

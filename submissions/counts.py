@@ -1,5 +1,6 @@
 """An evaluation's per-document counts, as one stored array."""
 
+import hashlib
 import io
 import zlib
 
@@ -14,6 +15,10 @@ def pack_counts(result: Result, gold: SubtrackGold) -> bytes:
     buffer = io.BytesIO()
     np.save(buffer, np.array([result.counts[variant] for variant in gold.variants], dtype=np.float64))
     return zlib.compress(buffer.getvalue())
+
+
+def digest_of(stored: bytes) -> str:
+    return hashlib.blake2b(stored, digest_size=16).hexdigest()
 
 
 def unpack_counts(stored: bytes | memoryview) -> NDArray[np.float64]:

@@ -25,10 +25,19 @@ class Upload(models.Model):
         return self.filename
 
 
+def standing(prefix: str = "") -> models.Q:
+    """Runs that are on a board or on their way to it. `prefix` leads to the run from another model."""
+    conditions = {
+        "withdrawn_at": None,
+        "disqualification": "",
+        "status__in": (*Run.PENDING, Run.Status.SCORED),
+    }
+    return models.Q(**{prefix + name: value for name, value in conditions.items()})
+
+
 class RunQuerySet(models.QuerySet["Run"]):
     def standing(self) -> "RunQuerySet":
-        """Runs that are on a board or on their way to it."""
-        return self.filter(withdrawn_at=None, disqualification="").exclude(status__in=Run.TURNED_DOWN)
+        return self.filter(standing())
 
     def counted(self) -> "RunQuerySet":
         """Runs that hold a slot of their team's quota."""
@@ -107,6 +116,9 @@ class Evaluation(models.Model):
     scores = models.JSONField()
     label_scores = models.JSONField(default=dict)
     counts = models.BinaryField(help_text="An array of variants by the gold's sorted documents by counts.")
+    counts_digest = models.CharField(
+        max_length=32, db_index=True, help_text="Equal counts have equal statistics."
+    )
     is_latest = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 

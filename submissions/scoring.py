@@ -16,7 +16,7 @@ from jobs.claims import Claim
 from jobs.handlers import queue_job
 from jobs.models import Queue
 
-from .counts import pack_counts
+from .counts import digest_of, pack_counts
 from .models import Evaluation, Run
 from .quota import update_membership_lock
 from .reading import read_entry
@@ -120,6 +120,7 @@ def _evaluate(run: Run, predictions: Annotations, golds: Iterable[SubtrackGold])
         result = score_run(
             annotations_of(gold), predictions, settings_from(gold.scoring), texts_of(run.phase.split)
         )
+        counts = pack_counts(result, gold)
         evaluations.append(
             Evaluation(
                 run=run,
@@ -127,7 +128,8 @@ def _evaluate(run: Run, predictions: Annotations, golds: Iterable[SubtrackGold])
                 scorer_version=SCORER_VERSION,
                 scores=result.scores,
                 label_scores=result.labels,
-                counts=pack_counts(result, gold),
+                counts=counts,
+                counts_digest=digest_of(counts),
             )
         )
     return evaluations

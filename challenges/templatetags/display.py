@@ -13,12 +13,14 @@ from django.utils.timesince import timeuntil
 from markdown_it import MarkdownIt
 
 from ..dates import zoned
-from ..metrics import METRIC_NAMES, format_figure
+from ..metrics import METRIC_NAMES, format_difference, format_figure, format_p_value
 from ..models import Challenge
 from ..roles import is_organizer, team_of
 
 register = template.Library()
 register.filter("figure", format_figure)
+register.filter("signed", format_difference)
+register.filter("p_value", format_p_value)
 register.filter("zoned", zoned)
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])

@@ -12,7 +12,10 @@ from challenges.roles import find_challenge, find_phase
 from submissions.visibility import sight_of
 
 from ..boards import Board, board_for
-from ..standings import Standings, standings_of
+from ..chart import interval_chart
+from ..live import live_standings
+from ..significance import with_statistics
+from ..standings import Standings
 
 ROWS_A_PAGE = 100
 
@@ -32,11 +35,11 @@ def current_board(request: HttpRequest, challenge: str) -> HttpResponse:
 def board(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> HttpResponse:
     found = find_phase(request.user, challenge, phase)
     track = get_object_or_404(found.challenge.subtracks, slug=subtrack)
-    standings = standings_of(found, track, found.split.gold_id)
+    standings = live_standings(found, track)
     seen = board_for(standings, sight_of(request.user, found), request.GET)
     context = {
         "subtrack": track,
-        "publications": found.publications.defer("boards").select_related("gold_version"),
+        "publications": found.publications.defer("boards", "statistics").select_related("gold_version"),
     }
     return _page(request, "leaderboard/board.html", found, seen, context)
 
@@ -58,7 +61,8 @@ def publication(
         "titles": [(key, standings["title"]) for key, standings in boards.items()],
         "is_latest": kept.number == found.publications.count(),
     }
-    seen = board_for(Standings.from_json(boards[slug]), sight, request.GET)
+    standings = with_statistics(Standings.from_json(boards[slug]), (kept.statistics or {}).get(slug))
+    seen = board_for(standings, sight, request.GET)
     return _page(request, "leaderboard/publication.html", found, seen, context)
 
 
@@ -72,6 +76,7 @@ def _page(
         "board": board,
         "page": page,
         "rows": [(row, board.cells(row)) for row in page],
+        "chart": interval_chart(page, board.standings.primary_metric),
         "sources": list(dict.fromkeys(row.entry.source for row in page if row.entry.source)),
     }
     return render(request, template, context)

@@ -1,7 +1,7 @@
 """Pages that open for everybody. The leak test checks what they show."""
 
 from leaderboard.publishing import publish_results
-from tests.access.route import EVERYBODY, Route
+from tests.access.route import EVERYBODY, ORGANIZER, Route
 
 
 def page(task):
@@ -24,6 +24,7 @@ ROUTES = [
     Route("current-board", "GET", EVERYBODY),
     Route("board", "GET", EVERYBODY, ner),
     Route("api-board", "GET", EVERYBODY, ner),
+    Route("compare", "GET", {ORGANIZER}, ner),
     Route("publication", "GET", EVERYBODY, publication),
     Route("published-board", "GET", EVERYBODY, lambda task: publication(task) | ner(task)),
 ]

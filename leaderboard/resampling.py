@@ -1,0 +1,107 @@
+"""A worker's part: keeping the intervals and tests of boards up to date."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from numpy.typing import NDArray
+
+from challenges.models import Phase, Subtrack
+from evaluation.statistics import holm, intervals, p_values
+from jobs.claims import Claim
+from jobs.handlers import queue_job
+from jobs.models import Job, Queue
+from submissions.counts import unpack_counts
+from submissions.models import Evaluation
+
+from .models import BoardStatistics, Publication
+from .significance import Statistics, contest
+from .standings import Standings, standings_of
+
+RUNS_AT_ONCE = 200
+"""It bounds memory: a run's 10,000 resampled figures are all held."""
+
+
+def queue_statistics(*, phase: Phase, subtrack: Subtrack, **_: Any) -> None:
+    scope = phase.challenge.job_scope
+    queue_job("board_statistics", queue=Queue.BULK, scope=scope, phase_id=phase.pk, subtrack_id=subtrack.pk)
+
+
+def ensure_statistics_are_coming(phase: Phase, subtrack: Subtrack) -> None:
+    """For what changes a board without changing a result: another primary metric, a team made unofficial."""
+    arguments = {"phase_id": phase.pk, "subtrack_id": subtrack.pk}
+    if not Job.objects.filter(state=Job.State.QUEUED, name="board_statistics", arguments=arguments).exists():
+        queue_statistics(phase=phase, subtrack=subtrack)
+
+
+def update_statistics(claim: Claim, *, phase_id: int, subtrack_id: int) -> None:
+    repeats = claim.waiting_repeats()
+    phase = Phase.objects.select_related("split").filter(pk=phase_id).first()
+    subtrack = Subtrack.objects.filter(pk=subtrack_id).first()
+    if phase and subtrack:
+        for version_id in filter(None, [phase.split.gold_id, phase.split.candidate_id]):
+            _update(phase, subtrack, version_id)
+    with claim.finishing(also=repeats):
+        pass
+
+
+def complete_publication(claim: Claim, *, publication_id: int) -> None:
+    publication = Publication.objects.get(pk=publication_id)
+    live = BoardStatistics.objects.filter(phase=publication.phase, gold_version=publication.gold_version)
+    known = dict(live.values_list("subtrack__slug", "data"))
+    publication.statistics = {
+        board["slug"]: _statistics(Standings.from_json(board["standings"]), known.get(board["slug"]))
+        for board in publication.boards
+    }
+    with claim.finishing():
+        publication.save(update_fields=["statistics"])
+
+
+def counts_of(digests: Iterable[str], variant_index: int) -> list[NDArray[np.float64]]:
+    digests = list(digests)
+    stored = dict(Evaluation.objects.filter(counts_digest__in=digests).values_list("counts_digest", "counts"))
+    return [unpack_counts(stored[digest])[variant_index] for digest in digests]
+
+
+def _update(phase: Phase, subtrack: Subtrack, version_id: int) -> None:
+    # Of two workers, the one that started later has seen the later board, whichever ends first.
+    with transaction.atomic():
+        row, _ = BoardStatistics.objects.select_for_update().get_or_create(
+            phase=phase, subtrack=subtrack, gold_version_id=version_id
+        )
+        row.started += 1
+        row.save(update_fields=["started"])
+    subtrack.refresh_from_db()
+    phase.refresh_from_db()
+    data = _statistics(standings_of(phase, subtrack, version_id), row.data)
+    BoardStatistics.objects.filter(pk=row.pk, revision__lt=row.started).update(
+        data=data, revision=row.started
+    )
+
+
+def _statistics(standings: Standings, known: dict[str, Any] | None) -> dict[str, Any]:
+    return {
+        variant: asdict(_of_variant(standings, variant, Statistics.from_json(known, standings, variant)))
+        for variant in ([] if standings.no_statistics else standings.variants)
+    }
+
+
+def _of_variant(standings: Standings, variant: str, known: Statistics) -> Statistics:
+    """Only what `known` lacks is computed. The draws are seeded, so that gives what starting afresh would."""
+    metric, index = standings.primary_metric, standings.variants.index(variant)
+    digests = {entry.counts_digest for entry in standings.entries if entry.counts_digest}
+    bounds = {digest: known.intervals[digest] for digest in digests & known.intervals.keys()}
+    lacking = sorted(digests - bounds.keys())
+    for start in range(0, len(lacking), RUNS_AT_ONCE):
+        some = lacking[start : start + RUNS_AT_ONCE]
+        bounds.update(zip(some, map(list, intervals(counts_of(some, index), metric)), strict=True))
+
+    leader, *rivals = [entry.counts_digest for entry in contest(standings, variant)] or [""]
+    tests = dict(zip(known.rivals, known.p_values, strict=True)) if leader == known.leader else {}
+    if untested := sorted(set(rivals) - tests.keys()):
+        first, *others = counts_of([leader, *untested], index)
+        tests.update(zip(untested, p_values(first, others, metric), strict=True))
+    raw = [tests[digest] for digest in rivals]
+    return Statistics(metric, bounds, leader, rivals, raw, holm(raw))

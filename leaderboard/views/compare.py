@@ -1,0 +1,74 @@
+"""The page that compares two runs of a board."""
+
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from challenges.errors import NotAllowed
+from challenges.models import Phase, Subtrack
+from challenges.roles import find_phase
+from submissions.visibility import find_run, sight_of
+
+from ..boards import Board, board_for
+from ..comparing import request_comparison, see_comparison
+from ..live import live_standings
+from ..ranking import Entry
+
+MOST_CHOICES = 500
+
+
+@require_safe
+def compare(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> HttpResponse:
+    found = find_phase(request.user, challenge, phase)
+    track = get_object_or_404(found.challenge.subtracks, slug=subtrack)
+    sight = sight_of(request.user, found)
+    if not sight.board:
+        raise PermissionDenied("Runs can be compared once the results are published.")
+    board = board_for(
+        live_standings(found, track), sight, {"runs": "all", "variant": request.GET.get("variant")}
+    )
+    entries = {row.entry.run_id: row.entry for row in board.rows if row.entry.run_id}
+    first, second = (entries.get(request.GET.get(side, "")) for side in ("first", "second"))
+    choices = list(entries.values())[:MOST_CHOICES]
+    context = {
+        "challenge": found.challenge,
+        "phase": found,
+        "subtrack": track,
+        "board": board,
+        "choices": choices + [entry for entry in (first, second) if entry and entry not in choices],
+        "first": first or next(iter(choices), None),
+        "second": second or next((entry for entry in choices[0 if first else 1 :] if entry != first), None),
+    }
+    if first and second and not board.standings.no_statistics:
+        context |= _outcome(request, found, track, board, first, second)
+    return render(request, "leaderboard/compare.html", context)
+
+
+def _outcome(
+    request: HttpRequest, phase: Phase, subtrack: Subtrack, board: Board, first: Entry, second: Entry
+) -> dict[str, Any]:
+    gold, metric = subtrack.golds.get(version=phase.split.gold_id), subtrack.primary_metric
+    try:
+        comparison = request_comparison(
+            gold=gold, first=first, second=second, variant=board.variant, metric=metric
+        )
+    except NotAllowed as error:
+        return {"obstacle": str(error)}
+    result = see_comparison(comparison, board.sight)
+    of_first, of_second = (find_run(request.user, each.run_id).label_scores or {} for each in (first, second))
+    return {
+        "asked": True,
+        "result": result,
+        "sides": list(zip((first, second), (result or {}).get("documents_won", ()), strict=False)),
+        "figures": [
+            (name, *(entry.shown(board.variant, name) for entry in (first, second)))
+            for name in board.standings.metrics
+        ],
+        "labels": [
+            (label, of_first[label][metric], of_second[label][metric])
+            for label in sorted(of_first.keys() & of_second.keys())
+        ],
+    }

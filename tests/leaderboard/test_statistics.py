@@ -1,0 +1,173 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from challenges.corpus import read_split_gold, read_split_texts, store_gold, store_texts
+from challenges.models import Team
+from challenges.phases import release_gold
+from evaluation.reading import open_source
+from evaluation.statistics import board_statistics
+from jobs.models import Job
+from leaderboard import significance
+from leaderboard.chart import interval_chart
+from leaderboard.publishing import publish_results
+from leaderboard.ranking import Entry, Row, RowKind
+from submissions.counts import unpack_counts
+from submissions.rescoring import preview_gold, rescore
+from submissions.rulings import set_disqualification
+from tests.fixtures.boards import board_reply
+from tests.fixtures.task import client_of, person, team_with, work
+
+DOCUMENTS = 30
+BOARD = "/challenges/task/phases/test/leaderboard/ner/"
+
+
+def table(documents):
+    """A right mention in each of those documents."""
+    rows = "".join(f"d{number}\tMORFOLOGIA_NEOPLASIA\t0\t5\ttumor\n" for number in documents)
+    return SimpleUploadedFile("run.tsv", f"filename\tlabel\toff0\toff1\tspan\n{rows}".encode())
+
+
+@pytest.fixture
+def field(task, tmp_path):
+    """Of 30 documents, Roble gets 29 right, Sauce 28 and Tilo 10."""
+    for number in range(DOCUMENTS):
+        (tmp_path / f"d{number}.txt").write_text(f"tumor {number}")
+        (tmp_path / f"d{number}.ann").write_text("T1\tMORFOLOGIA_NEOPLASIA 0 5\ttumor\n")
+    with open_source(tmp_path) as source:
+        texts = read_split_texts(task.phase.split, [source])
+        split = store_texts(split=task.phase.split, texts=texts, actor=task.organizer)
+        gold = read_split_gold(split, {task.subtrack("ner"): source})
+    task.phase.training.clear()
+    preview_gold(version=store_gold(split=split, gold=gold, actor=task.organizer), actor=task.organizer)
+    team_with(task.challenge, "Tilo", third := person("third"))
+    for sender, documents in [(third, range(10)), (task.rival, range(2, 30)), (task.member, range(29))]:
+        task.score(table(documents), "ner", sender=sender)
+    return task
+
+
+def rows(user=None):
+    return {row["team"]: row for row in board_reply(user, "ner")["results"]}
+
+
+def marks():
+    return {team: row["is_level_with_leader"] for team, row in rows().items() if row["p_value"] is not None}
+
+
+def test_the_board_marks_who_cannot_be_told_apart_from_the_leader(field):
+    assert marks() == {"Sauce": True, "Tilo": False}
+    page = client_of(None).get(BOARD).text
+    assert (page.count('<abbr class="level"'), page.count("<circle")) == (1, 3)
+
+
+def test_statistics_built_run_by_run_equal_those_made_at_once(field):
+    counts = {
+        run.team.name: unpack_counts(run.evaluations.get().counts)[0]
+        for run in field.phase.runs.exclude(team=None)
+    }
+    expected = board_statistics(counts, "f1", leader="Roble")
+    assert {
+        team: (tuple(row["interval"]), row["p_value"]) for team, row in rows(field.organizer).items()
+    } == {team: (each.interval, each.corrected_p_value) for team, each in expected.items()}
+
+
+def test_others_get_an_interval_to_three_places(field):
+    exact = rows(field.organizer)["Sauce"]["interval"]
+    assert rows()["Sauce"]["interval"] == [round(bound, 3) for bound in exact] != exact
+
+
+def test_a_team_that_sees_only_itself_gets_its_interval_and_no_test(field):
+    field.edit_phase(scores_shown="own_team")
+    row = rows(field.rival)["Sauce"]
+    assert (len(row["interval"]), row["p_value"], row["is_level_with_leader"]) == (2, None, False)
+
+
+def test_a_page_shows_no_test_against_a_former_leader_and_computes_none(field):
+    set_disqualification(run=field.team.runs.get(), reason="Late", actor=field.organizer)
+    assert marks() == {}
+    work()
+    assert marks() == {"Tilo": False}
+
+
+def test_a_change_that_sends_no_notice_is_caught_up_with(field):
+    assert marks()
+    Team.objects.filter(pk=field.team.pk).update(is_unofficial=True)
+    assert marks() == {}
+    work()
+    assert marks() == {"Tilo": False}
+
+
+def test_rescoring_keeps_the_statistics_and_takes_one_job_for_them(field):
+    before = rows()
+    Job.objects.all().delete()
+    rescore(challenge=field.challenge, actor=field.organizer)
+    work()
+    assert rows() == before
+    assert (
+        Job.objects.filter(
+            name="board_statistics", arguments__subtrack_id=field.subtrack("ner").pk, attempt=1
+        ).count()
+        == 1
+    )
+
+
+def test_each_teams_best_run_is_tested_before_any_other(field, monkeypatch):
+    monkeypatch.setattr(significance, "MOST_TESTS", 2)
+    field.score(table(range(28)), "ner")
+    assert marks() == {"Sauce": True, "Tilo": False}
+
+
+def test_macro_f1_says_that_it_has_no_interval(field):
+    field.challenge.subtracks.filter(slug="ner").update(primary_metric="macro_f1", metrics=["macro_f1"])
+    assert [row["interval"] for row in rows().values()] == [None] * 3
+    assert "no interval" in client_of(None).get(BOARD).text
+
+
+def test_a_publication_keeps_its_own_statistics(field):
+    url = publish_results(phase=field.close(), actor=field.organizer).get_absolute_url()
+    set_disqualification(run=field.team.runs.get(), reason="Late", actor=field.organizer)
+    work()
+    kept = client_of(None).get(url).context["board"].rows
+    assert [(row.entry.team, row.is_level_with_leader) for row in kept] == [
+        ("Roble", False),
+        ("Sauce", True),
+        ("Tilo", False),
+    ]
+
+
+def comparison(field, user=None):
+    query = {"first": field.rivals.runs.get().id, "second": field.team.runs.get().id}
+    return client_of(user).get(f"{BOARD}compare/", query).context["result"]
+
+
+def test_a_worker_compares_two_runs(field):
+    assert comparison(field) is None
+    work()
+    result = comparison(field, field.organizer)
+    assert result["difference"] == pytest.approx(56 / 58 - 58 / 59)
+    # They differ on three documents, and every way of swapping those leaves them at least one apart.
+    assert result["p_value"] == 1
+    won = [[win["document"] for win in side["clearest"]] for side in result["documents_won"]]
+    assert won == [["d29"], ["d0", "d1"]]
+
+
+def test_a_comparison_names_documents_only_once_the_gold_is_released(field):
+    comparison(field)
+    work()
+    assert (comparison(field)["difference"], "documents_won" in comparison(field)) == (-0.018, False)
+    release_gold(split=field.phase.split, actor=field.organizer)
+    assert comparison(field)["documents_level"] == 27
+
+
+@pytest.mark.parametrize(
+    ("low", "figure", "high", "labels", "places"),
+    [
+        (0.62, 0.7, 0.78, ["0.6", "0.65", "0.7", "0.75", "0.8"], (10, 50, 90)),
+        (1, 1, 1, ["0.995", "1"], (100, 100, 100)),
+        (0, 0, 0, ["0", "0.005"], (0, 0, 0)),
+    ],
+)
+def test_the_chart_has_round_ticks_around_its_bars(low, figure, high, labels, places):
+    entry = Entry(RowKind.OFFICIAL, "a", "b", {"all": {"f1": figure}}, intervals={"all": [low, high]})
+    chart = interval_chart([Row(entry, 1, "all")], "f1")
+    assert [label for label, _ in chart.ticks] == labels
+    assert (chart.bars[0].low, chart.bars[0].point, chart.bars[0].high) == places
