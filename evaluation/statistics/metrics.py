@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..scoring import Counts
-from ..settings import Kind
+from ..settings import Kind, Rules
 
 Array = NDArray[np.float64]
 
@@ -31,8 +31,8 @@ def why_no_interval(metric: str, kind: str, rules: str) -> str | None:
         return "Macro F1 doesn't follow from per-document counts, so it has no interval or test."
     if metric not in _FORMULAS:
         return "This figure describes a run and doesn't rank it: it has no interval or test."
-    if rules == "hunflair2-2024" and kind == Kind.CODING:
-        return "Under hunflair2-2024, Coding uses that study's own averages: it has no interval or test."
+    if rules == Rules.HUNFLAIR2_2024 and kind == Kind.CODING and metric != "map":
+        return "Under hunflair2-2024 this is that study's own average, which has no interval or test."
     return None
 
 

@@ -1,0 +1,39 @@
+"""What can be read from the shape of a code."""
+
+import re
+from typing import NamedTuple
+
+_ICD_O = re.compile(r"([0-9]{4})/([0-9])([0-9]?)(/H)?").fullmatch
+_ICD_10 = re.compile(r"([A-Z][0-9][0-9A-Z])(?:\.[0-9A-Z]{1,4})?").fullmatch
+
+
+class Morphology(NamedTuple):
+    """An ICD-O code such as 8140/32/H: histology 8140, behaviour 3, grade 2, and Cantemist's /H."""
+
+    histology: str
+    behaviour: str
+    grade: str
+    modifier: str
+
+
+PART_NAMES = dict(zip(Morphology._fields, ["Histology", "Behaviour", "Grade", "/H"], strict=True))
+
+
+def morphology_of(key: str) -> Morphology | None:
+    """The parts of a code as `code_key` gives it, if it is an ICD-O code."""
+    match = _ICD_O(key)
+    return Morphology(*match.groups("")) if match else None
+
+
+def wrong_parts(gold: str, predicted: str) -> tuple[str, ...] | None:
+    """The names of the parts that differ, or None unless both are ICD-O codes."""
+    expected, given = morphology_of(gold), morphology_of(predicted)
+    if expected is None or given is None:
+        return None
+    return tuple(name for name, a, b in zip(PART_NAMES.values(), expected, given, strict=True) if a != b)
+
+
+def family_of(key: str) -> str | None:
+    """What close codes share: an ICD-O code's histology, or an ICD-10 code's category."""
+    match = _ICD_O(key) or _ICD_10(key)
+    return match[1] if match else None

@@ -1,0 +1,141 @@
+"""What several runs have in common: the gold that all of them miss, and what most of them add to it.
+
+The first is section 4.3 of the Cantemist overview, which profiles those mentions beside the whole test set.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+
+from ..annotations import Annotations, Mention, Span
+from ..scoring.selection import cached_code_key
+from ..settings import Kind, Settings
+from .codes import morphology_of
+from .outcomes import Outcomes, judge_run, length_of, overlap_of
+from .training import Training
+
+
+@dataclass(frozen=True)
+class Located:
+    document: str
+    mention: Mention
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A prediction that the gold lacks and that most runs make."""
+
+    document: str
+    mention: Mention
+    support: int
+    gold: list[Mention]
+    """What the gold has on the same stretch of text."""
+
+
+@dataclass(frozen=True)
+class ProfileRow:
+    """A figure is None where there is nothing to measure."""
+
+    measure: str
+    hard: float | None
+    whole: float | None
+    is_share: bool = False
+
+
+def gold_mentions(gold: Annotations, settings: Settings, texts: Mapping[str, str]) -> list[Located]:
+    """What recall is counted over: all that an empty run would miss."""
+    return hard_mentions([judge_run(gold, Annotations(), settings, texts)])
+
+
+def hard_mentions(runs: Sequence[Outcomes]) -> list[Located]:
+    """The gold mentions that are an FN in every one of the runs."""
+    missed = [
+        [Located(document, each.mention) for document, rows in run.items() for each in rows if each.fn]
+        for run in runs
+    ]
+    misses = Counter(each for rows in missed for each in rows)
+    return [each for each, count in misses.items() if count == len(runs)]
+
+
+def likely_gold_errors(runs: Iterable[Outcomes], kind: Kind) -> list[Suspect]:
+    """The FPs of more than half of the runs, and of at least two, the best supported first."""
+    support: Counter[tuple[str, Span, str]] = Counter()
+    examples: dict[tuple[str, Span, str], Mention] = {}
+    gold: dict[str, list[Mention]] = {}
+    voters = 0
+    for run in runs:
+        voters += 1
+        for document, outcomes in run.items():
+            gold[document] = [each.gold for each in outcomes if each.gold]
+            for mention in (each.prediction for each in outcomes if each.fp and each.prediction):
+                unit = (document, mention.span, mention.label if kind == Kind.NER else mention.codes[0])
+                support[unit] += 1
+                examples.setdefault(unit, mention._replace(codes=()) if kind == Kind.NER else mention)
+    agreed = sorted((-count, unit) for unit, count in support.items() if count >= max(2, voters // 2 + 1))
+    return [
+        Suspect(unit[0], examples[unit], -count, [g for g in gold[unit[0]] if overlap_of(g.span, unit[1])])
+        for count, unit in agreed
+    ]
+
+
+def with_codes(mentions: Iterable[Located], coded: Annotations) -> list[Located]:
+    """Give NER's mentions the codes that a Norm gold has on their spans."""
+    codes: dict[tuple[str, Span], dict[str, None]] = defaultdict(dict)
+    for document, rows in coded.mentions.items():
+        for mention in sorted(rows):
+            codes[document, mention.span].update(dict.fromkeys(map(cached_code_key, mention.codes)))
+    return [
+        replace(each, mention=each.mention._replace(codes=tuple(codes[each.document, each.mention.span])))
+        for each in mentions
+    ]
+
+
+def profile(
+    hard: Sequence[Located],
+    whole: Sequence[Located],
+    *,
+    training: Training | None = None,
+    singled_out: Sequence[str] = (),
+) -> list[ProfileRow]:
+    """The rows that apply to this gold. `singled_out` are codes whose share gets a row, such as 8000/6."""
+    of_hard, of_whole = ([each.mention for each in side] for side in (hard, whole))
+    has_spans = any(mention.span for mention in of_whole)
+    codes = _codes(of_whole)
+    is_icd_o = any(map(morphology_of, codes))
+
+    def figures(mentions: Sequence[Mention]) -> dict[tuple[str, bool], float | None]:
+        def share(wanted: set[str]) -> float | None:
+            return (
+                sum(not wanted.isdisjoint(each.codes) for each in mentions) / len(mentions)
+                if mentions
+                else None
+            )
+
+        rows: dict[tuple[str, bool], float | None] = {}
+        rows["Mentions" if has_spans else "Codes of documents", False] = len(mentions)
+        if has_spans:
+            rows["Median length in characters", False] = _median([length_of(each.span) for each in mentions])
+        if codes:
+            rows["Distinct codes", False] = len(_codes(mentions))
+        if is_icd_o:
+            parts = {code: each for code in codes if (each := morphology_of(code))}
+            rows["With /H in the code", True] = share({code for code in parts if parts[code].modifier})
+            rows["With a sixth digit (grade)", True] = share({code for code in parts if parts[code].grade})
+        for code in singled_out if codes else ():
+            rows[f"With the code {code}", True] = share({cached_code_key(code)})
+        if codes and training and training.codes:
+            uses = [training.codes[code] for code in _codes(mentions)]
+            rows["Median occurrences of a distinct code in training", False] = _median(uses)
+        return rows
+
+    hard_figures = figures(of_hard)
+    return [ProfileRow(key[0], hard_figures[key], value, key[1]) for key, value in figures(of_whole).items()]
+
+
+def _codes(mentions: Iterable[Mention]) -> set[str]:
+    return {code for mention in mentions for code in mention.codes}
+
+
+def _median(values: Sequence[int]) -> float | None:
+    return median(values) if values else None

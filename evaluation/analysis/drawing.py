@@ -1,0 +1,107 @@
+"""One document laid out for the viewer: its text cut wherever a span starts or ends, and its outcomes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..annotations import Span
+from .outcomes import Outcome, Verdict
+
+LANES = 4
+"""Mentions that overlap are drawn in lanes, gold above the text and predictions below. No more fit a line."""
+
+MAX_SURPLUS = 500
+MAX_SURPLUS_CODES = 50
+"""How many FPs without a gold mention are listed for a document. A padded ranking has hundreds in each."""
+
+
+@dataclass(frozen=True)
+class Filter:
+    verdicts: frozenset[Verdict] = frozenset(Verdict)
+    query: str = ""
+
+    def lets_through(self, outcome: Outcome) -> bool:
+        words = self.query.lower().split()
+        return outcome.verdict in self.verdicts and all(word in searchable(outcome) for word in words)
+
+
+class Listing(NamedTuple):
+    outcomes: list[Outcome]
+    left_out: int
+
+    @property
+    def errors(self) -> int:
+        return self.left_out + sum(not outcome.tp for outcome in self.outcomes)
+
+
+class Mark(NamedTuple):
+    lane: int
+    side: str
+    number: int
+    """Its outcome's place in the listing."""
+
+
+class Piece(NamedTuple):
+    text: str
+    marks: list[Mark]
+    """The outermost lane first."""
+    starts: list[int]
+    ends: list[int]
+    """The outcomes whose first and last drawn character lie here."""
+
+
+def listing_of(outcomes: Iterable[Outcome]) -> Listing:
+    listed, surplus, left_out = [], 0, 0
+    for outcome in outcomes:
+        surplus += outcome.gold is None
+        if outcome.gold is None and surplus > (MAX_SURPLUS_CODES if outcome.rank else MAX_SURPLUS):
+            left_out += 1
+        else:
+            listed.append(outcome)
+    return Listing(listed, left_out)
+
+
+def searchable(outcome: Outcome) -> str:
+    sides = filter(None, (outcome.gold, outcome.prediction))
+    return " ".join(
+        dict.fromkeys(word for side in sides for word in (side.text, side.label, *side.codes))
+    ).lower()
+
+
+def pieces_of(text: str, outcomes: Sequence[Outcome]) -> list[Piece]:
+    """They join to the whole text. A span that finds no lane, or lies past the text's end, isn't drawn."""
+    opening: dict[int, list[tuple[Mark, int]]] = defaultdict(list)
+    cuts = {0, len(text)}
+    first: dict[int, int] = {}
+    last: dict[int, int] = {}
+    for mark, span in [*_lanes(outcomes, "gold", len(text)), *_lanes(outcomes, "prediction", len(text))]:
+        for start, end in span:
+            opening[start].append((mark, end))
+            cuts |= {start, end}
+            first[mark.number] = min(start, first.get(mark.number, start))
+            last[mark.number] = max(end, last.get(mark.number, end))
+    pieces = []
+    covering: list[tuple[Mark, int]] = []
+    for start, end in pairwise(sorted(cuts)):
+        covering = [(mark, until) for mark, until in covering if until > start] + opening[start]
+        marks = sorted({mark for mark, _ in covering}, reverse=True)
+        numbers = sorted({mark.number for mark in marks})
+        starts, ends = [n for n in numbers if first[n] == start], [n for n in numbers if last[n] == end]
+        pieces.append(Piece(text[start:end], marks, starts, ends))
+    return pieces
+
+
+def _lanes(outcomes: Sequence[Outcome], side: str, length: int) -> Iterator[tuple[Mark, Span]]:
+    spans = []
+    for number, outcome in enumerate(outcomes):
+        fragments = mention.span if (mention := getattr(outcome, side)) else ()
+        if span := tuple((start, min(end, length)) for start, end in fragments if start < min(end, length)):
+            spans.append((span, number))
+    taken_until = [0] * LANES
+    for span, number in sorted(spans):
+        lane = next((lane for lane, until in enumerate(taken_until) if until <= span[0][0]), None)
+        if lane is not None:
+            taken_until[lane] = max(end for _, end in span)
+            yield Mark(lane, side, number), span

@@ -1,0 +1,74 @@
+"""The analysis as HTML fragments, which the server's pages and the self-contained report both embed."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ..scoring.metrics import ratio
+from ..settings import Kind
+from .codes import wrong_parts
+from .drawing import LANES, Filter, Listing, pieces_of, searchable
+from .outcomes import ERRORS, Verdict
+from .summary import Summary
+
+STATIC = Path(__file__).with_name("static")
+
+
+def summary_html(
+    summary: Summary | Mapping[str, Any], *, viewer_url: str | None = "", quotes: bool = True
+) -> str:
+    """`viewer_url` is empty if the viewer is on the same page, and None if the reader has none.
+
+    Without `quotes`, no word of the documents' texts is shown.
+    """
+    return render("summary.html", summary=summary, viewer_url=viewer_url, quotes=quotes)
+
+
+def viewer_html(
+    listings: Mapping[str, Listing],
+    texts: Mapping[str, str],
+    kind: Kind,
+    code_names: Mapping[str, str],
+    *,
+    only: str | None = None,
+    shown: Filter = Filter(),  # noqa: B008 (it is frozen)
+) -> str:
+    """Every document, or `only` one. Then the form asks the page's own address for the others."""
+    return render(
+        "viewer.html",
+        listings=listings,
+        texts=texts,
+        kind=kind,
+        verdicts=[*ERRORS[kind], Verdict.CORRECT],
+        code_names=code_names,
+        only=only,
+        shown=shown,
+    )
+
+
+def render(template: str, **context: Any) -> str:
+    return _environment().get_template(template).render(context)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {
+        "LANES": LANES,
+        "Verdict": Verdict,
+        "pieces_of": pieces_of,
+        "ratio": ratio,
+        "searchable": searchable,
+        "wrong_parts": wrong_parts,
+    }
+    environment.filters["thousands"] = "{:,}".format
+    return environment

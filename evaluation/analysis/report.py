@@ -1,0 +1,54 @@
+"""A run's error analysis and document viewer as one HTML file, which loads nothing else."""
+
+import base64
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..annotations import Annotations
+from ..settings import Settings
+from ..vocabulary import code_key
+from .drawing import listing_of
+from .markup import STATIC, render, summary_html, viewer_html
+from .outcomes import judge_run
+from .summary import summarise_errors
+from .training import training_from
+
+
+def write_report(
+    path: Path,
+    gold: Annotations,
+    run: Annotations,
+    settings: Settings,
+    texts: Mapping[str, str],
+    *,
+    title: str,
+    training: Annotations | None = None,
+    code_names: Mapping[str, str] | None = None,
+) -> None:
+    """The file holds the gold and its texts. A document without a text gets only its list of outcomes."""
+    names = {code_key(code): name for code, name in (code_names or {}).items() if name}
+    outcomes = judge_run(gold, run, settings, texts)
+    learnt = None if training is None else training_from([training], settings)
+    listings = {document: listing_of(rows) for document, rows in outcomes.items()}
+    style, script = _static("standalone.css") + _static("analysis.css"), _static("viewer.js")
+    page = render(
+        "report.html",
+        title=title,
+        documents=len(outcomes),
+        summary=summary_html(summarise_errors(outcomes, settings, training=learnt, code_names=names)),
+        viewer=viewer_html(listings, texts, settings.kind, names),
+        style=style,
+        script=script,
+        policy=f"default-src 'none'; style-src {_hashed(style)}; script-src {_hashed(script)}",
+    )
+    # A file's name that isn't UTF-8 reaches the title as lone surrogates.
+    path.write_bytes(page.encode(errors="replace"))
+
+
+def _static(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+def _hashed(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

@@ -1,0 +1,108 @@
+"""The silver standard: several teams' predictions on documents without gold, merged by vote."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from ..annotations import Annotations, Mention, Span
+from ..reading.checks import scored_label
+from ..scoring.mentions import text_at
+from ..scoring.preparing import prepared
+from ..scoring.selection import cached_code_key, document_codes, scored_ranking, select_mentions
+from ..settings import Kind, Settings
+from ..vocabulary import is_valid
+from ..writing import brat_text
+from .outcomes import code_alone, label_spellings
+
+
+class Elected(NamedTuple):
+    mention: Mention
+    """In Coding it has one code and nothing else."""
+    support: int
+    """The number of runs that voted for it."""
+
+
+Silver = dict[str, list[Elected]]
+
+
+def vote(
+    runs: Iterable[Annotations], settings: Settings, texts: Mapping[str, str], *, threshold: int
+) -> Silver:
+    """What at least `threshold` runs predict in each of the texts. Give it one run for each team.
+
+    A run has one vote for each label and span (NER), span and valid code (Norm) or valid code (Coding).
+    Spans must be equal. Of the codes that pass on one span, the best supported stays (ties: the smallest).
+    """
+    if threshold < 1:
+        raise ValueError(f"`threshold` is {threshold}, and must be at least 1.")
+    runs = (prepared(run, settings, gold=False) for run in runs)
+    if settings.kind == Kind.CODING:
+        return _vote_on_codes(runs, settings, texts, threshold)
+    is_ner = settings.kind == Kind.NER
+    # For each document, span and label or code, the label that each of its voters gave it.
+    ballots: dict[tuple[str, Span, str], list[str]] = defaultdict(list)
+    spellings: dict[str, str] = {}
+    for run in runs:
+        spellings = label_spellings(settings, run) | spellings
+        for document, mentions in select_mentions(run, texts, settings).items():
+            for (span, choice), label in dict(_choices(mentions, texts[document], settings)).items():
+                ballots[document, span, choice].append(label)
+
+    passed = sorted(
+        (unit for unit in ballots if len(ballots[unit]) >= threshold),
+        key=lambda unit: (-len(ballots[unit]), unit),
+    )
+    elected: dict[str, dict[tuple[Span, str], Elected]] = {document: {} for document in sorted(texts)}
+    for document, span, choice in passed:
+        labels = sorted(ballots[document, span, choice])
+        mention = Mention(spellings[max(labels, key=labels.count)], span, "", () if is_ner else (choice,))
+        winner = Elected(mention._replace(text=text_at(mention, texts[document])), len(labels))
+        elected[document].setdefault((span, choice if is_ner else ""), winner)
+    return {document: [rows[key] for key in sorted(rows)] for document, rows in elected.items()}
+
+
+def silver_files(silver: Silver, kind: Kind) -> Iterator[tuple[str, str]]:
+    """Each file's name and text: Brat with a `Support` attribute on each mention, or Coding's table."""
+    if kind == Kind.CODING:
+        rows = (
+            f"{document}\t{mention.codes[0]}\t{support}\n"
+            for document, elected in silver.items()
+            for mention, support in elected
+        )
+        yield "silver.tsv", "file\tcode\tsupport\n" + "".join(rows)
+        return
+    for document, elected in silver.items():
+        mentions = brat_text((mention for mention, _ in elected), codes=kind == Kind.NORM)
+        supports = (f"A{n}\tSupport T{n} {support}\n" for n, (_, support) in enumerate(elected, start=1))
+        yield f"{document}.ann", mentions + "".join(supports)
+
+
+def _choices(
+    mentions: Iterable[Mention], text: str, settings: Settings
+) -> Iterator[tuple[tuple[Span, str], str]]:
+    for label, span, _, codes, _ in sorted(mentions):
+        if not all(start < end <= len(text) for start, end in span):
+            continue
+        if settings.kind == Kind.NER:
+            yield (span, label), label
+        else:
+            keys = map(cached_code_key, codes)
+            yield from (((span, key), label) for key in keys if is_valid(key, settings.valid_codes))
+
+
+def _vote_on_codes(
+    runs: Iterable[Annotations], settings: Settings, texts: Mapping[str, str], threshold: int
+) -> Silver:
+    resolve = scored_label(settings)
+    votes: dict[str, Counter[str]] = {document: Counter() for document in sorted(texts)}
+    for run in runs:
+        for document, counts in votes.items():
+            counts.update(scored_ranking(document_codes(run, document, resolve), settings, None))
+    return {
+        document: [
+            Elected(code_alone(code), counts[code])
+            for code in sorted(counts, key=lambda code: (-counts[code], code))
+            if counts[code] >= threshold
+        ]
+        for document, counts in votes.items()
+    }

@@ -1,0 +1,169 @@
+"""One run's errors, counted in the ways that suggest what to mend.
+
+The results are plain data, so that `asdict` can store them and the template shows either form.
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from ..annotations import Mention
+from ..settings import Kind, Rules, Settings
+from .codes import PART_NAMES, wrong_parts
+from .outcomes import ERRORS, Outcome, Outcomes, Verdict, every_outcome, length_of
+from .tally import Tally, code_of, label_of, tally
+from .training import Training, wording_of
+
+TOP = 15
+"""The rows of a list of the most frequent."""
+
+_LENGTHS = {"Up to 5": 5, "6 to 10": 10, "11 to 20": 20, "21 to 40": 40, "Over 40": float("inf")}
+_RANKS = {"1": 1, "2 to 3": 3, "4 to 5": 5, "6 to 10": 10, "11 to 100": 100, "Over 100": float("inf")}
+_FREQUENCIES = {"Unseen": 0, "1 to 5": 5, "6 to 50": 50, "Over 50": float("inf")}
+
+Rows = list[tuple[str, Tally]]
+Counted = list[tuple[str, int]]
+
+
+@dataclass(frozen=True)
+class ErrorKind:
+    verdict: Verdict
+    count: int
+    fp: int
+    fn: int
+
+
+@dataclass(frozen=True)
+class Confusion:
+    gold: str
+    predicted: str
+    count: int
+    parts: tuple[str, ...] = ()
+    """Between ICD-O codes, the parts that differ."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A breakdown that doesn't apply to the subtrack, or lacks its training data, is empty."""
+
+    kind: Kind
+    scored_by_other_rules: bool
+    total: Tally
+    kinds: list[ErrorKind]
+    boundaries: Counted
+    by_label: Rows
+    by_length: Rows
+    by_rank: Rows
+    by_seen_wording: Rows
+    by_seen_code: Rows
+    confusions: list[Confusion]
+    """Of codes, or in NER of labels."""
+    icd_o_confusions: int
+    wrong_parts: Counted
+    """Of those between ICD-O codes. One confusion can have several."""
+    most_missed: Counted
+    """Wordings, or in Coding codes."""
+    most_spurious: Counted
+    code_names: dict[str, str]
+
+
+def summarise_errors(
+    outcomes: Outcomes,
+    settings: Settings,
+    *,
+    training: Training | None = None,
+    code_names: Mapping[str, str] | None = None,
+) -> Summary:
+    """`code_names` is by code as `code_key` gives it."""
+    every = list(every_outcome(outcomes))
+    is_coding, is_ner = settings.kind == Kind.CODING, settings.kind == Kind.NER
+    of_kind = {verdict: [each for each in every if each.verdict == verdict] for verdict in Verdict}
+    confusions = _confusions(of_kind[Verdict.WRONG_LABEL] + of_kind[Verdict.WRONG_CODE], is_ner)
+    icd_o = [each for each in confusions if each.parts]
+    parts = Counter(part for each in icd_o for part in each.parts * each.count)
+    missed, spurious = (
+        most_common(code_of(each.mention) if is_coding else wording_of(each.mention.text) for each in rows)
+        for rows in (of_kind[Verdict.MISSED], of_kind[Verdict.SPURIOUS])
+    )
+    named = [code for each in confusions[:TOP] for code in (each.gold, each.predicted)]
+    named += [code for code, _ in missed + spurious]
+    labels = sorted(tally(every, label_of).items())
+    return Summary(
+        kind=settings.kind,
+        scored_by_other_rules=settings.rules != Rules.STANDARD,
+        total=_total(every),
+        kinds=[_error_kind(verdict, of_kind[verdict]) for verdict in ERRORS[settings.kind]],
+        boundaries=most_common(map(_boundary_fault, of_kind[Verdict.BOUNDARY])),
+        by_label=labels if len(labels) > 1 else [],
+        by_length=[] if is_coding else _banded(every, _LENGTHS, lambda mention: length_of(mention.span)),
+        by_rank=_by_rank(every) if is_coding else [],
+        by_seen_wording=_by_seen_wording(every, training) if training and not is_coding else [],
+        by_seen_code=_by_seen_code(every, training) if training and not is_ner else [],
+        confusions=confusions[:TOP],
+        icd_o_confusions=sum(each.count for each in icd_o),
+        wrong_parts=[(name, parts[name]) for name in PART_NAMES.values()] if icd_o else [],
+        most_missed=missed,
+        most_spurious=spurious,
+        code_names={code: code_names[code] for code in named if code_names and code_names.get(code)},
+    )
+
+
+def most_common(names: Iterable[str]) -> Counted:
+    return Counter(sorted(names)).most_common(TOP)
+
+
+def _total(outcomes: Iterable[Outcome]) -> Tally:
+    return tally(outcomes, lambda mention: None)[None]
+
+
+def _error_kind(verdict: Verdict, outcomes: Sequence[Outcome]) -> ErrorKind:
+    total = _total(outcomes)
+    return ErrorKind(verdict, len(outcomes), total.fp, total.fn)
+
+
+def _confusions(outcomes: Iterable[Outcome], is_ner: bool) -> list[Confusion]:
+    name_of = label_of if is_ner else code_of
+    pairs = Counter(sorted((name_of(a), name_of(b)) for _, a, b, _ in outcomes if a and b))
+    return [Confusion(a, b, count, wrong_parts(a, b) or ()) for (a, b), count in pairs.most_common()]
+
+
+def _boundary_fault(outcome: Outcome) -> str:
+    gold, predicted = (side.span for side in (outcome.gold, outcome.prediction) if side)
+    # How far the prediction sticks out at each end.
+    before, after = gold[0][0] - predicted[0][0], predicted[-1][1] - gold[-1][1]
+    if before == after == 0:
+        return "Same ends, other fragments"
+    if before * after < 0:
+        return "Shifted"
+    end = "both ends" if before and after else "the start" if before else "the end"
+    return f"Too {'long' if before + after > 0 else 'short'} at {end}"
+
+
+def _band(bands: Mapping[str, float], value: int) -> str:
+    return list(bands)[bisect_left(list(bands.values()), value)]
+
+
+def _banded(every: Sequence[Outcome], bands: Mapping[str, float], measure: Callable[[Mention], int]) -> Rows:
+    tallies = tally(every, lambda mention: _band(bands, measure(mention)))
+    return [(name, tallies[name]) for name in bands if name in tallies]
+
+
+def _by_rank(every: Sequence[Outcome]) -> Rows:
+    """An FN has no rank."""
+    counts = Counter((_band(_RANKS, each.rank), each.tp) for each in every if each.rank)
+    rows = [(name, Tally(tp=counts[name, True], fp=counts[name, False])) for name in _RANKS]
+    return [(name, row) for name, row in rows if row.tp or row.fp]
+
+
+def _by_seen_wording(every: Sequence[Outcome], training: Training) -> Rows:
+    if not training.wordings:
+        return []
+    tallies = tally(every, lambda mention: wording_of(mention.text) in training.wordings)
+    return [("Unseen", tallies[False]), ("Seen", tallies[True])]
+
+
+def _by_seen_code(every: Sequence[Outcome], training: Training) -> Rows:
+    if not training.codes:
+        return []
+    return _banded(every, _FREQUENCIES, lambda mention: max(training.codes[code] for code in mention.codes))

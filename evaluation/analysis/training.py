@@ -1,0 +1,35 @@
+"""What a system could have learnt from the training data."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..annotations import Annotations
+from ..scoring.preparing import prepared
+from ..scoring.selection import cached_code_key, select_mentions
+from ..settings import Settings
+
+
+@dataclass(frozen=True)
+class Training:
+    wordings: frozenset[str]
+    codes: Counter[str]
+    """How many mentions have each code or, in a ranked table, how many documents."""
+
+
+def wording_of(text: str) -> str:
+    """Mentions are worded alike if they differ only in case and spacing."""
+    return " ".join(text.casefold().split())
+
+
+def training_from(golds: Iterable[Annotations], settings: Settings) -> Training:
+    wordings: set[str] = set()
+    codes: Counter[str] = Counter()
+    for gold in (prepared(each, settings, gold=True) for each in golds):
+        for mentions in select_mentions(gold, gold.mentions, settings).values():
+            wordings.update(wording_of(mention.text) for mention in mentions)
+            uses = {(mention.span, cached_code_key(code)) for mention in mentions for code in mention.codes}
+            codes.update(code for _, code in uses)
+        for ranking in gold.rankings.values():
+            codes.update(set(map(cached_code_key, ranking)))
+    return Training(frozenset(wordings - {""}), codes)

@@ -1,0 +1,44 @@
+"""On which labels, codes or mentions each of two runs is the better."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..annotations import Mention
+from ..settings import Kind
+from .outcomes import Outcomes, every_outcome
+from .tally import Tally, code_of, label_of, tally
+from .training import wording_of
+
+
+class Win(NamedTuple):
+    name: str
+    first: Tally
+    second: Tally
+
+
+class Wins(NamedTuple):
+    by: str
+    """What the names are: code, label or mention."""
+    first: list[Win]
+    """Where the first run makes fewer errors (FP + FN), by the widest margin first."""
+    second: list[Win]
+
+
+def class_wins(first: Outcomes, second: Outcomes, kind: Kind) -> Wins:
+    """By code; in NER by label or, as one label tells nothing, by the mention's wording."""
+    by: str
+    class_of: Callable[[Mention], str]
+    if kind != Kind.NER:
+        by, class_of = "code", code_of
+    elif len(tally([*every_outcome(first), *every_outcome(second)], label_of)) > 1:
+        by, class_of = "label", label_of
+    else:
+        by, class_of = "mention", lambda mention: wording_of(mention.text)
+    one, other = (tally(every_outcome(outcomes), class_of) for outcomes in (first, second))
+    rows = [Win(name, one[name], other[name]) for name in sorted(one.keys() | other.keys())]
+    rows.sort(key=lambda row: -abs(row.first.errors - row.second.errors))
+    return Wins(
+        by,
+        [row for row in rows if row.first.errors < row.second.errors],
+        [row for row in rows if row.first.errors > row.second.errors],
+    )

@@ -1,0 +1,135 @@
+import zipfile
+
+import pytest
+
+from evaluation import api
+from evaluation.analysis.consensus import (
+    gold_mentions,
+    hard_mentions,
+    likely_gold_errors,
+    profile,
+    with_codes,
+)
+from evaluation.analysis.outcomes import judge_run
+from evaluation.analysis.silver import silver_files, vote
+from evaluation.analysis.training import training_from
+from evaluation.annotations import Annotations, Mention
+from evaluation.reading import open_source, read_run
+from evaluation.settings import Kind, Settings
+
+NER, NORM, CODING = map(Settings, [Kind.NER, Kind.NORM, Kind.CODING])
+TEXTS = {"a": "Carcinoma con metástasis\nóseas.", "b": "Nada."}
+
+
+def mention(start, end, *codes, label="Tumor"):
+    return Mention(label, ((start, end),), TEXTS["a"][start:end], codes)
+
+
+def one(*mentions):
+    return Annotations({"a": list(mentions)})
+
+
+def judged(gold, *runs, settings=NORM):
+    return [judge_run(one(*gold), one(*run), settings, TEXTS) for run in runs]
+
+
+def test_a_mention_is_hard_only_if_every_run_gets_it_wrong():
+    gold = [mention(0, 9, "8010/3"), mention(14, 24, "8000/6")]
+    runs = judged(gold, [mention(0, 9, "8010/3")], [mention(14, 24, "8000/3")], [mention(14, 30, "8000/6")])
+    assert [each.mention for each in hard_mentions(runs)] == [gold[1]]
+    assert hard_mentions([]) == []
+
+
+def test_a_likely_gold_error_needs_more_than_half_of_the_runs_and_at_least_two():
+    gold, agreed, half = [mention(14, 24, "8000/6")], mention(14, 30, "8000/6"), mention(0, 9, "8010/3")
+    runs = judged(gold, [agreed, agreed, half], [agreed, half], [agreed], gold)
+    (suspect,) = likely_gold_errors(runs, Kind.NORM)
+    assert (suspect.document, suspect.mention, suspect.support, suspect.gold) == ("a", agreed, 3, gold)
+    assert likely_gold_errors(runs[:1], Kind.NORM) == []
+
+
+def test_with_no_hard_mention_the_profile_has_blanks_and_no_zeros():
+    whole = gold_mentions(one(mention(0, 9), mention(14, 24)), NER, TEXTS)
+    assert [(row.measure, row.hard, row.whole) for row in profile([], whole)] == [
+        ("Mentions", 0, 2),
+        ("Median length in characters", None, 9.5),
+    ]
+
+
+@pytest.fixture(scope="module")
+def corpus(reference, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpus")
+    with zipfile.ZipFile(reference / "data" / "cantemist.zip") as archive:
+        wanted = ("cantemist-norm/", "test-set/cantemist-ner/")
+        archive.extractall(
+            folder, [name for name in archive.namelist() if any(map(name.__contains__, wanted))]
+        )
+    return lambda split, kind: api.load_gold(folder / split / f"cantemist-{kind}", kind)
+
+
+@pytest.mark.parametrize("kind", ["ner", "norm"])
+def test_the_test_set_figures_of_the_overview(corpus, kind):
+    test, coded = corpus("test-set", kind), corpus("test-set", "norm")
+    training = [corpus(split, "norm").annotations for split in ("train-set", "dev-set1", "dev-set2")]
+    whole = gold_mentions(test.annotations, test.settings, test.texts)
+    if kind == "ner":
+        whole = with_codes(whole, coded.annotations)
+    rows = profile([], whole, training=training_from(training, coded.settings), singled_out=["8000/6"])
+    assert {row.measure: round(row.whole, 3) for row in rows} == {
+        "Mentions": 3633,
+        "Median length in characters": 14,
+        "Distinct codes": 386,
+        "With /H in the code": 0.020,
+        "With a sixth digit (grade)": 0.056,
+        "With the code 8000/6": 0.346,
+        "Median occurrences of a distinct code in training": 3,
+    }
+
+
+def test_a_run_has_one_vote_however_often_and_however_it_spells_a_mention():
+    runs = [
+        one(mention(0, 9), mention(0, 9), mention(14, 24)),
+        one(mention(14, 24, label="TUMOR"), mention(0, 9, label="Drug")),
+        Annotations({"a": [mention(14, 24)], "scored": [mention(0, 9)]}),
+    ]
+    assert vote(runs, NER, TEXTS, threshold=2) == {"a": [(mention(14, 24), 3)], "b": []}
+    assert [each.support for each in vote(runs, NER, TEXTS, threshold=1)["a"]] == [1, 1, 3]
+
+
+def test_a_span_keeps_its_best_supported_valid_code():
+    settings = Settings(Kind.NORM, valid_codes=frozenset({"A", "B"}))
+    runs = [one(mention(0, 9, "a", "b", "c")), one(mention(0, 9, "B", "c")), one(mention(0, 9, "c"))]
+    assert vote(runs, settings, TEXTS, threshold=1)["a"] == [(mention(0, 9, "B"), 2)]
+
+
+def test_spans_outside_the_text_get_no_vote():
+    assert vote([one(mention(25, 99), mention(3, 3))], NER, TEXTS, threshold=1)["a"] == []
+
+
+def read_back(files, settings, folder):
+    for name, text in files:
+        (folder / name).write_bytes(text.encode())
+    with open_source(folder) as source:
+        return read_run(source, settings, TEXTS, released=True)
+
+
+def test_the_silver_standard_is_brat_that_the_reader_reads_back(tmp_path):
+    mentions = [
+        mention(0, 9, "8010/3"),
+        Mention("Tumor", ((0, 9), (25, 30)), "", ("1",)),
+        mention(14, 30, "8000/6"),
+    ]
+    files = dict(silver_files(vote([one(*mentions), one(mentions[0])], NORM, TEXTS, threshold=1), Kind.NORM))
+    assert files["a.ann"].endswith("A1\tSupport T1 2\nA2\tSupport T2 1\nA3\tSupport T3 1\n")
+    read = read_back(files.items(), NORM, tmp_path)
+    assert read.warnings == ()
+    assert [(each.span, each.codes) for each in read.annotations.mentions["a"]] == [
+        (each.span, each.codes) for each in mentions
+    ]
+
+
+def test_codings_silver_standard_is_a_ranked_table(tmp_path):
+    runs = [Annotations(rankings={"a": ["x1", "x2", "x1"], "b": ["x3"]}), Annotations(rankings={"a": ["X2"]})]
+    files = dict(silver_files(vote(runs, CODING, TEXTS, threshold=1), Kind.CODING))
+    assert files == {"silver.tsv": "file\tcode\tsupport\na\tX2\t2\na\tX1\t1\nb\tX3\t1\n"}
+    assert read_back(files.items(), CODING, tmp_path).annotations.rankings == {"a": ["X2", "X1"], "b": ["X3"]}
