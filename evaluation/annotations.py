@@ -14,6 +14,9 @@ class Mention(NamedTuple):
     span: Span
     text: str = ""
     codes: tuple[str, ...] = ()
+    """In a gold, the acceptable codes. In a run, each is a prediction."""
+    other_ids: tuple[str, ...] = ()
+    """The ids that a run's PubTator line lists after its first. The standard rules don't score them."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,8 @@ class Annotations:
     def from_json(cls, data: dict[str, Any]) -> Self:
         mentions = {
             document: [
-                Mention(label, tuple((start, end) for start, end in span), text, tuple(codes))
-                for label, span, text, codes in rows
+                Mention(label, tuple((start, end) for start, end in span), text, *map(tuple, ids))
+                for label, span, text, *ids in rows
             ]
             for document, rows in data["mentions"].items()
         }

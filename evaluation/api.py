@@ -6,12 +6,22 @@ from typing import TypeVar
 
 from .annotations import Annotations, Mention
 from .findings import Finding, Refused
-from .inputs import Codes, StrPath, Texts, existing_path, load_codes, load_texts, strings
+from .inputs import (
+    Codes,
+    IdMapping,
+    StrPath,
+    Texts,
+    existing_path,
+    load_codes,
+    load_mapping,
+    load_texts,
+    strings,
+)
 from .memory import Data, read_gold_data, read_run_data
 from .reading import open_gold, open_source, read_run
 from .scoring import Result, score_run
 from .scoring.selection import gold_codes
-from .settings import Kind, Rules, Settings
+from .settings import Kind, Rules, Settings, Spans, why_invalid
 from .vocabulary import code_key
 
 __all__ = ["Finding", "LoadedGold", "Mention", "Refused", "Result", "check", "load_gold", "score"]
@@ -19,7 +29,7 @@ __all__ = ["Finding", "LoadedGold", "Mention", "Refused", "Result", "check", "lo
 METASTASIS = "8000/6"
 """The code that Cantemist's results are also reported without."""
 
-Choice = TypeVar("Choice", Kind, Rules)
+Choice = TypeVar("Choice", Kind, Rules, Spans)
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,13 +53,16 @@ def load_gold(
     codes: Codes | None = None,
     labels: str | Iterable[str] = (),
     aliases: Mapping[str, str] | None = None,
+    mapping: IdMapping | None = None,
+    skip_discontinuous: bool = False,
 ) -> LoadedGold:
     """Read a gold once, to score many runs against it.
 
     `kind` is "ner", "norm" or "coding". `texts` default to those beside the gold, and `labels` to the gold's.
     `codes` is the list of valid codes, and `aliases` gives labels other names: {"organism": "species"}.
+    `mapping` takes ids of another vocabulary to the scored one, in gold and run: a table, or a dict.
     """
-    settings = _settings(kind, codes, labels, aliases)
+    settings = load_settings(kind, codes, labels, aliases, mapping, skip_discontinuous)
     given = None if texts is None else load_texts(texts)
     if isinstance(gold, Mapping):
         read = read_gold_data(gold, settings, given or {})
@@ -70,35 +83,69 @@ def score(
     codes: Codes | None = None,
     labels: str | Iterable[str] = (),
     aliases: Mapping[str, str] | None = None,
-    without: str | Iterable[str] = METASTASIS,
+    mapping: IdMapping | None = None,
+    skip_discontinuous: bool = False,
+    without: str | Iterable[str] | None = None,
     rules: str = Rules.STANDARD,
+    spans: str = Spans.EXACT,
     max_depth: int | None = None,
 ) -> Result:
-    """Score a run. `kind`, `texts`, `codes`, `labels` and `aliases` are those of `load_gold`.
+    """Score a run. The arguments from `kind` to `skip_discontinuous` are those of `load_gold`.
 
-    Norm and Coding are scored once more without each code of `without` that the gold holds.
-    `max_depth` cuts each ranking of a Coding run.
+    Norm and Coding are scored once more without each code of `without` that the gold holds (by default,
+    8000/6). `spans` is "exact", "near" or "nested". `max_depth` cuts each ranking of a Coding run.
     """
     if max_depth is not None and max_depth < 1:
         raise ValueError(f"`max_depth` is {max_depth}, and must be at least 1.")
     if not isinstance(gold, LoadedGold):
-        gold = load_gold(gold, _choice(Kind, kind), texts=texts, codes=codes, labels=labels, aliases=aliases)
+        gold = load_gold(
+            gold,
+            _choice(Kind, kind),
+            texts=texts,
+            codes=codes,
+            labels=labels,
+            aliases=aliases,
+            mapping=mapping,
+            skip_discontinuous=skip_discontinuous,
+        )
     elif kind is not None and _choice(Kind, kind) != gold.settings.kind:
         raise ValueError(f"This gold was loaded for {gold.settings.kind}. Load it again for {kind}.")
-    elif texts is not None or codes is not None or labels or aliases:
+    elif texts is not None or codes is not None or labels or aliases or mapping or skip_discontinuous:
         raise ValueError(
-            "Give `texts`, `codes`, `labels` and `aliases` to `load_gold`: a loaded gold keeps them."
+            "Give `texts`, `codes`, `labels`, `aliases`, `mapping` and `skip_discontinuous` to `load_gold`: "
+            "a loaded gold keeps them."
         )
-    held = gold_codes(gold.annotations, gold.settings)
+    settings = scoring_settings(gold, without=without, rules=rules, spans=spans, max_depth=max_depth)
+    return read_and_score(gold, run, settings)[1]
+
+
+def scoring_settings(
+    gold: LoadedGold,
+    *,
+    without: str | Iterable[str] | None,
+    rules: str,
+    spans: str,
+    max_depth: int | None = None,
+) -> Settings:
+    """The gold's settings with the choices of `score`, or `ValueError` if they define no score."""
     settings = replace(
-        gold.settings,
-        without=tuple(code for code in strings(without, "without") if code_key(code) in held),
-        rules=_choice(Rules, rules),
-        max_depth=max_depth,
+        gold.settings, rules=_choice(Rules, rules), spans=_choice(Spans, spans), max_depth=max_depth
     )
+    if without is None:
+        without = () if settings.rules == Rules.HUNFLAIR2_2024 else METASTASIS
+    settings = replace(settings, without=strings(without, "without"))
+    if reason := why_invalid(settings):
+        raise ValueError(reason)
+    held = gold_codes(gold.annotations, settings)
+    return replace(settings, without=tuple(code for code in settings.without if code_key(code) in held))
+
+
+def read_and_score(gold: LoadedGold, run: StrPath | Data, settings: Settings) -> tuple[Annotations, Result]:
     documents = {name: gold.texts.get(name) for name in gold.annotations.documents}
     predictions, warnings = _read(run, settings, documents, released=False)
-    return replace(score_run(gold.annotations, predictions, settings, gold.texts), warnings=warnings)
+    return predictions, replace(
+        score_run(gold.annotations, predictions, settings, gold.texts), warnings=warnings
+    )
 
 
 def check(
@@ -109,9 +156,12 @@ def check(
     codes: Codes | None = None,
     labels: str | Iterable[str] = (),
     aliases: Mapping[str, str] | None = None,
+    mapping: IdMapping | None = None,
+    skip_discontinuous: bool = False,
 ) -> tuple[Finding, ...]:
     """The warnings that a run would get, worked out from the released texts alone."""
-    return _read(run, _settings(kind, codes, labels, aliases), load_texts(texts), released=True)[1]
+    settings = load_settings(kind, codes, labels, aliases, mapping, skip_discontinuous)
+    return _read(run, settings, load_texts(texts), released=True)[1]
 
 
 def _read(
@@ -124,10 +174,22 @@ def _read(
     return checked.annotations, checked.warnings
 
 
-def _settings(
-    kind: str, codes: Codes | None, labels: str | Iterable[str], aliases: Mapping[str, str] | None
+def load_settings(
+    kind: str,
+    codes: Codes | None,
+    labels: str | Iterable[str],
+    aliases: Mapping[str, str] | None,
+    mapping: IdMapping | None,
+    skip_discontinuous: bool,
 ) -> Settings:
-    return Settings(_choice(Kind, kind), strings(labels, "labels"), dict(aliases or {}), load_codes(codes))
+    return Settings(
+        _choice(Kind, kind),
+        strings(labels, "labels"),
+        dict(aliases or {}),
+        load_codes(codes),
+        skip_discontinuous=skip_discontinuous,
+        mapping=load_mapping(mapping),
+    )
 
 
 def _choice(choices: type[Choice], value: str | None) -> Choice:

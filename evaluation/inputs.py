@@ -1,4 +1,4 @@
-"""Texts and code lists, from paths or from memory."""
+"""Texts, code lists and id mappings, from paths or from memory."""
 
 from collections.abc import Iterable, Mapping
 from os import PathLike
@@ -6,12 +6,13 @@ from pathlib import Path
 
 from .findings import Finding, Refused
 from .memory import name_of
-from .reading import open_source, read_codes, read_texts
-from .vocabulary import code_key
+from .reading import open_source, read_codes, read_mapping, read_texts
+from .vocabulary import code_key, mapping_of
 
 StrPath = str | PathLike[str]
 Texts = StrPath | Iterable[StrPath] | Mapping[str, str]
 Codes = StrPath | Iterable[str]
+IdMapping = StrPath | Mapping[str, str | Iterable[str]]
 
 
 def existing_path(path: object, what: str) -> Path:
@@ -24,7 +25,7 @@ def existing_path(path: object, what: str) -> Path:
 
 
 def load_texts(texts: Texts) -> dict[str, str]:
-    """Each document's text, from folders or archives of `.txt` files, or from a dict."""
+    """Each document's text, from folders or archives of `.txt` files, from PubTator, or from a dict."""
     if isinstance(texts, Mapping):
         if wrong := [name for name, text in texts.items() if not isinstance(text, str)]:
             raise TypeError(f"The text of {wrong[0]!r} must be a string.")
@@ -34,7 +35,15 @@ def load_texts(texts: Texts) -> dict[str, str]:
         with open_source(existing_path(path, "folder of texts")) as source:
             found = read_texts(source)
         if not found:
-            raise Refused([Finding("no-texts", "There is no text here. Name each DOCUMENT.txt.", str(path))])
+            raise Refused(
+                [
+                    Finding(
+                        "no-texts",
+                        "There is no text here. Give DOCUMENT.txt files, or PubTator with text lines.",
+                        str(path),
+                    )
+                ]
+            )
         if clashes := [name for name, text in found.items() if merged.setdefault(name, text) != text]:
             message = f"An earlier folder has a different text for {clashes[0]}. Keep one, or rename one."
             raise Refused([Finding("two-files", message, str(path), None, len(clashes), tuple(clashes[:5]))])
@@ -49,6 +58,19 @@ def load_codes(codes: Codes | None) -> frozenset[str] | None:
         with open_source(existing_path(codes, "code list")) as source:
             return frozenset(read_codes(source))
     return frozenset(map(code_key, strings(codes, "codes")))
+
+
+def load_mapping(mapping: IdMapping | None) -> dict[str, tuple[str, ...]]:
+    """The id mapping as `Settings` holds it, from a file or from a dict."""
+    if mapping is None:
+        return {}
+    if isinstance(mapping, Mapping):
+        pairs = (
+            (old, new) for old in strings(mapping, "mapping") for new in strings(mapping[old], "mapping")
+        )
+        return mapping_of(pairs)
+    with open_source(existing_path(mapping, "mapping")) as source:
+        return read_mapping(source)
 
 
 def strings(values: str | Iterable[str], what: str) -> tuple[str, ...]:

@@ -85,10 +85,10 @@ def _fill(document: Document, items: Iterable[Item], parsed: Parsed) -> None:
             if parsed.settings.kind is Kind.CODING and not isinstance(item, tuple | list | Mapping):
                 document.ranking.append(_text(item, "code"))
             else:
-                label, fragments, text, codes = _mention(item)
-                if not (span := parsed.span(list(fragments), Place(document.file, number))):
+                mention = _mention(item)
+                if not (span := parsed.span(list(mention.span), Place(document.file, number))):
                     continue
-                document.mentions.append(Mention(label, span, text, codes))
+                document.mentions.append(mention._replace(span=span))
         except ValueError as error:
             parsed.report.note(_UNREADABLE, Place(document.file, number), str(error))
         else:
@@ -100,8 +100,9 @@ def _mention(item: object) -> Mention:
     span: object
     text: object
     codes: object
+    other_ids: object = None
     match item:
-        case Mention(label, span, text, codes):
+        case Mention(label, span, text, codes, other_ids):
             pass
         case {"start": start, "end": end, "label": label, **rest}:
             span, text, codes = [(start, end)], rest.get("text", ""), rest.get("code")
@@ -113,9 +114,12 @@ def _mention(item: object) -> Mention:
             raise ValueError(f"{_show(item)} is not {_FORMS}")
     if not isinstance(text, str):
         raise ValueError(f"the text {_show(text)} must be a string")
+    return Mention(_text(label, "label"), _fragments(span), text, _codes(codes), _codes(other_ids))
+
+
+def _codes(codes: object) -> tuple[str, ...]:
     every_code = codes if isinstance(codes, tuple | list) else [codes]
-    given = tuple(_text(code, "code") for code in every_code if code is not None and code != "")
-    return Mention(_text(label, "label"), _fragments(span), text, given)
+    return tuple(_text(code, "code") for code in every_code if code is not None and code != "")
 
 
 def _fragments(span: Any) -> tuple[tuple[int, int], ...]:

@@ -13,12 +13,12 @@ from ..scoring.mentions import text_at
 from ..settings import Kind
 from ..writing import brat_text, ranked_table
 from .options import ListsCommand, folders_option
-from .output import echo_findings, exit_refused, printable
+from .output import echo_findings, exit_refused, printable, write_files
 
 
 @click.command(cls=ListsCommand)
-@folders_option("--train", "Annotated training data: folders, archives or mention tables.")
-@folders_option("--texts", "The texts to annotate: folders or archives of .txt files.")
+@folders_option("--train", "Annotated training data: folders, archives, PubTator or mention tables.")
+@folders_option("--texts", "The texts to annotate: folders or archives of .txt files, or PubTator.")
 @click.option(
     "--out",
     required=True,
@@ -92,10 +92,4 @@ def _write(files: Mapping[str, str], out: Path) -> None:
         raise click.UsageError(
             f"{printable(str(others[0]))} is no part of this run. Give --out an empty folder."
         )
-    try:
-        for folder in {(out / name).parent for name in files}:
-            folder.mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
-            (out / name).write_text(text, encoding="utf-8", newline="")
-    except OSError as error:
-        raise click.FileError(str(error.filename or out), error.strerror) from error
+    write_files({out / name: text for name, text in files.items()})

@@ -8,11 +8,22 @@ from typing import NamedTuple
 
 import click
 
+from ..api import load_settings
 from ..findings import Finding, Refused
-from ..inputs import load_codes, load_texts
+from ..inputs import load_texts
 from ..reading import Source, find_runs, open_source, read_run
 from ..settings import Kind, Settings
-from .options import EXISTING_PATH, KINDS, ListsCommand, codes_option, folders_option, json_option
+from .options import (
+    EXISTING_PATH,
+    KINDS,
+    ListsCommand,
+    aliases_option,
+    codes_option,
+    discontinuous_option,
+    folders_option,
+    json_option,
+    mapping_option,
+)
 from .output import REFUSED, echo_findings, echo_json, exit_refused, findings_json, printable
 
 
@@ -27,7 +38,7 @@ class Verdict(NamedTuple):
 @click.command(cls=ListsCommand)
 @click.argument("run", required=False, type=EXISTING_PATH)
 @click.option("-p", "--run", "--pred_path", "run_option", type=EXISTING_PATH, help="The same as RUN.")
-@folders_option("--texts", "The released texts: folders or archives of .txt files.")
+@folders_option("--texts", "The released texts: folders or archives of .txt files, or PubTator.")
 @click.option(
     "-s", "--subtask", "kind", type=KINDS, help="What the run is for.  [default: every run of a team archive]"
 )
@@ -39,6 +50,9 @@ class Verdict(NamedTuple):
     metavar="LABEL",
     help="A scored label; repeat for more.  [default: any]",
 )
+@aliases_option
+@mapping_option
+@discontinuous_option
 @json_option
 def check(
     run: str | None,
@@ -47,6 +61,9 @@ def check(
     kind: str | None,
     codes: str | None,
     labels: tuple[str, ...],
+    aliases: dict[str, str],
+    mapping: str | None,
+    skip_discontinuous: bool,
     as_json: bool,
 ) -> None:
     """Check a run before you submit it. No gold is needed.
@@ -58,7 +75,7 @@ def check(
         raise click.UsageError("Name one run, as in: baremo check RUN --texts DIR")
     try:
         released = load_texts(texts)
-        settings = Settings(Kind(kind or Kind.NER), labels, valid_codes=load_codes(codes))
+        settings = load_settings(kind or Kind.NER, codes, labels, aliases, mapping, skip_discontinuous)
         with open_source(Path(path)) as source:
             if kind:
                 verdicts = [Verdict(kind, path, path, *_findings(source, settings, released))]

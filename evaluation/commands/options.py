@@ -16,6 +16,33 @@ codes_option = click.option(
     "-c", "--codes", "--valid_codes_path", "codes", type=EXISTING_PATH, help="The list of valid codes."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+mapping_option = click.option(
+    "--mapping", type=EXISTING_PATH, help="A table that maps ids of another vocabulary to the scored one."
+)
+discontinuous_option = click.option(
+    "--skip-discontinuous", is_flag=True, help="Leave out mentions of several fragments."
+)
+
+
+def _parse_aliases(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    aliases: dict[str, str] = {}
+    for value in values:
+        other, _, label = map(str.strip, value.partition("="))
+        if not other or not label:
+            raise click.BadParameter(f"Write {value!r} as OTHER=LABEL, such as organism=species.")
+        if aliases.setdefault(other, label) != label:
+            raise click.BadParameter(f"{other!r} can stand for only one label.")
+    return aliases
+
+
+aliases_option = click.option(
+    "--alias",
+    "aliases",
+    multiple=True,
+    metavar="OTHER=LABEL",
+    callback=_parse_aliases,
+    help="Read the label OTHER as LABEL; repeat for more.",
+)
 
 
 class ListsCommand(click.Command):
@@ -38,12 +65,12 @@ class ListOption(click.Option):
     """Marks an option of a `ListsCommand` that takes every value up to the next option."""
 
 
-def folders_option(name: str, description: str) -> Callable[[Function], Function]:
+def folders_option(name: str, description: str, *, required: bool = True) -> Callable[[Function], Function]:
     return click.option(
         name,
         cls=ListOption,
         multiple=True,
-        required=True,
+        required=required,
         type=EXISTING_PATH,
         metavar="DIR [DIR ...]",
         help=description,

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
@@ -33,7 +34,6 @@ def printable(text: str) -> str:
 
 
 def echo_json(data: Mapping[str, Any]) -> None:
-
     click.echo(json.dumps(data, indent=2))
 
 
@@ -75,3 +75,13 @@ def echo_table(rows: Mapping[str, Scores], metrics: Sequence[str]) -> None:
     for name, *cells in table:
         click.echo("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]))
     click.echo()
+
+
+def write_files(files: Mapping[Path, str]) -> None:
+    try:
+        for folder in {path.parent for path in files}:
+            folder.mkdir(parents=True, exist_ok=True)
+        for path, text in files.items():
+            path.write_text(text, encoding="utf-8", newline="")
+    except OSError as error:
+        raise click.FileError(str(error.filename), error.strerror) from error

@@ -5,8 +5,16 @@ import click
 from .. import api
 from ..findings import Refused
 from ..scoring import METRICS, Result, variant_name
-from ..settings import Kind, Rules
-from .options import EXISTING_PATH, KINDS, codes_option, json_option
+from ..settings import Kind, Rules, Settings, Spans, why_invalid
+from .options import (
+    EXISTING_PATH,
+    KINDS,
+    aliases_option,
+    codes_option,
+    discontinuous_option,
+    json_option,
+    mapping_option,
+)
 from .output import echo_findings, echo_json, echo_table, exit_refused, printable
 
 
@@ -18,7 +26,7 @@ from .output import echo_findings, echo_json, echo_table, exit_refused, printabl
     "gold_path",
     required=True,
     type=EXISTING_PATH,
-    help="The gold: a folder, archive or table. Its texts are taken from beside it.",
+    help="The gold: a folder, archive, table or PubTator file. Its texts are taken from in or beside it.",
 )
 @click.option(
     "-p", "--run", "--pred_path", "run", required=True, type=EXISTING_PATH, help="The run to score."
@@ -46,6 +54,16 @@ from .output import echo_findings, echo_json, echo_table, exit_refused, printabl
     metavar="LABEL",
     help="Score this label; repeat for more.  [default: the gold's]",
 )
+@aliases_option
+@mapping_option
+@click.option(
+    "--spans",
+    type=click.Choice([spans.value for spans in Spans]),
+    default=Spans.EXACT.value,
+    show_default=True,
+    help="Also accept a span that is off by one character (near), or inside or around the gold's (nested).",
+)
+@discontinuous_option
 def score(
     gold_path: str,
     run: str,
@@ -55,14 +73,31 @@ def score(
     without: tuple[str, ...],
     rules: str,
     labels: tuple[str, ...],
+    aliases: dict[str, str],
+    mapping: str | None,
+    spans: str,
+    skip_discontinuous: bool,
 ) -> None:
     """Score a run against a gold.
 
     Exits with 0 when scored, 1 when refused and 2 on wrong usage.
     """
+    listed = frozenset[str]() if codes else None
+    asked = Settings(Kind(kind), valid_codes=listed, without=without, rules=Rules(rules), spans=Spans(spans))
+    if reason := why_invalid(asked):
+        raise click.UsageError(reason)
     try:
-        gold = api.load_gold(gold_path, kind, codes=codes, labels=labels)
-        result = api.score(gold, run, without=without or api.METASTASIS, rules=rules)
+        gold = api.load_gold(
+            gold_path,
+            kind,
+            codes=codes,
+            labels=labels,
+            aliases=aliases,
+            mapping=mapping,
+            skip_discontinuous=skip_discontinuous,
+        )
+        settings = api.scoring_settings(gold, without=without or None, rules=rules, spans=spans)
+        predictions, result = api.read_and_score(gold, run, settings)
     except Refused as refusal:
         exit_refused(refusal, as_json=as_json)
     if as_json:

@@ -2,6 +2,7 @@
 
 from .codes import read_codes
 from .gold import Gold, open_gold, read_gold
+from .mapping import read_mapping
 from .opening import open_source
 from .run import CheckedRun, read_run
 from .source import Source
@@ -18,6 +19,7 @@ __all__ = [
     "open_source",
     "read_codes",
     "read_gold",
+    "read_mapping",
     "read_run",
     "read_texts",
     "shared_texts",

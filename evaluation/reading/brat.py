@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from ..annotations import Mention, Span
 from ..findings import Refused
+from ..vocabulary import without_namespace
 from .lines import read_lines
 from .names import document_name
 from .parsed import UNREADABLE, Document, Parsed
@@ -26,7 +27,6 @@ _MENTION = re.compile(
 _NOTE = re.compile(r"#\S*+\s++([^\W\d]++)\s++([TREAMN]\S*+)(?:\s++(.*))?").fullmatch
 _REFERENCE = re.compile(r"N\S*+\s++\S++\s++([TREAM]\S*+)\s++(\S++)").match
 _READ_PAST = re.compile(r"(?:[REAM][0-9]\S*+|\*)\s.*?[TER][0-9]").match
-_NAMESPACE = re.compile(r"(^|[+|])[^:+|]*+:")
 _GLUED = re.compile(
     r"T[0-9]{1,9}\t\S{1,99} [0-9]+ [0-9]|[#N][0-9]{1,9}\t(?:AnnotatorNotes|Reference)\s"
 ).search
@@ -39,13 +39,6 @@ _EXPECTED = {
 _NO_KIND = (
     "the line doesn't start with a Brat id such as T1 or #1. Remove placeholders and comments, "
     "and write a line break in a mention's text as a space"
-)
-_TWO_FILES = Problem(
-    "two-files",
-    "file is",
-    "files are",
-    "{count} for a document that already has one: {first}. Keep one file for each document.",
-    refuses=True,
 )
 _REUSED_ID = Problem(
     "reused-id",
@@ -68,7 +61,7 @@ def read_brat(entries: Iterable[Entry], parsed: Parsed) -> None:
     for entry in entries:
         name = document_name(entry.path)
         if name in files:
-            parsed.report.note(_TWO_FILES, Place(entry.path), f"{files[name]} and {entry.path}")
+            parsed.note_second_file(files[name], Place(entry.path))
             continue
         files[name] = entry.path
         # An unknown document is read too: a run's faults must not depend on which documents are scored.
@@ -129,10 +122,14 @@ class _File:
         elif match := _NOTE(line):
             if match[1].lower() == "annotatornotes" and match[3]:
                 self.codes.append((match[2], match[3].strip(), number))
+            elif match[3]:
+                self.parsed.note_unread("note", place)
         elif match := _REFERENCE(line):
-            if code := _NAMESPACE.sub(r"\1", match[2]):
+            if code := without_namespace(match[2]):
                 self.codes.append((match[1], code, number))
-        elif not _READ_PAST(line):
+        elif _READ_PAST(line):
+            self.parsed.note_unread("relation, event or attribute", place)
+        else:
             self.broken.add(line.split(maxsplit=1)[0])
             self.parsed.report.note(UNREADABLE, place, _EXPECTED.get(line[0], _NO_KIND))
 
@@ -146,7 +143,9 @@ class _File:
                 self.document.code_lines.setdefault(code, number)
                 if target not in reused:
                     continue
-            if self.parsed.needs_codes and target[0] == "T" and target not in self.broken:
+            if target[0] != "T":
+                self.parsed.note_unread("note", Place(self.entry.path, number))
+            elif self.parsed.needs_codes and target not in self.broken:
                 problem = _REUSED_ID if target in reused else _ORPHAN
                 detail = f"{shorten(target)} with {quote(code)}"
                 self.parsed.report.note(problem, Place(self.entry.path, number), detail)

@@ -7,10 +7,36 @@ mention's text it is just text.
 import re
 from functools import cache
 
+from .wording import quote
+
 SEPARATORS = ("\t", ";", ",", " ")
 """In order of precedence. The space stands for any run of white space."""
 # pandas and Excel double a quote inside quotes; R puts a backslash before it.
 _QUOTED = r'(?:"((?:[^"]|"")*+)"(?={end})|"((?:\\"|[^"])*+)"(?={end}))'
+# pandas writes 27.0 in a column that has a gap, R writes 100000 as 1e+05, and NumPy 27 as 2.700…e+01.
+_WHOLE = re.compile(r"\s*+(?:[0-9]{1,9}(?:[.,]0{1,2})?|[1-9]e\+0[5-8])\s*+").fullmatch
+_SCIENTIFIC = re.compile(r"\s*+[0-9]\.([0-9]{1,20})[eE]\+0([0-8])\s*+").fullmatch
+
+
+def is_offset(cell: str) -> bool:
+    if _WHOLE(cell):
+        return True
+    if not (match := _SCIENTIFIC(cell)):
+        return False
+    # With fewer decimals than its exponent, as in a spreadsheet's 1.23E+03, the number was rounded.
+    decimals, exponent = match[1], int(match[2])
+    return len(decimals) >= exponent and not decimals[exponent:].strip("0")
+
+
+def offsets_fault(starts: list[str], ends: list[str]) -> str | None:
+    if len(starts) == len(ends) and all(map(is_offset, starts + ends)):
+        return None
+    found = f"{quote(';'.join(starts))} and {quote(';'.join(ends))}"
+    return f"the start and end must be whole numbers from 0 up, but are {found}"
+
+
+def offset(cell: str) -> int:
+    return int(float(cell.replace(",", ".")))
 
 
 def separator_of(line: str) -> str:

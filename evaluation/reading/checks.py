@@ -3,15 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, cached_property
 
 from ..annotations import Span
-from ..settings import Kind, Settings
-from ..vocabulary import code_key, is_valid, label_key
+from ..settings import Kind, Rules, Settings, skips_discontinuous
+from ..vocabulary import code_key, is_valid, label_key, mapped
 from .parsed import Document, Parsed
 from .report import Place, Problem
 from .spreadsheets import REWRITTEN, SPREADSHEET_CODES
-from .wording import counted, quote, with_nearest
+from .wording import counted, listed, quote, with_nearest
 
 _DECIMAL = re.compile(r"[0-9]+\.0").fullmatch
 _DUPLICATE = Problem(
@@ -31,6 +31,19 @@ _GUESSES = Problem(
 )
 _ALTERNATIVES = _GUESSES._replace(
     message="{count} more than one code, here {first}. Any of them is accepted."
+)
+_ID_LISTS = _GUESSES._replace(
+    message="{count} more than one code, here {first}. Of the ids on one line only the first is scored, "
+    "and each line with a wrong one is a false positive."
+)
+_ID_LISTS_KEPT = _GUESSES._replace(
+    message="{count} more than one code, here {first}. These rules score all of a span's last line."
+)
+_DISCONTINUOUS = Problem(
+    "discontinuous",
+    "discontinuous mention is",
+    "discontinuous mentions are",
+    "{count} left out, here {first}. Only mentions of one fragment are scored.",
 )
 _TOO_DEEP = Problem(
     "max-depth", "document has", "documents have", "{count} more codes than are scored, here {first}."
@@ -73,7 +86,9 @@ class Checks:
         self.keys: dict[str, str] = {}
         self.suspect: set[str] = set()
         """The codes that aren't in the list, or that a spreadsheet rewrote."""
-        self.mentions = self.labelled = self.coded = self.valid = 0
+        self.unmapped: set[str] = set()
+        self.unmapped_uses = _Uses()
+        self.mentions = self.labelled = self.skipped = self.coded = self.valid = 0
 
     def run(self) -> None:
         for name, document in self.parsed.documents.items():
@@ -88,6 +103,7 @@ class Checks:
                 detail = f"{name} with {len(keys):,}. Only the first {depth:,} of a document count"
                 self.report.note(_TOO_DEEP, document.place(0), detail)
         self._report_labels()
+        self._report_unmapped()
         self._report_codes()
         self._report_decimals()
 
@@ -96,6 +112,8 @@ class Checks:
             return "it has no mention and no code"
         if self.mentions and not self.labelled:
             return f"no mention has a label that is scored ({', '.join(self.settings.labels)})"
+        if self.skipped and self.skipped == self.labelled:
+            return "all its mentions are discontinuous, and those are left out"
         if self.parsed.needs_codes and not self.coded:
             return "no mention has a code, in a note or a “code” column. It may be meant for NER"
         if self.settings.kind is Kind.CODING and not self.valid and not self.gold:
@@ -103,11 +121,25 @@ class Checks:
         return None
 
     def _learn(self, codes: Iterable[str]) -> None:
-        valid = self.settings.valid_codes
+        valid, mapping = self.settings.valid_codes, self.settings.mapping
         for code in codes:
-            key = self.keys[code] = code_key(code)
+            key = self.keys[code] = code_key(mapped(code, mapping)[0] if mapping else code)
             if REWRITTEN.match(code) if valid is None else not is_valid(key, valid):
                 self.suspect.add(code)
+            if mapping and not is_valid(key, self._targets) and (valid is None or code in self.suspect):
+                self.unmapped.add(code)
+
+    @cached_property
+    def _targets(self) -> set[str]:
+        return set(map(code_key, set().union(*self.settings.mapping.values())))
+
+    @cached_property
+    def _several_codes(self) -> Problem:
+        if self.gold:
+            return _ALTERNATIVES
+        if self.settings.rules == Rules.HUNFLAIR2_2024:
+            return _ID_LISTS_KEPT
+        return _ID_LISTS if self.parsed.pubtator else _GUESSES
 
     def _check_ranking(self, document: Document) -> set[str]:
         """Gives the valid codes. Works on whole sets, and walks the rows only to place a finding."""
@@ -117,9 +149,11 @@ class Checks:
         valid = set(map(keys.__getitem__, codes - self.suspect))
         self.coded += len(ranking)
         self.valid += len(valid)
-        if len(valid) < len(ranking):
+        if len(valid) < len(ranking) or not self.unmapped.isdisjoint(codes):
             seen = set()
             for index, code in enumerate(ranking):
+                if code in self.unmapped:
+                    self.unmapped_uses.add(code, document.place(index))
                 if code in self.suspect:
                     self.unknown_codes.add(code, document.place(index))
                 if keys[code] in seen:
@@ -133,12 +167,15 @@ class Checks:
         spans: dict[Span, dict[str, str]] = {}
         valid = set()
         self.mentions += len(document.mentions)
-        for index, (label, span, text, codes) in enumerate(document.mentions):
+        for index, (label, span, text, codes, _) in enumerate(document.mentions):
             if (key := self.label(label)) is None:
                 self.unknown_labels.add(label, document.place(index))
                 continue
             self.labelled += 1
-            if not self.parsed.needs_codes:
+            if len(span) > 1 and skips_discontinuous(self.settings):
+                self.skipped += 1
+                self.report.note(_DISCONTINUOUS, document.place(index), _show(span, text))
+            elif not self.parsed.needs_codes:
                 if (key, span) in seen:
                     self.report.note(_DUPLICATE, document.place(index), _show(span, text))
                 seen.add((key, span))
@@ -150,16 +187,17 @@ class Checks:
         return valid
 
     def _check_codes(self, document: Document, index: int, on_span: dict[str, str]) -> list[str]:
-        _, span, text, codes = document.mentions[index]
+        _, span, text, codes, other_ids = document.mentions[index]
         valid = []
         self.coded += 1
         for code in codes:
             if code not in self.keys:
                 self._learn([code])
             key = self.keys[code]
+            if code in self.unmapped:
+                self.unmapped_uses.add(code, document.place_of_code(code, index))
             if code in self.suspect:
-                line = document.code_lines.get(code, document.lines[index])
-                self.unknown_codes.add(code, Place(document.file, line))
+                self.unknown_codes.add(code, document.place_of_code(code, index))
             else:
                 valid.append(key)
             if key in on_span:
@@ -167,9 +205,25 @@ class Checks:
                 continue
             on_span[key] = code
             if len(on_span) == 2 and self.settings.kind is Kind.NORM:
-                detail = f"{_show(span, text)} with {' and '.join(map(quote, on_span.values()))}"
-                self.report.note(_ALTERNATIVES if self.gold else _GUESSES, document.place(index), detail)
+                self._note_several(document, index, on_span.values())
+        if other_ids and len(on_span) == 1:
+            self._note_several(document, index, [*codes, other_ids[0]])
         return valid
+
+    def _note_several(self, document: Document, index: int, codes: Iterable[str]) -> None:
+        mention = document.mentions[index]
+        detail = f"{_show(mention.span, mention.text)} with {' and '.join(map(quote, codes))}"
+        self.report.note(self._several_codes, document.place(index), detail)
+
+    def _report_unmapped(self) -> None:
+        if codes := self.unmapped_uses.in_order():
+            count = self.unmapped_uses.counts.total()
+            message = (
+                f"{counted(count, 'code', 'codes')} didn't map, and will be compared as written "
+                f"({len(codes):,} different): {listed(codes)}. The mapping has no row from or to them."
+            )
+            place = self.unmapped_uses.places[codes[0]]
+            self.report.add("unmapped-code", message, place, count=count, examples=codes)
 
     def _report_labels(self) -> None:
         if labels := self.unknown_labels.in_order():

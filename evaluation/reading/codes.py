@@ -20,11 +20,11 @@ _NEEDS_CARE = re.compile(r'[\s;,"+|\ufeff]').search
 
 def read_codes(source: Source) -> dict[str, str]:
     """Each code as `code_key` gives it, with its name or ""."""
-    entry = _only_file(source)
+    entry = only_file(source, "code list")
     lines = list(read_lines(entry, source.limits))
     start, separator, at_code, at_name = _header(lines)
     codes: dict[str, str] = {}
-    rows = lines[start:]
+    rows = [row for row in lines[start:] if not row.startswith("#")]
     firsts = [row.partition("\t")[0] for row in rows]
     if separator in (None, "\t") and at_code == 0 and not _NEEDS_CARE("".join(firsts)):
         # The usual list, of tens of thousands of plain rows, is read whenever a run is scored.
@@ -48,11 +48,11 @@ def _separator_of(row: str) -> str:
     return match[1] if match else "\t"
 
 
-def _only_file(source: Source) -> Entry:
+def only_file(source: Source, what: str) -> Entry:
     files = [entry for entry in source.entries if not is_readme(entry.path)] or source.entries
     if len(files) != 1:
         holds = listed([entry.path for entry in files]) or "none"
-        raise refusal("wrong-format", f"A code list is one file, but this holds {holds}.", source.label)
+        raise refusal("wrong-format", f"A {what} is one file, but this holds {holds}.", source.label)
     return files[0]
 
 

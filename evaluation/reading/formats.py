@@ -6,8 +6,10 @@ from ..settings import Kind
 from .brat import read_brat
 from .cells import split_cells
 from .mention_table import read_mention_table
-from .names import document_name, is_brat, tidy_path
+from .names import document_name, is_brat, is_named_pubtator, tidy_path
 from .parsed import UNREADABLE, Parsed
+from .pubtator import read_pubtator
+from .pubtator_lines import is_pubtator
 from .ranked_table import read_ranked_table
 from .report import Place
 from .source import Entry
@@ -24,9 +26,13 @@ _COLUMN_NAMES = {
 
 
 def parse(entries: Sequence[Entry], parsed: Parsed) -> None:
-    """Read Brat files, or one table."""
+    """Read Brat files, PubTator files or one table."""
     if is_brat(entries[0].path):
         read_brat(entries, parsed)
+        return
+    if len(entries) > 1 or is_named_pubtator(entries[0].path) or is_pubtator(entries[0], parsed.limits):
+        parsed.table = entries[0].path if len(entries) == 1 else None
+        read_pubtator(entries, parsed)
         return
     table = open_table(entries[0], parsed.limits)
     parsed.table = table.path
@@ -39,9 +45,9 @@ def parse(entries: Sequence[Entry], parsed: Parsed) -> None:
         read_ranked_table(table, parsed)
     elif table.header or any(table.rows):  # An empty file is refused later, for being empty.
         message = (
-            "This subtrack needs mentions with offsets: Brat files named DOCUMENT.ann, or a table with "
-            "the header “filename, label, start_span, end_span, text, code”. This file has no such header. "
-            "A table of documents and codes belongs to a Coding subtrack."
+            "This subtrack needs mentions with offsets: Brat files named DOCUMENT.ann, PubTator, or a table "
+            "with the header “filename, label, start_span, end_span, text, code”. This file has no such "
+            "header. A table of documents and codes belongs to a Coding subtrack."
         )
         raise refusal("wrong-format", message, table.path, table.header_line or 1)
     _check_title(table, parsed)

@@ -1,6 +1,7 @@
 """Read a gold: in the formats of a run, but whatever would make a score wrong is refused."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from .names import document_name, folder_of, is_debris, is_text
 from .offsets import check_offsets
 from .opening import file_entry, open_source
 from .parsed import UNREADABLE, Parsed
+from .pubtator_lines import is_pubtator
 from .report import Place, Report
 from .source import Allowance, Entry, Source
 from .texts import decode_texts
@@ -39,7 +41,8 @@ def read_gold(
 ) -> Gold:
     """The gold in `source`, or `Refused`.
 
-    Its documents are its `.ann` files, or a table's documents and the texts beside it or in its `txt/`.
+    Its documents are its `.ann` files, those of a PubTator file that holds its texts, or a table's
+    documents and the texts beside it or in its `txt/`.
     Being in `texts`, which may hold a background set, doesn't make a document one of the gold's.
     """
     report = Report(source)
@@ -47,11 +50,11 @@ def read_gold(
     files = choose_files(report, settings.kind, subtrack, "gold")
     parse(files, parsed)
     _refuse_unknown_header(parsed)
-    beside = _texts_beside(files, report.source)
+    inside, beside = _find_texts(files, parsed)
     _check_unannotated(parsed, beside)
     if texts is None:
-        texts = decode_texts((e for e in beside if document_name(e.path) in parsed.documents), report)
-        present = {document_name(entry.path) for entry in beside}
+        texts = inside | _decode_own(beside, parsed)
+        present = {*inside, *(document_name(entry.path) for entry in beside)}
     else:
         present = set(texts)
     if require_texts or texts:
@@ -75,6 +78,12 @@ def open_gold(
     limits: Limits = Limits(),  # noqa: B008 (it is frozen)
 ) -> Gold:
     """`read_gold` for a path on disk. A single file finds its texts in its folder and in `txt/`."""
+    with open_with_surroundings(path, limits) as source:
+        return read_gold(source, settings, texts=texts, subtrack=subtrack, require_texts=require_texts)
+
+
+@contextmanager
+def open_with_surroundings(path: Path, limits: Limits) -> Iterator[Source]:
     with open_source(path, limits=limits) as source:
         if len(source.entries) == 1 and path.is_file() and not folder_of(source.entries[0].path):
             allowance, surroundings = Allowance(source.name, limits), list(source.entries)
@@ -84,16 +93,38 @@ def open_gold(
                     surroundings.append(entry := file_entry(file, name))
                     allowance.spend(entry.path, entry.size)
             source = replace(source, surroundings=surroundings)
-        return read_gold(source, settings, texts=texts, subtrack=subtrack, require_texts=require_texts)
+        yield source
 
 
-def _texts_beside(files: Sequence[Entry], source: Source) -> list[Entry]:
+def own_texts(files: Sequence[Entry], parsed: Parsed) -> dict[str, str]:
+    """The texts that came with what was parsed: inside its files, or else beside them."""
+    inside, beside = _find_texts(files, parsed)
+    return inside | _decode_own(beside, parsed)
+
+
+def _find_texts(files: Sequence[Entry], parsed: Parsed) -> tuple[dict[str, str], list[Entry]]:
+    """The texts inside the files, and the files of further texts. One PubTator file with texts needs none."""
+    inside = decode_texts(files, parsed.report) if parsed.pubtator else {}
+    beside = [] if inside and parsed.table else _texts_beside(files, parsed)
+    return inside, [entry for entry in beside if document_name(entry.path) not in inside]
+
+
+def _decode_own(beside: Sequence[Entry], parsed: Parsed) -> dict[str, str]:
+    return decode_texts((e for e in beside if document_name(e.path) in parsed.documents), parsed.report)
+
+
+def _texts_beside(files: Sequence[Entry], parsed: Parsed) -> list[Entry]:
+    """A PubTator file that lies there is a run or another split, and not a text."""
+    source, paths = parsed.report.source, {entry.path for entry in files}
     folders = {folder_of(entry.path) for entry in files}
     folders |= {f"{folder}/txt".lstrip("/") for folder in folders}
     return [
         entry
         for entry in source.surroundings
-        if folder_of(entry.path) in folders and is_text(entry.path) and entry.path != files[0].path
+        if folder_of(entry.path) in folders
+        and is_text(entry.path)
+        and entry.path not in paths
+        and (document_name(entry.path) in parsed.documents or not is_pubtator(entry, source.limits))
     ]
 
 
@@ -121,6 +152,8 @@ def _check_unannotated(parsed: Parsed, beside: Sequence[Entry]) -> None:
         for name in names:
             parsed.document(name, files[name])
         message = f"{subject} no row: {listed(names)}. Each is scored as a document with nothing to find."
+    elif parsed.pubtator:
+        message = f"{subject} no PubTator lines: {listed(names)}. To have one scored, give it its text lines."
     else:
         message = f"{subject} no .ann file: {listed(names)}. To have one scored, add an empty .ann file."
     parsed.report.add("unannotated-text", message, Place(files[names[0]]), count=len(names), examples=names)
@@ -131,7 +164,8 @@ def _check_missing_texts(parsed: Parsed, present: Collection[str], *, refuses: b
         first = parsed.documents[missing[0]]
         place = first.place(0) if parsed.table and first.lines else Place(first.file)
         subject = counted(len(missing), "gold document has", "gold documents have")
-        message = f"{subject} no text: {listed(missing)}. Add each as DOCUMENT.txt."
+        form = "“ID|t|title” and “ID|a|abstract” lines" if parsed.pubtator else "DOCUMENT.txt"
+        message = f"{subject} no text: {listed(missing)}. Add each as {form}."
         parsed.report.add(
             "missing-text", message, place, count=len(missing), examples=missing, refuses=refuses
         )

@@ -1,8 +1,9 @@
 """Find the one run, or gold, among a source's files."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import islice
@@ -11,31 +12,49 @@ from ..findings import Refused
 from ..limits import Limits
 from ..settings import Kind
 from .cells import filled, split_cells
-from .names import document_name, file_name, folder_of, is_archive, is_brat, is_readme, is_text
+from .names import (
+    document_name,
+    file_name,
+    folder_of,
+    is_archive,
+    is_brat,
+    is_named_pubtator,
+    is_readme,
+    is_text,
+)
 from .opening import inner_entries
+from .pubtator_lines import first_document
 from .report import Place, Report
 from .source import Entry, Source
-from .table import open_table
+from .table import Table, open_table
 from .wording import counted, finding, listed, refusal
 
 _TABLES = (".tsv", ".csv", ".tab")
 _UNOPENED = (".rar", ".7z", ".bz2", ".xz", ".xlsx", ".xls", ".ods")
 _WORD = re.compile(r"[A-ZÁÉÍÓÚÑ]+(?![a-záéíóúñ])|[^\W\d_][a-záéíóúñ]*|\d+")
+_PUBTATOR_ENDING = re.compile(r"(?:\.(?:pubtator|txt|tsv)){1,3}\Z", re.IGNORECASE)
 # A folder with more .txt files than this holds texts, and they aren't opened in search of a table.
 _FEW_TEXTS = 20
 
 
 class Shape(Enum):
     BRAT = auto()
+    PUBTATOR_FOLDER = auto()
+    """A file for each document."""
+    PUBTATOR = auto()
     MENTION_TABLE = auto()
     RANKED_TABLE = auto()
     UNOPENED = auto()
     """An archive or a spreadsheet."""
 
+    @property
+    def is_folder(self) -> bool:
+        return self in (Shape.BRAT, Shape.PUBTATOR_FOLDER)
+
 
 @dataclass(frozen=True)
 class Candidate:
-    """A folder of Brat files, or one other file that looks like a run."""
+    """A folder with a file for each document, or one other file that looks like a run."""
 
     path: str
     entries: Sequence[Entry]
@@ -44,40 +63,65 @@ class Candidate:
 
 def find_candidates(source: Source) -> list[Candidate]:
     brat: dict[str, list[Entry]] = defaultdict(list)
-    texts: dict[str, int] = defaultdict(int)
     others = []
     for entry in source.entries:
         if is_brat(entry.path):
             brat[folder_of(entry.path)].append(entry)
         elif not is_readme(entry.path):
             others.append(entry)
-            texts[folder_of(entry.path)] += is_text(entry.path)
     candidates = [Candidate(folder, entries, Shape.BRAT) for folder, entries in brat.items()]
+    texts = Counter(folder_of(entry.path) for entry in others if is_text(entry.path))
+    opened_in_vain: Counter[str] = Counter()
+    by_document: dict[str, list[Entry]] = defaultdict(list)
     for entry in others:
         folder, name = folder_of(entry.path), file_name(entry.path).lower()
+        shape = None
         if is_archive(name) or name.endswith(_UNOPENED):
-            candidates.append(Candidate(entry.path, [entry], Shape.UNOPENED))
-        elif name.endswith(_TABLES):
-            shape = _shape(entry, source.limits, named=True)
-            candidates.append(Candidate(entry.path, [entry], shape or Shape.RANKED_TABLE))
-        elif name.endswith(".txt") or "." not in name:
-            among_texts = folder in brat or texts[folder] > _FEW_TEXTS
-            if not among_texts and (shape := _shape(entry, source.limits, named=False)):
-                candidates.append(Candidate(entry.path, [entry], shape))
-    return candidates
+            shape = Shape.UNOPENED
+        elif name.endswith(_TABLES) or is_named_pubtator(name):
+            shape = _shape(entry, source.limits, may_be_table=True)
+        elif (
+            (name.endswith(".txt") or "." not in name)
+            and folder not in brat
+            and opened_in_vain[folder] <= _FEW_TEXTS
+        ):
+            shape = _shape(entry, source.limits, may_be_table=texts[folder] <= _FEW_TEXTS)
+            opened_in_vain[folder] += shape is None and entry.size > 0
+        if shape is Shape.PUBTATOR_FOLDER:
+            by_document[folder].append(entry)
+        elif shape:
+            candidates.append(Candidate(entry.path, [entry], shape))
+    return candidates + [
+        Candidate(folder, files, Shape.PUBTATOR_FOLDER) for folder, files in by_document.items()
+    ]
 
 
-def _shape(entry: Entry, limits: Limits, *, named: bool) -> Shape | None:
-    """A file that isn't named as a table counts as one only if it starts like one."""
-    try:
-        table = open_table(entry, limits)
-        if table.has_mentions:
-            return Shape.MENTION_TABLE
-        rows = [filled(split_cells(line, table.separator)) for _, line in islice(table.rows, 3)]
-    except Refused:
-        return None  # Reading it says why, if it turns out to be the run.
+def _shape(entry: Entry, limits: Limits, *, may_be_table: bool) -> Shape | None:
+    """A file that is named neither as a table nor as PubTator counts only if it starts like one."""
+    named = entry.path.lower().endswith(_TABLES)
+    with suppress(Refused):  # Reading it says why, if it turns out to be the run.
+        top = entry.held(b"".join(islice(entry.chunks(), 1)))
+        if first := first_document(top, limits):
+            return Shape.PUBTATOR_FOLDER if _is_named_after(entry, first) else Shape.PUBTATOR
+        if may_be_table and not is_named_pubtator(entry.path):
+            return _table_shape(open_table(top, limits), named=named)
+    if is_named_pubtator(entry.path):
+        return Shape.PUBTATOR_FOLDER  # Such as the empty file of a document in which nothing was found.
+    return Shape.RANKED_TABLE if named else None
+
+
+def _table_shape(table: Table, *, named: bool) -> Shape | None:
+    if table.has_mentions:
+        return Shape.MENTION_TABLE
+    rows = [filled(split_cells(line, table.separator)) for _, line in islice(table.rows, 3)]
     coded = all(len(row) in (2, 3) and re.fullmatch(r"\S*?[0-9]\S*+", row[1][:99]) for row in rows)
     return Shape.RANKED_TABLE if named or table.header or (rows and coded) else None
+
+
+def _is_named_after(entry: Entry, document: str) -> bool:
+    """As in `123.txt`, `123.pubtator` and `PMID_123.PubTator.txt`, but not `run-1.txt` for the document 1."""
+    stem = _PUBTATOR_ENDING.sub("", file_name(entry.path))
+    return stem.removesuffix(document_name(document)).strip("_-").lower() in ("", "pmid")
 
 
 def names(part: str, slug: str) -> bool:
@@ -91,7 +135,7 @@ def _words(name: str) -> str:
 
 
 def choose_files(report: Report, kind: Kind, subtrack: str | None, what: str) -> list[Entry]:
-    """The Brat files or the one table to read from the report's source. `what` is "run" or "gold".
+    """The files of the one run or gold to read from the report's source. `what` is "run" or "gold".
 
     If that is an archive of its own, such as `ner.zip` beside `norm.zip`, it becomes the report's source.
     """
@@ -113,7 +157,7 @@ def _choose(report: Report, kind: Kind, subtrack: str | None, what: str) -> list
         if len(files := [entry for entry in source.entries if not is_readme(entry.path)]) == 1:
             return files
         holds = f"It holds {listed([entry.path for entry in source.entries])}." if files else "It is empty."
-        message = f"There is no {what} here: no .ann files and no .tsv or .csv table. {holds}"
+        message = f"There is no {what} here: no .ann files, no PubTator and no .tsv or .csv table. {holds}"
         raise refusal(f"no-{what}", message, source.label)
     parts = _below_common_folder(candidates)
     named = _naming(candidates, parts, subtrack or kind) or _naming(candidates, parts, kind) or candidates
@@ -157,7 +201,7 @@ def _naming(candidates: list[Candidate], parts: dict[str, list[str]], slug: str)
 
 
 def _suits(shape: Shape, kind: Kind) -> bool:
-    return shape in ((Shape.RANKED_TABLE,) if kind is Kind.CODING else (Shape.BRAT, Shape.MENTION_TABLE))
+    return shape is not Shape.UNOPENED and (shape is Shape.RANKED_TABLE) == (kind is Kind.CODING)
 
 
 def _best_suited(candidates: list[Candidate], kind: Kind) -> list[Candidate]:
@@ -167,10 +211,10 @@ def _best_suited(candidates: list[Candidate], kind: Kind) -> list[Candidate]:
 
 
 def _refuse_several(chosen: list[Candidate], source: Source, what: str) -> None:
-    """Brat folders that cover different documents, such as test/ and background/, are one run."""
+    """Folders that cover different documents, such as test/ and background/, are one run."""
     if len(chosen) == 1:
         return
-    if all(candidate.shape is Shape.BRAT for candidate in chosen):
+    if chosen[0].shape.is_folder and len({candidate.shape for candidate in chosen}) == 1:
         folders = [{document_name(entry.path) for entry in candidate.entries} for candidate in chosen]
         repeated = sum(map(len, folders)) - len(set().union(*folders))
         if repeated * 2 <= min(map(len, folders)):

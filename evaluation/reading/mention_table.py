@@ -5,21 +5,23 @@ import sys
 from collections.abc import Iterator
 
 from ..annotations import Mention
-from .cells import filled, split_cells, split_plain
+from .cells import filled, is_offset, offset, offsets_fault, split_cells, split_plain
 from .names import document_name, tidy_path
 from .parsed import UNREADABLE, Parsed
 from .report import Place
 from .table import Column, Table
 from .wording import quote
 
-# pandas writes 27.0 in a column that has a gap, and R writes 100000 as 1e+05.
-_OFFSET = re.compile(r"\s*+(?:[0-9]{1,9}(?:[.,]0{1,2})?|[1-9]e\+0[5-8])\s*+").fullmatch
 _LINES_IN_A_CELL = 10
 
 
 def read_mention_table(table: Table, parsed: Parsed) -> None:
     labels = parsed.settings.labels
     only_label = labels[0] if len(labels) == 1 and Column.LABEL not in table.columns else ""
+    read = {index for column, index in table.columns.items() if column not in (Column.SCORE, Column.RANK)}
+    for index, heading in enumerate(table.header):
+        if heading and index not in read:
+            parsed.note_unread(f"column {quote(heading)}", Place(table.path, table.header_line))
     for number, cells in _rows(table):
         if not filled(cells) or table.repeats_header(cells):
             continue
@@ -33,16 +35,12 @@ def read_mention_table(table: Table, parsed: Parsed) -> None:
             continue
         parsed.count_mentions(1, table.path)
         document = parsed.document(name, table.path, number)
-        span = parsed.span(list(zip(map(_offset, starts), map(_offset, ends), strict=True)), place)
+        span = parsed.span(list(zip(map(offset, starts), map(offset, ends), strict=True)), place)
         if span and document is not None:
             code = row.get(Column.CODE, "").strip()
             codes = (sys.intern(code),) if code else ()
             document.mentions.append(Mention(sys.intern(label), span, row.get(Column.TEXT, ""), codes))
             document.lines.append(number)
-
-
-def _offset(cell: str) -> int:
-    return int(float(cell.replace(",", ".")))
 
 
 def _fault(
@@ -53,9 +51,8 @@ def _fault(
             f"the row has {len(cells)} cells and the header has {len(table.header)}. "
             "Put quotes around a text that holds the separator"
         )
-    if len(starts) != len(ends) or not all(map(_OFFSET, starts + ends)):
-        found = f"{quote(';'.join(starts))} and {quote(';'.join(ends))}"
-        return f"the start and end must be whole numbers from 0 up, but are {found}"
+    if reason := offsets_fault(starts, ends):
+        return reason
     if not name or not label:
         return f"the {'label' if name else 'document'} is missing. Give it on every row"
     return None
@@ -86,7 +83,7 @@ def _rows(table: Table) -> Iterator[tuple[int, list[str]]]:
 
 def _is_row(line: str, table: Table, needed: int) -> bool:
     cells = split_cells(line, table.separator)
-    return len(cells) >= needed and _OFFSET(cells[table.columns[Column.START]]) is not None
+    return len(cells) >= needed and is_offset(cells[table.columns[Column.START]])
 
 
 def _cells(line: str, table: Table) -> list[str]:

@@ -43,6 +43,10 @@ def is_brat(path: str) -> bool:
     return path.lower().endswith((".ann", ".ann.txt"))
 
 
+def is_named_pubtator(path: str) -> bool:
+    return path.lower().endswith(".pubtator")
+
+
 def is_archive(path: str) -> bool:
     return path.lower().endswith((".zip", ".gz", ".tgz", ".tar"))
 

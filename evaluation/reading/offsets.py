@@ -68,7 +68,13 @@ _UNEXPLAINED = (
 )
 
 
-def check_offsets(parsed: Parsed, texts: Mapping[str, str | None], *, strict: bool) -> None:
+def check_offsets(
+    parsed: Parsed,
+    texts: Mapping[str, str | None],
+    *,
+    strict: bool,
+    effect: str = "The offsets are scored as they stand.",
+) -> None:
     """A run gets a warning, since taggers normalise the text column. A gold (`strict`) is refused."""
     wrong: list[_Placed] = []
     right: list[_Placed] = []
@@ -84,7 +90,7 @@ def check_offsets(parsed: Parsed, texts: Mapping[str, str | None], *, strict: bo
         subject = counted(len(wrong), "mention doesn't", "mentions don't")
         message = f"{subject} fit the text: here {_describe(wrong[0])}. {_cause(wrong, right)}"
         if not strict:
-            message += " The offsets are scored as they stand."
+            message += f" {effect}"
         examples = (f"{placed.place}: {_describe(placed)}" for placed in wrong[:EXAMPLES])
         place, count = wrong[0].place, len(wrong)
         parsed.report.add("text-mismatch", message, place, count=count, examples=examples, refuses=strict)

@@ -21,6 +21,19 @@ REVERSED = Problem(
     "{count}, here {first}. Give the start, then the end (not the length).",
     refuses=True,
 )
+_TWO_FILES = Problem(
+    "two-files",
+    "file is",
+    "files are",
+    "{count} for a document that already has one: {first}. Keep one file for each document.",
+    refuses=True,
+)
+_UNREAD = Problem(
+    "not-converted",
+    "part of the source is",
+    "parts of the source are",
+    "{count} left out, the first being this {first}. Only mentions, their codes and texts are converted.",
+)
 
 
 class Document:
@@ -39,6 +52,9 @@ class Document:
     def place(self, index: int) -> Place:
         return Place(self.file, self.lines[index])
 
+    def place_of_code(self, code: str, index: int) -> Place:
+        return Place(self.file, self.code_lines.get(code, self.lines[index]))
+
 
 @dataclass
 class Parsed:
@@ -50,8 +66,11 @@ class Parsed:
     documents: dict[str, Document] = field(default_factory=dict)
     unknown: dict[str, Place] = field(default_factory=dict)
     table: str | None = None
-    """The file's path, if all was read from one table."""
+    """The file's path, if all was read from one table or one PubTator file."""
     ranked: bool = False
+    pubtator: bool = False
+    converting: bool = False
+    """Whether to report what no score depends on, and is otherwise read past."""
     _mentions: int = 0
 
     @property
@@ -71,6 +90,13 @@ class Parsed:
         if len(self.documents) + len(self.unknown) > self.limits.files:
             raise limit_passed("documents", self.limits.files, file, line)
         return document
+
+    def note_second_file(self, first: str, second: Place) -> None:
+        self.report.note(_TWO_FILES, second, f"{first} and {second.file}")
+
+    def note_unread(self, what: str, place: Place) -> None:
+        if self.converting:
+            self.report.note(_UNREAD, place, what)
 
     def count_mentions(self, count: int, file: str) -> None:
         self._mentions += count

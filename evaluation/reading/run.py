@@ -75,7 +75,7 @@ def _check_unknown(parsed: Parsed, documents: Mapping[str, str | None], *, relea
             f"None of the run's documents is {where}: it has {names}, where names such as "
             f"{listed(sorted(documents)[:3])} are expected. Is it a run for another split?"
         )
-        if parsed.table:
+        if parsed.ranked:
             message += " Without a header, the document must be the first column."
         parsed.report.add("wrong-documents", message, place, count=count, examples=examples, refuses=True)
         return
@@ -93,7 +93,7 @@ def _check_missing(
     if not (missing := sorted(documents.keys() - parsed.documents.keys())):
         return
     subject = counted(len(missing), "document")
-    if parsed.table:
+    if parsed.table or parsed.pubtator:
         message = (
             f"There are no predictions for {subject}: {listed(missing)}. That is fine if none was found."
         )

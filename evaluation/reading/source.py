@@ -2,8 +2,9 @@
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from io import BytesIO
 from typing import IO, NamedTuple
 from zipfile import BadZipFile
 
@@ -44,6 +45,10 @@ class Entry(NamedTuple):
             if self.archive is None and isinstance(error, OSError):
                 raise unopenable(self.path, error) from error
             raise damaged(self.archive or self.path) from error
+
+    def held(self, data: bytes) -> "Entry":
+        """The same file, or its start, from memory. Opening a file of a tar.gz again unpacks from the top."""
+        return self._replace(open=lambda: nullcontext(BytesIO(data)))
 
 
 class Allowance:

@@ -62,7 +62,7 @@ class Table:
 
 
 def open_table(entry: Entry, limits: Limits) -> Table:
-    rows = dropwhile(lambda row: _is_empty(row[1]), enumerate(read_lines(entry, limits), start=1))
+    rows = dropwhile(lambda row: is_empty(row[1]), enumerate(read_lines(entry, limits), start=1))
     top = list(islice(rows, TITLE_ROWS + 2))
     for index, (number, line) in enumerate(top[: TITLE_ROWS + 1]):
         for separator in SEPARATORS:
@@ -76,11 +76,11 @@ def open_table(entry: Entry, limits: Limits) -> Table:
                 if below:
                     _allow_for_row_names(table, below[0][1])
                 return table
-    separators = [separator_of(line) for _, line in top if not _is_empty(line)]
+    separators = [separator_of(line) for _, line in top if not is_empty(line)]
     return Table(entry.path, chain(top, rows), max(SEPARATORS, key=separators.count))
 
 
-def _is_empty(line: str) -> bool:
+def is_empty(line: str) -> bool:
     return not line.strip('\t\r ;,"\ufeff') or _SEPARATOR_HINT.fullmatch(line) is not None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..findings import Refused
 from ..settings import Kind
-from .layout import Shape, find_candidates, names
+from .layout import find_candidates, names
 from .names import is_readme
 from .source import Source
 from .wording import counted, finding, listed, refusal, shorten
@@ -38,11 +38,13 @@ def find_runs(source: Source, subtracks: Mapping[str, Kind]) -> list[FoundRun]:
         folders.add("/".join(parts[: depth + 1]))
         run = "/".join(parts[: depth + 2])
         name = parts[: depth + 2][-1]
-        if run == path and shape is not Shape.BRAT:
+        if run == path and not shape.is_folder:
             name = name.rpartition(".")[0] or name
         runs[run] = FoundRun(slug, shorten(name), run)
     if not runs:
-        raise refusal("no-run", f"There is no run here: no .ann files and no table. {layout}", source.label)
+        raise refusal(
+            "no-run", f"There is no run here: no .ann files, PubTator or table. {layout}", source.label
+        )
     _refuse_other_formats(source, start, folders, runs)
     order = list(subtracks)
     return sorted(_named_apart(list(runs.values())), key=lambda run: (order.index(run.subtrack), run.name))
@@ -82,7 +84,7 @@ def _refuse_other_formats(source: Source, start: str, folders: set[str], runs: d
                 unread[run] = None
     if unread:
         message = (
-            f"A subtrack's folder holds {listed(unread)}, which is neither .ann files nor a table. "
+            f"A subtrack's folder holds {listed(unread)}, which is not Brat, PubTator or a table. "
             "Convert it if it is a run, and remove it if it isn't."
         )
         raise Refused(

@@ -1,13 +1,14 @@
 """The documents' texts, exactly as stored, since offsets depend on every character."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ..findings import Finding
-from .names import document_name, is_text
+from .names import document_name, is_named_pubtator, is_text, tidy_path
+from .pubtator_lines import TEXT_LINE, is_pubtator, pubtator_lines
 from .report import Place, Problem, Report
 from .source import Entry, Source
-from .wording import counted, finding, listed
+from .wording import counted, finding, limit_passed, listed
 
 _NOT_UTF8 = Problem(
     "not-utf-8",
@@ -26,32 +27,69 @@ _TWO_TEXTS = Problem(
 
 
 def read_texts(source: Source) -> dict[str, str]:
-    """Every `.txt` but a readme or licence, by document name."""
+    """By document name: every `.txt` but a readme or licence, and the texts inside PubTator files."""
     report = Report(source)
-    texts = decode_texts((entry for entry in source.entries if is_text(entry.path)), report)
+    alone = len(source.entries) == 1
+    texts = decode_texts(
+        (e for e in source.entries if alone or is_text(e.path) or is_named_pubtator(e.path)), report
+    )
     report.close()
     return texts
 
 
 def decode_texts(entries: Iterable[Entry], report: Report) -> dict[str, str]:
+    """A PubTator file gives only the texts inside it. Its mentions may be a gold, and are never a text."""
     texts: dict[str, str] = {}
-    files: dict[str, str] = {}
+    places: dict[str, Place] = {}
     for entry in entries:
-        data = b"".join(entry.chunks())
-        try:
-            text = data.decode()
-        except UnicodeDecodeError as error:
-            place = Place(entry.path, data.count(b"\n", 0, error.start) + 1)
-            report.note(_NOT_UTF8, place, f"byte {error.start:,} is {data[error.start]:#04x}")
-            continue
-        name = document_name(entry.path)
-        if "\0" in text:
-            report.note(_NOT_UTF8, Place(entry.path), "it has NUL characters, as UTF-16 does")
-        elif texts.setdefault(name, text) != text:
-            report.note(_TWO_TEXTS, Place(entry.path), f"{files[name]} and {entry.path}")
-        else:
-            files.setdefault(name, entry.path)
+        for name, text, place in _texts_in(entry, report):
+            if texts.setdefault(name, text) != text:
+                report.note(_TWO_TEXTS, place, f"{places[name]} and {place}")
+            places.setdefault(name, place)
     return texts
+
+
+def _texts_in(entry: Entry, report: Report) -> Iterator[tuple[str, str, Place]]:
+    data = b"".join(entry.chunks())
+    held = entry.held(data)
+    if (b"|" in data or b"\t" in data) and is_pubtator(held, report.source.limits):
+        found = list(_pubtator_texts(held, report))
+        # Reading by lines replaces what it can't decode, which would shift the offsets.
+        if not any("\ufffd" in text for _, text, _ in found) or _decode(data, entry.path, report) is not None:
+            yield from found
+    elif is_text(entry.path) and (text := _decode(data, entry.path, report)) is not None:
+        yield document_name(entry.path), text, Place(entry.path)
+
+
+def _decode(data: bytes, path: str, report: Report) -> str | None:
+    try:
+        text = data.decode()
+    except UnicodeDecodeError as error:
+        place = Place(path, data.count(b"\n", 0, error.start) + 1)
+        report.note(_NOT_UTF8, place, f"byte {error.start:,} is {data[error.start]:#04x}")
+        return None
+    if "\0" in text:
+        report.note(_NOT_UTF8, Place(path), "it has NUL characters, as UTF-16 does")
+        return None
+    return text
+
+
+def _pubtator_texts(entry: Entry, report: Report) -> Iterator[tuple[str, str, Place]]:
+    """Title and abstract are joined by a line break, so that they can be written apart again."""
+    parts: dict[str, dict[str, tuple[str, Place]]] = defaultdict(dict)
+    limits = report.source.limits
+    for number, line in pubtator_lines(entry, limits):
+        if match := TEXT_LINE(line):
+            name, here = document_name(tidy_path(match[1].strip())), Place(entry.path, number)
+            text, first = parts[name].setdefault(match[2], (match[3], here))
+            if text != match[3]:
+                report.note(_TWO_TEXTS, here, f"{first} and {here}")
+            if len(parts) > limits.files:
+                raise limit_passed("documents", limits.files, entry.path, number)
+    for name, lines in parts.items():
+        ordered = [lines[part] for part in "ta" if part in lines]
+        if name:
+            yield name, "\n".join(text for text, _ in ordered).removesuffix("\n"), ordered[0][1]
 
 
 def shared_texts(splits: Mapping[str, Mapping[str, str]]) -> list[Finding]:

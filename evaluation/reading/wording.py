@@ -64,7 +64,7 @@ _LIMITS = {
     "file_bytes": "The file passes the limit of {size} a file. Leave it out, or give fewer predictions.",
     "unpacked_bytes": "Unpacked, the files pass the limit of {size}. Leave out all but the run.",
     "files": "There are more files than the limit of {number:,}. Leave out all but the run.",
-    "documents": "The table names more documents than the limit of {number:,}. Check its columns.",
+    "documents": "The file names more documents than the limit of {number:,}. Check its columns.",
     "line_bytes": "The line is longer than the limit of {size} a line. Put each prediction on its own line.",
     "lines": "The file has more lines than the limit of {number:,}. Give fewer predictions.",
     "codes": "The table has more different codes than the limit of {number:,}. Check its columns.",

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 from ..annotations import Annotations
-from ..settings import Kind, Settings
+from ..settings import Kind, Settings, why_invalid
 from .coding import score_rankings
 from .mentions import score_mentions
+from .preparing import as_scored
 from .result import ALL, METRICS, Counts, Result, Scores, summarise, variant_name
+from .rule_sets import RULE_SETS
 
 __all__ = [
     "ALL",
@@ -15,6 +17,7 @@ __all__ = [
     "Counts",
     "Result",
     "Scores",
+    "as_scored",
     "score_run",
     "summarise",
     "variant_name",
@@ -28,6 +31,10 @@ def score_run(
     gold: Annotations, run: Annotations, settings: Settings, texts: Mapping[str, str] | None = None
 ) -> Result:
     """Score the gold's documents, and no others. The texts only name the classes of NER's macro F1."""
+    if reason := why_invalid(settings):
+        raise ValueError(reason)
+    gold, run, settings = as_scored(gold, run, settings)
+    gold, run = (RULE_SETS[settings.rules].prepare(side, settings) for side in (gold, run))
     if settings.kind == Kind.CODING:
         return score_rankings(gold, run, settings)
     return score_mentions(gold, run, settings, texts or {})

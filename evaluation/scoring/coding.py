@@ -2,9 +2,9 @@
 
 from ..annotations import Annotations
 from ..reading.checks import scored_label
-from ..settings import Kind, Settings
+from ..settings import Settings
 from ..vocabulary import code_key
-from .result import Counts, Result, summarise, variant_name
+from .result import Counts, Result, variant_name
 from .rule_sets import RULE_SETS
 from .selection import document_codes, scored_ranking
 
@@ -22,5 +22,5 @@ def score_rankings(gold: Annotations, run: Annotations, settings: Settings) -> R
             left = relevant if without is None else relevant - {code_key(without)}
             counts.append(rules.count_codes(left, scored_ranking(predicted, settings, without)))
     variants = {variant_name(without): counts for without, counts in rows.items()}
-    scores = {name: summarise(counts, Kind.CODING) for name, counts in variants.items()}
+    scores = {name: rules.summarise_codes(counts) for name, counts in variants.items()}
     return Result(scores, {}, documents, variants)

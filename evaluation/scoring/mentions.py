@@ -42,7 +42,10 @@ def score_mentions(
 def _score(sides: Sides, settings: Settings, texts: Mapping[str, str]) -> tuple[Scores, list[Counts]]:
     rules = RULE_SETS[settings.rules]
     is_ner = settings.kind == Kind.NER
-    macro_class = text_at if is_ner else _first_code
+
+    def macro_class(mention: Mention, text: str | None) -> Hashable:
+        return text_at(mention, text) if is_ner else rules.code_class(mention)
+
     rows = []
     tp: list[Hashable] = []
     fp: list[Hashable] = []
@@ -54,16 +57,12 @@ def _score(sides: Sides, settings: Settings, texts: Mapping[str, str]) -> tuple[
         tp += [macro_class(found if is_ner else prediction, text) for found, prediction in matching.hits]
         fp += [macro_class(prediction, text) for prediction in matching.spurious]
         fn += [macro_class(mention, text) for mention in matching.missed]
-    macro = macro_f1(Counter(tp), Counter(fp), Counter(fn))
+    macro = (macro_f1 if is_ner else rules.macro_over_codes)(Counter(tp), Counter(fp), Counter(fn))
     return summarise(rows, settings.kind) | {"macro_f1": macro}, rows
 
 
 def text_at(mention: Mention, text: str | None) -> str:
     return mention.text if text is None else " ".join([text[start:end] for start, end in mention.span])
-
-
-def _first_code(mention: Mention, text: str | None) -> str:
-    return mention.codes[0]
 
 
 def _label_names(gold: Annotations, run: Annotations, settings: Settings) -> dict[str, str]:

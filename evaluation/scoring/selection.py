@@ -8,6 +8,7 @@ from ..annotations import Annotations, Mention, Span
 from ..reading.checks import scored_label
 from ..settings import Settings
 from ..vocabulary import code_key, is_valid
+from .preparing import prepared
 
 # A run repeats a few codes millions of times. The bound is for one that doesn't.
 cached_code_key = lru_cache(maxsize=2**16)(code_key)
@@ -20,8 +21,8 @@ def select_mentions(
     resolve = scored_label(settings)
     return {
         document: [
-            Mention(key, span, text, codes)
-            for label, span, text, codes in annotations.mentions.get(document, ())
+            Mention(key, span, text, codes, other_ids)
+            for label, span, text, codes, other_ids in annotations.mentions.get(document, ())
             if (key := resolve(label)) is not None
         ]
         for document in documents
@@ -32,7 +33,7 @@ def without_code(mentions: Sequence[Mention], code: str) -> list[Mention]:
     key = code_key(code)
     return [
         Mention(label, span, text, tuple([code for code in codes if cached_code_key(code) != key]))
-        for label, span, text, codes in mentions
+        for label, span, text, codes, _ in mentions
     ]
 
 
@@ -68,7 +69,7 @@ def scored_ranking(keys: Iterable[str], settings: Settings, without: str | None)
 
 def gold_codes(gold: Annotations, settings: Settings) -> set[str]:
     """The keys of all the codes that take part in a score."""
-    resolve = scored_label(settings)
+    gold, resolve = prepared(gold, settings, gold=True), scored_label(settings)
     mentions = (mention for rows in gold.mentions.values() for mention in rows)
     codes = {code for mention in mentions if resolve(mention.label) is not None for code in mention.codes}
     return set(map(code_key, codes.union(*gold.rankings.values())))

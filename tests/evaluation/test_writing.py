@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluation.annotations import Mention
-from evaluation.writing import brat_text, mention_table, ranked_table
+from evaluation.writing import brat_text, mention_table, pubtator_text, ranked_table
 from tests.evaluation.reading.samples import ANN, MENTIONS, read, read_ann
 
 NAMES = st.from_regex(r"[a-zñ0-9][a-zA-Z0-9_-]{0,6}( 1)?", fullmatch=True)
@@ -17,7 +17,7 @@ LABELS = st.from_regex(r"[A-Za-zÍ][A-Z_-]{0,8}( [A-Z]{1,3})?", fullmatch=True)
 
 def mentions(most_codes):
     codes = st.lists(CODES, max_size=most_codes).map(tuple)
-    return st.lists(st.builds(Mention, LABELS, SPANS, TEXTS, codes), min_size=1, max_size=5)
+    return st.lists(st.builds(Mention, LABELS, SPANS, TEXTS, codes, st.just(())), min_size=1, max_size=5)
 
 
 def test_brat_is_written_as_brat_writes_it():
@@ -43,6 +43,17 @@ def test_brat_reads_back(written):
 @given(st.dictionaries(NAMES, mentions(1), min_size=1, max_size=3))
 def test_mention_table_reads_back(written):
     assert read(mention_table(written), "ner", texts=dict.fromkeys(written)).annotations.mentions == written
+
+
+@given(st.dictionaries(NAMES, mentions(3), min_size=1, max_size=3))
+def test_pubtator_run_reads_back_with_a_line_for_each_code(written):
+    written = {name: [m._replace(span=m.span[:1]) for m in rows] for name, rows in written.items()}
+    lines = {
+        name: [m._replace(codes=codes) for m in rows for codes in [(code,) for code in m.codes] or [()]]
+        for name, rows in written.items()
+    }
+    run = read(pubtator_text(written, {}, gold=False), "ner", texts=dict.fromkeys(written))
+    assert run.annotations.mentions == lines
 
 
 @given(st.dictionaries(NAMES, st.lists(CODES, min_size=1), min_size=1))

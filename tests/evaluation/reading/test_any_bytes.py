@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluation.findings import Refused
-from evaluation.reading import find_runs, read_codes, read_gold, read_run, read_texts
+from evaluation.reading import find_runs, read_codes, read_gold, read_mapping, read_run, read_texts
 from evaluation.settings import Kind, Settings
 from tests.evaluation.reading.samples import ANN, HEADER, RANKED, TEXT, TEXTS, tarred, upload, zipped
 
@@ -35,12 +35,17 @@ PIECES = [
         "9" * 5000,
         "8000/6",
         "nan",
+        "caso1|t|",
+        "|a|",
+        "caso1\t11\t16\ttumor\tX\t",
+        "from\tto\n",
     ],
     *["file", "code", "score", "label", "off0", "off1", "span", "V1", "V2", '"1"', HEADER, ANN, RANKED],
 ]
 TEXT_LIKE = st.lists(st.sampled_from(PIECES), max_size=30).map(lambda pieces: "".join(pieces).encode())
 PATHS = st.lists(
-    st.sampled_from(["ner", "norm", "caso1", ".ann", ".txt", ".tsv", ".zip", "/", "\\", "."]), min_size=1
+    st.sampled_from(["ner", "norm", "caso1", ".ann", ".txt", ".tsv", ".pubtator", ".zip", "/", "\\", "."]),
+    min_size=1,
 )
 
 
@@ -54,7 +59,12 @@ def damaged(draw):
 
 
 def read_in_every_way(content, name):
-    readers = [read_codes, read_texts, lambda source: find_runs(source, {kind.value: kind for kind in Kind})]
+    readers = [
+        read_codes,
+        read_mapping,
+        read_texts,
+        lambda source: find_runs(source, {kind.value: kind for kind in Kind}),
+    ]
     for kind in Kind:
         readers.append(lambda source, kind=kind: read_run(source, Settings(kind, labels=("X",)), TEXTS))
         readers.append(lambda source, kind=kind: read_gold(source, Settings(kind)))

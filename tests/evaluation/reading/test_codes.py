@@ -44,3 +44,8 @@ def test_codes_stay_text_and_composites_are_ordered():
 )
 def test_unusable_list_is_refused(content, kind):
     assert error_of(codes_of, content).kind == kind
+
+
+def test_comments_are_no_codes():
+    with upload("# Exported on Monday\n8000/1\n8140/3\n") as source:
+        assert list(read_codes(source)) == ["8000/1", "8140/3"]

@@ -157,3 +157,13 @@ def test_table_longer_than_a_chunk(encoding):
     run = read(table.encode(encoding), "coding")
     assert run.annotations.rankings == {"caso1": [*codes, "Ñ7"]}
     assert [(warning.line, warning.excerpt) for warning in run.warnings] == [(20_001, "caso1\tÑ7")]
+
+
+def test_offsets_as_numpy_writes_them():
+    run = read(HEADER + "caso1\tMORFO\t1.100000000000000000e+01\t1.6E+01\ttumor\t8000/1\n")
+    assert run.annotations.mentions["caso1"][0].span == ((11, 16),)
+
+
+@pytest.mark.parametrize("end", ["1.23E+03", "1.65e+01"])
+def test_rounded_or_fractional_offset_is_refused(end):
+    assert error_of(read, HEADER + f"caso1\tMORFO\t11\t{end}\ttumor\t8000/1\n").kind == "unreadable-line"

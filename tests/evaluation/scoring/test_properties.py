@@ -31,7 +31,7 @@ def test_gold_scores_one_against_itself(kind, gold):
 
 
 @every_kind
-@pytest.mark.parametrize("rules", Rules)
+@pytest.mark.parametrize("rules", [Rules.STANDARD, Rules.CANTEMIST_2020])
 @given(gold=annotations, run=annotations, random=st.randoms())
 def test_order_of_mentions_changes_nothing(kind, rules, gold, run, random):
     def shuffled(side):

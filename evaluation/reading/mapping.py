@@ -1,0 +1,82 @@
+"""An id mapping: on each row an id of another vocabulary, and what it is in the subtrack's."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from ..vocabulary import label_key, mapping_of, without_namespace
+from .cells import SEPARATORS, filled, separator_of, split_cells
+from .codes import only_file
+from .lines import read_lines
+from .parsed import UNREADABLE
+from .report import Place, Report
+from .source import Source
+from .spreadsheets import REWRITTEN, SPREADSHEET_CODES
+from .table import TITLE_ROWS, Row, is_empty
+from .wording import quote, refusal
+
+_OLD = ("from", "source", "old", "subjectid")
+_NEW = ("to", "target", "new", "objectid")
+_ID_SEPARATOR = re.compile("[,;]")
+_ONE_ID = re.compile(r"[^\s,;]++").fullmatch
+_EXPECTED = "a row must be an id and the id that it maps to. Among more columns, name them “from” and “to”"
+
+
+class _Layout(NamedTuple):
+    separator: str
+    columns: tuple[int, int] | None = None
+    """Where a header puts the old and the new id."""
+    header_line: int = 0
+
+
+def read_mapping(source: Source) -> dict[str, tuple[str, ...]]:
+    """The mapping as `Settings` holds it. An id with several new ones has several rows, or a list."""
+    entry, report = only_file(source, "mapping"), Report(source)
+    lines = enumerate(read_lines(entry, source.limits), start=1)
+    rows = (
+        (n, line.lstrip("\ufeff")) for n, line in lines if not is_empty(line) and not line.startswith("#")
+    )
+    top = list(islice(rows, TITLE_ROWS + 2))
+    layout = _layout(top)
+    below = (row for row in chain(top, rows) if row[0] > layout.header_line)
+    mapping = mapping_of(_pairs(below, layout, entry.path, report))
+    report.close()
+    if not mapping:
+        message = "The mapping is empty. Give an id and the id that it maps to on each row."
+        raise refusal("no-codes", message, entry.path)
+    return mapping
+
+
+def _layout(top: list[Row]) -> _Layout:
+    for number, line in top:
+        for separator in SEPARATORS:
+            header = list(map(label_key, split_cells(line, separator)))
+            old, new = ([header.index(name) for name in names if name in header] for names in (_OLD, _NEW))
+            if old and new and (separator != " " or len(header) == 2):
+                return _Layout(separator, (old[0], new[0]), number)
+    separators = [separator_of(line) for _, line in top]
+    # A header may also name the two vocabularies, as “umls, mesh” does.
+    digits = [any(map(str.isdigit, line)) for _, line in top]
+    named = len(top) > 1 and not digits[0] and all(digits[1:])
+    return _Layout(max(SEPARATORS, key=separators.count), None, top[0][0] if named else 0)
+
+
+def _pairs(rows: Iterator[Row], layout: _Layout, path: str, report: Report) -> Iterator[tuple[str, str]]:
+    for number, line in rows:
+        cells, place = [cell.strip() for cell in split_cells(line, layout.separator)], Place(path, number)
+        if layout.columns is None and len(filled(cells)) == 2:
+            cells = filled(cells)
+        at_old, at_new = layout.columns or (0, 1)
+        if max(at_old, at_new) >= len(cells) or (layout.columns is None and len(filled(cells)) > 2):
+            report.note(UNREADABLE, place, _EXPECTED)
+            continue
+        old, new = cells[at_old], filled(_ID_SEPARATOR.split(cells[at_new]))
+        if rewritten := next(filter(REWRITTEN.match, (old, cells[at_new])), None):
+            report.note(SPREADSHEET_CODES, place, quote(rewritten))
+        elif wrong := [code for code in (old, *new) if not _ONE_ID(without_namespace(code))]:
+            report.note(
+                UNREADABLE, place, f"{quote(wrong[0])} isn't one id. Give each pair of ids its own row"
+            )
+        else:
+            yield from ((old, code) for code in new)

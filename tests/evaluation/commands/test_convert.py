@@ -1,0 +1,93 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from evaluation import load_gold
+from tests.evaluation.reading.test_pubtator import FILE, GOLD, TEXTS
+
+CASES = Path(__file__).parents[2] / "cases"
+
+
+@pytest.fixture
+def convert(baremo, tmp_path, monkeypatch):
+    """Runs the command in an empty folder, and gives the kinds of its warnings."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(source, target, out, *options):
+        outcome = baremo("convert", source, "--to", target, "--out", out, *options)
+        assert outcome.exit_code == 0, outcome.output
+        return re.findall(r"^warning: (\S+)", outcome.stdout, re.M)
+
+    return run
+
+
+def write(name, text):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text(text, encoding="utf-8", newline="")
+    return name
+
+
+def test_pubtator_gold_comes_back_from_brat(convert):
+    assert convert(write("in.txt", FILE), "brat", "brat", "--as", "gold") == []
+    brat = load_gold("brat", "norm")
+    assert (brat.annotations.mentions, brat.texts) == (GOLD, TEXTS)
+    assert convert("brat", "pubtator", "out.txt", "--as", "gold") == []
+    assert Path("out.txt").read_text(encoding="utf-8") == FILE.replace("NCBI Gene:", "") + "\n"
+
+
+def test_brat_gold_scores_the_same_as_pubtator(convert, baremo_json):
+    assert convert(CASES / "gold", "pubtator", "gold.txt", "--as", "gold") == ["line-breaks"]
+    scores = [
+        baremo_json("score", "-g", gold, "-p", CASES / "runs/clean", "-s", "norm")["scores"]
+        for gold in ("gold.txt", CASES / "gold")
+    ]
+    assert scores[0] == scores[1]
+
+
+def test_run_keeps_its_meaning(convert):
+    assert convert(write("in.txt", FILE), "table", "run.tsv", "--as", "run") == [
+        "other-ids",
+        "empty-document",
+        "texts",
+    ]
+    assert [row.split("\t")[-1] for row in Path("run.tsv").read_text().splitlines()] == [
+        "code",
+        "672",
+        "7157",
+    ]
+    write("guesses/7.ann", "T1\tGene 0 7\n#1\tAnnotatorNotes T1\t672\n#2\tAnnotatorNotes T1\t675\n")
+    assert convert("guesses", "pubtator", "out.txt", "--as", "run", "--texts", "in.txt") == []
+    lines = Path("out.txt").read_text(encoding="utf-8").splitlines()
+    assert lines[2:] == ["7\t0\t7\tBRCA1/2\tGene\t672", "7\t0\t7\tBRCA1/2\tGene\t675", ""]
+
+
+def test_what_pubtator_cannot_hold_is_named(convert):
+    write(
+        "in/a.ann", "T1\tX 0 1;2 3\ta b\nT2\tX 0 1\ta\n#1\tAnnotatorNotes T2\tGO:1\nR1\tR Arg1:T1 Arg2:T2\n"
+    )
+    write("in/b.ann", "")
+    losses = ["not-converted", "empty-document", "discontinuous", "missing-text", "changed-code"]
+    assert convert("in", "pubtator", "out.txt") == losses
+
+
+def test_table_without_labels_and_with_another_column(convert):
+    write("in.tsv", "filename\tstart\tend\tscore\na\t0\t1\t0.5\n")
+    assert convert("in.tsv", "brat", "out", "--label", "type 2") == ["not-converted"]
+    assert Path("out/a.ann").read_text() == "T1\ttype_2 0 1\t\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "out", "exit_code", "words"),
+    [
+        (FILE, "out", 2, "--as gold or --as run"),
+        (FILE, "in.txt", 2, "nothing is overwritten"),
+        (FILE + "oops\n", "out", 1, "line 8"),
+        ("caso1\t8140/3\n", "out", 1, "needs mentions"),
+        ("", "out", 1, "no document"),
+    ],
+)
+def test_nothing_is_written_when_in_doubt(convert, baremo, content, out, exit_code, words):
+    outcome = baremo("convert", write("in.txt", content), "--to", "table", "--out", out)
+    assert (outcome.exit_code, words in outcome.output) == (exit_code, True)
+    assert {path.name: path.read_text(encoding="utf-8") for path in Path().iterdir()} == {"in.txt": content}
