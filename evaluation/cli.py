@@ -8,7 +8,8 @@ import click
 
 # In the light wheel this package is named `baremo`.
 COMMANDS: dict[str, str] = {
-    name: f"{__package__}.commands.{name}:{name}" for name in ("score", "check", "baseline")
+    name: f"{__package__}.commands.{name}:{name}"
+    for name in ("score", "compare", "check", "baseline", "submit", "convert")
 }
 
 

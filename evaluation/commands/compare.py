@@ -1,0 +1,185 @@
+"""`baremo compare`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from .. import api
+from ..analysis.outcomes import judge_run
+from ..analysis.wins import Wins, class_wins
+from ..findings import Refused
+from ..scoring import ALL, METRICS
+from ..settings import Kind, Rules, Settings, Spans, why_invalid
+from ..statistics import ALPHA, Comparison, compare_counts, why_no_interval
+from .options import EXISTING_PATH, ListOption, ListsCommand
+from .output import echo_findings, echo_json, exit_refused, printable
+from .score import score
+
+LISTED = 5
+"""How many documents and classes the plain output lists for each run. JSON has them all."""
+
+_OF_LOAD_GOLD = ("codes", "labels", "aliases", "mapping", "skip_discontinuous")
+_OF_SCORE = {"gold_path", "kind", "as_json", "without", "rules", "spans", *_OF_LOAD_GOLD}
+
+
+@click.command(cls=ListsCommand, params=[param for param in score.params if param.name in _OF_SCORE])
+@click.option(
+    "-p",
+    "--run",
+    "--pred_path",
+    "runs",
+    cls=ListOption,
+    multiple=True,
+    required=True,
+    type=EXISTING_PATH,
+    metavar="RUN_A RUN_B",
+    help="The two runs.",
+)
+@click.option("--metric", help="precision, recall, f1 or map.  [default: f1; for coding, map]")
+def compare(
+    gold_path: str,
+    runs: tuple[str, ...],
+    kind: str,
+    metric: str | None,
+    as_json: bool,
+    without: tuple[str, ...],
+    rules: str,
+    spans: str,
+    **reading: Any,
+) -> None:
+    """Say whether two runs really differ, and where each wins.
+
+    Exits with 0 when compared, 1 when a run is refused and 2 on wrong usage.
+    """
+    metric = (metric or ("map" if kind == Kind.CODING else "f1")).lower()
+    listed = frozenset[str]() if reading["codes"] else None
+    asked = Settings(Kind(kind), valid_codes=listed, without=without, rules=Rules(rules), spans=Spans(spans))
+    if len(runs) != 2:
+        raise click.UsageError(f"Give two runs, as -p RUN_A RUN_B. This gives {len(runs)}.")
+    if metric not in METRICS[asked.kind]:
+        known = [each for each in METRICS[asked.kind] if not why_no_interval(each, kind, rules)]
+        raise click.UsageError(f"{kind} has no metric {metric!r}. Choose from {', '.join(known)}.")
+    if reason := why_invalid(asked) or why_no_interval(metric, kind, rules):
+        raise click.UsageError(reason)
+
+    results, outcomes = [], []
+    try:
+        gold = api.load_gold(gold_path, kind, **reading)
+    except Refused as refusal:
+        exit_refused(refusal, as_json=as_json)
+    settings = api.scoring_settings(gold, without=without or None, rules=rules, spans=spans)
+    for run in runs:
+        try:
+            predictions, result = api.read_and_score(gold, run, settings)
+        except Refused as refusal:
+            click.echo(f"In {printable(run)}:", err=True)
+            exit_refused(refusal, as_json=as_json)
+        results.append(result)
+        outcomes.append(judge_run(gold.annotations, predictions, settings, gold.texts))
+    first, second = results
+    comparisons = {
+        variant: compare_counts(counts, second.counts[variant], metric, first.documents)
+        for variant, counts in first.counts.items()
+    }
+    wins = class_wins(outcomes[0], outcomes[1], settings.kind)
+
+    if as_json:
+        echo_json(
+            {
+                "metric": metric,
+                "runs": [{"path": run} | result.to_json() for run, result in zip(runs, results, strict=True)],
+                "comparisons": {variant: _comparison_json(each) for variant, each in comparisons.items()},
+                "classes": _wins_json(wins),
+                "gold_warnings": [warning.to_json() for warning in gold.warnings],
+                "errors": [],
+            }
+        )
+        return
+    echo_findings("gold", gold.warnings)
+    for letter, run, result in zip("AB", runs, results, strict=True):
+        click.echo(f"{letter}: {printable(run)}")
+        echo_findings("warning", result.warnings)
+    click.echo()
+    for code in without:
+        if code not in settings.without or settings.kind == Kind.NER:
+            click.echo(f"There is no score without {printable(code)} on this gold.\n")
+    _echo_comparisons(comparisons)
+    _echo_wins(comparisons[ALL], wins, by_other_rules=settings.rules != Rules.STANDARD)
+    click.echo(_verdict(comparisons[ALL]))
+
+
+def _comparison_json(comparison: Comparison) -> dict[str, Any]:
+    documents = [[win._asdict() for win in wins] for wins in comparison.documents_won]
+    return asdict(comparison) | {"is_significant": comparison.is_significant, "documents_won": documents}
+
+
+def _wins_json(wins: Wins) -> dict[str, Any]:
+    won = [
+        [{"name": win.name, "counts": [asdict(win.first), asdict(win.second)]} for win in side]
+        for side in (wins.first, wins.second)
+    ]
+    return {"by": wins.by, "won": won}
+
+
+def _echo_comparisons(comparisons: Mapping[str, Comparison]) -> None:
+    name = _name_of(comparisons[ALL].metric)
+    rows = [[name, "A (95% interval)", "B (95% interval)", "A - B (95% interval)", "p"]]
+    for variant, each in comparisons.items():
+        sides = zip(each.scores, each.intervals, strict=True)
+        scores = [f"{value:.3f} ({low:.3f} to {high:.3f})" for value, (low, high) in sides]
+        difference = f"{each.difference:+.3f} ({each.interval.low:+.3f} to {each.interval.high:+.3f})"
+        rows.append([variant, *scores, difference, f"{each.p_value:.4f}"])
+    _echo_rows(rows)
+
+
+def _echo_wins(comparison: Comparison, wins: Wins, *, by_other_rules: bool) -> None:
+    name = _name_of(comparison.metric)
+    of_first, of_second = map(len, comparison.documents_won)
+    click.echo(
+        f"Documents: A is better on {of_first}, B on {of_second}, neither on {comparison.documents_level}."
+    )
+    _echo_rows(
+        [["Better", "Document", f"{name} of A", f"{name} of B", "Errors of A", "Errors of B"]]
+        + [
+            [letter, win.document, *(f"{value:.3f}" for value in win.scores), *map(str, win.errors)]
+            for letter, side in zip("AB", comparison.documents_won, strict=True)
+            for win in side[:LISTED]
+        ],
+        left=2,
+    )
+    by, rules = wins.by.capitalize(), " (standard rules)" if by_other_rules else ""
+    click.echo(f"{by}s{rules}: A makes fewer errors on {len(wins.first)}, B on {len(wins.second)}.")
+    _echo_rows(
+        [["Better", by, "TP/FP/FN of A", "TP/FP/FN of B"]]
+        + [
+            [letter, win.name[:50], *(f"{each.tp}/{each.fp}/{each.fn}" for each in (win.first, win.second))]
+            for letter, side in zip("AB", (wins.first, wins.second), strict=True)
+            for win in side[:LISTED]
+        ],
+        left=2,
+    )
+
+
+def _echo_rows(rows: Sequence[Sequence[str]], *, left: int = 1) -> None:
+    """A heading and its rows, if it has any. The first `left` columns are words and the rest figures."""
+    table = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table if len(table) > 1 else ():
+        click.echo(
+            "  ".join([*map(str.ljust, row[:left], widths), *map(str.rjust, row[left:], widths[left:])])
+        )
+    click.echo()
+
+
+def _verdict(comparison: Comparison) -> str:
+    name, p_value = _name_of(comparison.metric), f"p = {comparison.p_value:.4f}"
+    if not comparison.is_significant:
+        return f"These documents can't tell A from B in {name} ({p_value}, above {ALPHA})."
+    better, worse = "AB" if comparison.difference > 0 else "BA"
+    return f"{better} has a higher {name} than {worse}, by more than chance explains ({p_value})."
+
+
+def _name_of(metric: str) -> str:
+    return metric.upper() if metric in ("f1", "map") else metric
