@@ -3,6 +3,8 @@ from django.urls import reverse
 
 from challenges.models import GoldVersion, Phase, Subtrack, SubtrackGold
 
+from .analysis.models import Analysis  # noqa: F401 (Django looks for models here)
+
 
 class Publication(models.Model):
     """A phase's boards as they stood at one time. Nothing changes it, so a paper can cite it."""

@@ -2,6 +2,7 @@ from jobs.handlers import handles
 from submissions.signals import results_changed
 
 from . import comparing, resampling
+from .analysis import tasks  # noqa: F401 (it declares its own handlers)
 
 handles("board_statistics")(resampling.update_statistics)
 handles("complete_publication")(resampling.complete_publication)

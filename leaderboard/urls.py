@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from submissions.urls import PHASE
 
@@ -12,4 +12,5 @@ urlpatterns = [
     path(f"{PHASE}publications/<int:number>/", boards.publication, name="publication"),
     path(f"{PHASE}publications/<int:number>/<slug:subtrack>/", boards.publication, name="published-board"),
     path(f"api/v1/{PHASE}leaderboard/<slug:subtrack>/", api.BoardView.as_view(), name="api-board"),
+    path("", include("leaderboard.analysis.urls")),
 ]

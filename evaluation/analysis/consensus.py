@@ -42,6 +42,12 @@ class ProfileRow:
     whole: float | None
     is_share: bool = False
 
+    @property
+    def shown(self) -> list[str]:
+        """Both figures as a table prints them."""
+        form = "{:.1%}" if self.is_share else "{:,.10g}"
+        return ["–" if figure is None else form.format(figure) for figure in (self.hard, self.whole)]
+
 
 def gold_mentions(gold: Annotations, settings: Settings, texts: Mapping[str, str]) -> list[Located]:
     """What recall is counted over: all that an empty run would miss."""

@@ -1,0 +1,1 @@
+"""Why systems fail, on the server: a run's errors, a board's hard mentions, and the silver standard."""

@@ -1,0 +1,156 @@
+"""What a board's top teams all miss, and what most of its teams find that the gold lacks.
+
+All of it reveals the gold and the teams' predictions. The caller decides who may see it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import chain
+from typing import Any, Self
+
+from challenges.models import Phase, Subtrack, SubtrackGold
+from challenges.stored import annotations_of, original_names_of, settings_from, texts_of
+from evaluation.analysis.consensus import (
+    ProfileRow,
+    gold_mentions,
+    hard_mentions,
+    likely_gold_errors,
+    profile,
+    with_codes,
+)
+from evaluation.annotations import Mention
+from evaluation.scoring.preparing import prepared
+from evaluation.settings import Kind
+
+from .keeping import Inputs, Order, packed
+from .runs import outcomes_of
+from .sources import (
+    best_official_runs,
+    code_names_of,
+    published_gold,
+    stored_gold,
+    training_golds,
+    training_of,
+)
+
+TOP_TEAMS = 5
+"""As in the Cantemist overview."""
+
+CONTEXT = 50
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A mention in its context. In Coding it has only a document and a code."""
+
+    document: str
+    original_name: str
+    offsets: str
+    before: str
+    text: str
+    after: str
+    label: str
+    codes: list[str]
+    support: int | None = None
+    """Of a likely gold error, how many teams predict it."""
+    gold: list[str] = field(default_factory=list)
+    """And what the gold has there."""
+
+
+@dataclass(frozen=True)
+class BoardAnalysis:
+    top_teams: list[str]
+    teams: int
+    profile: list[ProfileRow]
+    """The table of the overview's section 4.3."""
+    hard: list[Excerpt]
+    suspects: list[Excerpt]
+    code_names: dict[str, str]
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        lists = {"profile": ProfileRow, "hard": Excerpt, "suspects": Excerpt}
+        rows: dict[str, Any] = {name: [kind(**row) for row in data[name]] for name, kind in lists.items()}
+        return cls(**data | rows)
+
+
+def analyse_board(phase: Phase, subtrack: Subtrack, *, top: int = TOP_TEAMS) -> BoardAnalysis | None:
+    """It reads every team's best run, so call it in a worker. None if the board has no official run."""
+    order = order_board_analysis(phase, subtrack, top=top)
+    return _analysis(order.inputs) if order else None
+
+
+def order_board_analysis(phase: Phase, subtrack: Subtrack, *, top: int) -> Order | None:
+    gold, runs = published_gold(phase, subtrack), best_official_runs(phase, subtrack)
+    if not gold or not runs:
+        return None
+    # NER's gold has no codes, so like the overview we take them from Norm's.
+    norm = gold.version.parts.filter(subtrack__kind=Kind.NORM).first()
+    coded = norm if norm and subtrack.kind == Kind.NER else gold
+    top = min(top, len(runs))
+    inputs = {
+        "gold": gold.pk,
+        "coded": coded.pk,
+        "texts": phase.split.texts.name,
+        "training": [each.pk for each in training_golds(phase, coded.subtrack, released_only=False)],
+        "top_teams": [str(run.team) for run in runs[:top]],
+        "predictions": [run.predictions.name for run in runs],
+    }
+    return Order("analyse_board", phase, f"board {subtrack.pk}, top {top}", inputs)
+
+
+def make_board_analysis(inputs: Inputs) -> bytes:
+    return packed(asdict(_analysis(inputs)))
+
+
+def _analysis(inputs: Inputs) -> BoardAnalysis:
+    gold, coded = stored_gold(inputs["gold"]), stored_gold(inputs["coded"])
+    settings, split = settings_from(gold.scoring), gold.version.split
+    texts, originals = texts_of(split), original_names_of(split)
+
+    runs = (outcomes_of(predictions, gold) for predictions in inputs["predictions"])
+    leaders = [next(runs) for _ in inputs["top_teams"]]
+    hard, whole = hard_mentions(leaders), gold_mentions(annotations_of(gold), settings, texts)
+    if settings.kind == Kind.NER:
+        codes = prepared(annotations_of(coded), settings_from(coded.scoring), gold=True)
+        hard, whole = with_codes(hard, codes), with_codes(whole, codes)
+    suspects = likely_gold_errors(chain(leaders, runs), settings.kind)
+
+    def excerpt(document: str, mention: Mention, **more: Any) -> Excerpt:
+        before, after = _context(texts.get(document, ""), mention)
+        offsets = ";".join(f"{start} {end}" for start, end in mention.span)
+        name, codes = originals.get(document, document), list(mention.codes)
+        return Excerpt(document, name, offsets, before, mention.text, after, mention.label, codes, **more)
+
+    excerpts = [excerpt(each.document, each.mention) for each in hard]
+    doubts = [
+        excerpt(each.document, each.mention, support=each.support, gold=_described(each.gold, settings.kind))
+        for each in suspects
+    ]
+    training = training_of(inputs["training"], coded)
+    return BoardAnalysis(
+        top_teams=inputs["top_teams"],
+        teams=len(inputs["predictions"]),
+        profile=profile(hard, whole, training=training, singled_out=coded.scoring["without"]),
+        hard=excerpts,
+        suspects=doubts,
+        code_names=_names_for(excerpts + doubts, coded),
+    )
+
+
+def _context(text: str, mention: Mention) -> tuple[str, str]:
+    if not mention.span:
+        return "", ""
+    start, end = mention.span[0][0], mention.span[-1][1]
+    return text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
+
+
+def _described(mentions: Sequence[Mention], kind: Kind) -> list[str]:
+    return [
+        f"“{each.text}” {each.label if kind == Kind.NER else ' or '.join(each.codes)}" for each in mentions
+    ]
+
+
+def _names_for(excerpts: Sequence[Excerpt], gold: SubtrackGold) -> dict[str, str]:
+    names: Mapping[str, str] = code_names_of(gold)
+    return {code: names[code] for each in excerpts for code in each.codes if names.get(code)}

@@ -1,0 +1,71 @@
+"""One run's errors under the published gold version."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from challenges.models import SubtrackGold
+from challenges.stored import annotations_of, settings_from, texts_of, unpack_annotations
+from evaluation.analysis.drawing import Filter, Listing, listing_of
+from evaluation.analysis.outcomes import Outcome, Outcomes, judge_run
+from evaluation.analysis.summary import summarise_errors
+from jobs.models import Queue
+from submissions.models import Run
+
+from .keeping import Inputs, Order, packed, unpacked
+from .sources import code_names_of, stored_gold, training_of
+
+
+def order_run_analysis(run: Run, gold: SubtrackGold, training: Sequence[SubtrackGold]) -> Order:
+    inputs = {
+        "gold": gold.pk,
+        "texts": run.phase.split.texts.name,
+        "predictions": run.predictions.name,
+        "training": [each.pk for each in training],
+    }
+    # An organizer's may draw on blind training gold, and mustn't take the place of the team's.
+    audience = "anybody" if all(each.version.split.gold_released for each in training) else "organizers"
+    return Order("analyse_run", run.phase, f"run {run.pk} for {audience}", inputs, Queue.FRESH)
+
+
+def make_run_analysis(inputs: Inputs) -> bytes:
+    gold = stored_gold(inputs["gold"])
+    outcomes = outcomes_of(inputs["predictions"], gold)
+    summary = summarise_errors(
+        outcomes,
+        settings_from(gold.scoring),
+        training=training_of(inputs["training"], gold),
+        code_names=code_names_of(gold),
+    )
+    listings = {document: listing_of(rows) for document, rows in outcomes.items()}
+    return packed({"summary": asdict(summary), "listings": listings})
+
+
+def outcomes_of(predictions: str, gold: SubtrackGold) -> Outcomes:
+    """`predictions` names a run's stored file. Reading it is slow, so this is for workers."""
+    expected = annotations_of(gold)
+    run = unpack_annotations(predictions, only=set(expected.documents))
+    return judge_run(expected, run, settings_from(gold.scoring), texts_of(gold.version.split))
+
+
+def summary_in(result: bytes) -> Mapping[str, Any]:
+    return dict(unpacked(result)["summary"])
+
+
+def listings_in(result: bytes) -> dict[str, Listing]:
+    return {
+        document: Listing(list(map(Outcome.from_json, rows)), left_out)
+        for document, (rows, left_out) in unpacked(result)["listings"].items()
+    }
+
+
+def document_with_errors(
+    listings: Mapping[str, Listing], shown: Filter, *, after: str | None, backwards: bool = False
+) -> str:
+    """The nearest that has an error to show, round the ends. If none has, `after` itself or the first."""
+    names = list(listings)[:: -1 if backwards else 1]
+    start = names.index(after) + 1 if after in names else 0
+    for name in names[start:] + names[:start]:
+        if any(not each.tp and shown.lets_through(each) for each in listings[name].outcomes):
+            return name
+    return names[max(start - 1, 0)]

@@ -1,0 +1,97 @@
+"""The organizers' pages on a whole board: hard mentions, likely gold errors and the silver standard."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_http_methods
+
+from challenges.models import Phase, Subtrack
+from challenges.roles import find_phase
+from submissions.visibility import sight_of
+
+from ...spreadsheet import spreadsheet
+from ..boards import TOP_TEAMS, BoardAnalysis, Excerpt, order_board_analysis
+from ..keeping import unpacked
+from ..silver import background_of, order_silver, voting_runs
+from ..sources import best_official_runs, published_gold
+from .waiting import ask_for, page
+
+ROWS_A_PAGE = 50
+
+
+@login_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def board_analysis(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> HttpResponseBase:
+    found, track, context = _board(request, challenge, phase, subtrack)
+    runs = best_official_runs(found, track)
+    context |= _choice(request, "top", most=len(runs), default=min(TOP_TEAMS, len(runs)))
+    if order := order_board_analysis(found, track, top=context["chosen"]):
+        kept = ask_for(request, order)
+        context |= {"kept": kept, "leader": runs[0]}
+        if kept.result:
+            analysis = BoardAnalysis.from_json(unpacked(kept.result))
+            suspects = request.GET.get("list") == "suspects"
+            rows = analysis.suspects if suspects else analysis.hard
+            if "download" in request.GET:
+                name = "likely-gold-errors" if suspects else "hard-mentions"
+                return _download(_csv(rows, suspects), f"{challenge}-{phase}-{subtrack}-{name}.csv")
+            listed = Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
+            named = [(row, [(code, analysis.code_names.get(code)) for code in row.codes]) for row in listed]
+            context |= {"analysis": analysis, "suspects": suspects, "page": listed, "rows": named}
+    return page(request, "board.html", context)
+
+
+@login_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def silver(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> HttpResponseBase:
+    found, track, context = _board(request, challenge, phase, subtrack)
+    gold, runs = published_gold(found, track), voting_runs(found, track)
+    context |= _choice(request, "threshold", most=len(runs), default=len(runs) // 2 + 1)
+    context |= {"runs": runs, "gold": gold, "background": len(background_of(gold)) if gold else 0}
+    if gold and runs and context["background"]:
+        context["kept"] = kept = ask_for(
+            request, order_silver(found, gold, runs, threshold=context["chosen"])
+        )
+        if kept.result and "download" in request.GET:
+            return _download(kept.result, f"{challenge}-{phase}-{subtrack}-silver-{context['chosen']}.zip")
+    return page(request, "silver.html", context)
+
+
+def _board(
+    request: HttpRequest, challenge: str, phase: str, subtrack: str
+) -> tuple[Phase, Subtrack, dict[str, Any]]:
+    found = find_phase(request.user, challenge, phase)
+    # Releasing the gold doesn't open these pages: they draw on every team's predictions.
+    if not sight_of(request.user, found).is_organizer:
+        raise PermissionDenied("Only this challenge's organizers may see this.")
+    track = get_object_or_404(found.challenge.subtracks, slug=subtrack)
+    return found, track, {"challenge": found.challenge, "phase": found, "subtrack": track}
+
+
+def _choice(request: HttpRequest, name: str, *, most: int, default: int) -> dict[str, Any]:
+    """A number of teams. One that the board doesn't offer gives the default, which the page then shows."""
+    choices = {str(number): number for number in range(1, most + 1)}
+    return {"choices": choices.values(), "chosen": choices.get(request.GET.get(name, ""), default)}
+
+
+def _csv(rows: Sequence[Excerpt], suspects: bool) -> bytes:
+    header = ["document", "offsets", "label", "text", "codes", "before", "after", "teams", "gold"]
+    cells: list[Sequence[object]] = [
+        [
+            *(row.original_name, row.offsets, row.label, row.text, " or ".join(row.codes)),
+            *(row.before, row.after, row.support, " | ".join(row.gold)),
+        ]
+        for row in rows
+    ]
+    return spreadsheet(line if suspects else line[:-2] for line in [header, *cells])
+
+
+def _download(content: bytes, filename: str) -> FileResponse:
+    return FileResponse(io.BytesIO(content), as_attachment=True, filename=filename)
