@@ -1,0 +1,155 @@
+"""What changed between two golds, and between two sets of scoring settings.
+
+Spelling and order that no score depends on are no change.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import NamedTuple
+
+from .annotations import Annotations, Mention, Span
+from .reading.wording import listed
+from .settings import Kind, Settings
+from .vocabulary import code_key, label_key
+
+
+class Verb(StrEnum):
+    ADDED = "added"
+    REMOVED = "removed"
+    CHANGED = "changed"
+
+
+class Change(NamedTuple):
+    """A mention or, for Coding, a document's code. One that was added has no `before`."""
+
+    document: str
+    before: Mention | str | None
+    after: Mention | str | None
+
+    @property
+    def verb(self) -> Verb:
+        if self.before is None:
+            return Verb.ADDED
+        return Verb.REMOVED if self.after is None else Verb.CHANGED
+
+
+@dataclass(frozen=True)
+class Difference:
+    documents_added: list[str]
+    documents_removed: list[str]
+    documents_changed: list[str]
+    changes: list[Change]
+    """By document. They include what an added or removed document holds."""
+
+    def __bool__(self) -> bool:
+        return bool(self.documents_added or self.documents_removed or self.changes)
+
+    @property
+    def counts(self) -> dict[Verb, int]:
+        verbs = Counter(change.verb for change in self.changes)
+        return {verb: verbs[verb] for verb in Verb}
+
+
+class SettingChange(NamedTuple):
+    name: str
+    description: str
+
+
+def gold_difference(before: Annotations, after: Annotations, kind: Kind) -> Difference:
+    """NER compares mentions, Norm mentions with their codes, and Coding each document's set of codes."""
+    old, new = set(before.documents), set(after.documents)
+    changes: list[Change] = []
+    for name in sorted(old | new):
+        if kind == Kind.CODING:
+            changes += _code_changes(name, _codes(before, name), _codes(after, name))
+        else:
+            changes += _mention_changes(name, _mentions(before, name, kind), _mentions(after, name, kind))
+    changed = {change.document for change in changes} & old & new
+    return Difference(sorted(new - old), sorted(old - new), sorted(changed), changes)
+
+
+def settings_difference(before: Settings, after: Settings) -> list[SettingChange]:
+    pairs = ((each.name, getattr(before, each.name), getattr(after, each.name)) for each in fields(Settings))
+    return [SettingChange(name, _describe(old, new)) for name, old, new in pairs if old != new]
+
+
+def _codes(annotations: Annotations, document: str) -> dict[str, str]:
+    codes = annotations.rankings.get(document)
+    if codes is None:
+        codes = [code for mention in annotations.mentions.get(document, ()) for code in mention.codes]
+    return {code_key(code): code for code in codes}
+
+
+def _code_changes(document: str, old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[Change]:
+    yield from (Change(document, old[key], None) for key in sorted(old.keys() - new.keys()))
+    yield from (Change(document, None, new[key]) for key in sorted(new.keys() - old.keys()))
+
+
+def _mentions(annotations: Annotations, document: str, kind: Kind) -> dict[object, Mention]:
+    """One mention for each label and span, holding the codes of all its lines, under what identifies it."""
+    merged: dict[tuple[Span, str], Mention] = {}
+    for mention in annotations.mentions.get(document, ()):
+        key = mention.span, label_key(mention.label)
+        codes = [*merged[key].codes, *mention.codes] if key in merged else mention.codes
+        distinct = {code_key(code): code for code in codes} if kind == Kind.NORM else {}
+        merged[key] = mention._replace(codes=tuple(distinct.values()))
+    return {(key, frozenset(map(code_key, each.codes))): each for key, each in sorted(merged.items())}
+
+
+def _mention_changes(
+    document: str, old: Mapping[object, Mention], new: Mapping[object, Mention]
+) -> list[Change]:
+    """Of the mentions that only one side has, two in the same place are one that was changed."""
+    gone = [mention for key, mention in old.items() if key not in new]
+    come = [mention for key, mention in new.items() if key not in old]
+    pairs: list[tuple[Mention | None, Mention | None]] = []
+    for alike in (_same_span_and_label, _same_span, _overlap):
+        pairs += _take_pairs(gone, come, alike)
+    pairs += [*((mention, None) for mention in gone), *((None, mention) for mention in come)]
+    pairs.sort(key=lambda pair: min(mention.span for mention in pair if mention))
+    return [Change(document, *pair) for pair in pairs]
+
+
+def _take_pairs(
+    gone: list[Mention], come: list[Mention], alike: Callable[[Mention, Mention], bool]
+) -> Sequence[tuple[Mention, Mention]]:
+    pairs = []
+    for old in list(gone):
+        if new := next((each for each in come if alike(old, each)), None):
+            gone.remove(old)
+            come.remove(new)
+            pairs.append((old, new))
+    return pairs
+
+
+def _same_span(one: Mention, other: Mention) -> bool:
+    return one.span == other.span
+
+
+def _same_span_and_label(one: Mention, other: Mention) -> bool:
+    return one.span == other.span and label_key(one.label) == label_key(other.label)
+
+
+def _overlap(one: Mention, other: Mention) -> bool:
+    return any(start < last and first < end for start, end in one.span for first, last in other.span)
+
+
+def _describe(old: object, new: object) -> str:
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        old, new = ({f"{key} = {_shown(value)}" for key, value in each.items()} for each in (old, new))
+    if isinstance(old, Set) and isinstance(new, Set):
+        parts = ((Verb.ADDED, new - old), (Verb.REMOVED, old - new))
+        return "; ".join(f"{verb} {listed(sorted(items))}" for verb, items in parts if items)
+    return f"from {_shown(old)} to {_shown(new)}"
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, Set):
+        return f"a list of {len(value):,}"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return listed([str(each) for each in value]) or "none"
+    return "none" if value is None else str(value)
