@@ -1,10 +1,72 @@
-from django.urls import path
+from django.urls import include, path
 
-from .views import rescoring
+from .views import corpus, corrections, dashboard, installation, parts, rescoring, results, runs, teams
 
-MANAGE = "challenges/<slug:challenge>/manage/"
+manage = [
+    path("", dashboard.dashboard, name="manage"),
+    path("open/", dashboard.opening, {"is_open": True}, name="open-challenge"),
+    path("draft/", dashboard.opening, {"is_open": False}, name="draft-challenge"),
+    path("queue/", dashboard.queue, name="manage-queue"),
+    path("queue/<uuid:job_id>/retry/", dashboard.retry, name="retry-job"),
+    path("queue/<uuid:job_id>/dismiss/", dashboard.dismiss, name="dismiss-job"),
+    path("log/", dashboard.audit_log, name="audit-log"),
+    # What the challenge consists of
+    path("set-up/", parts.overview, name="manage-setup"),
+    path("edit/", parts.edit_challenge, name="edit-challenge"),
+    path("delete/", parts.drop_challenge, name="delete-challenge"),
+    path("organizers/<int:pk>/remove/", parts.drop_organizer, name="remove-organizer"),
+    path("announcements/", parts.announcements, name="manage-announcements"),
+    *(
+        path(f"{kind.name}s/{address}/", view, {"kind": kind}, name=f"{verb}-{kind.name}")
+        for kind in parts.KINDS
+        for verb, address, view in (
+            ("add", "new", parts.edit_part),
+            ("edit", "<int:pk>/edit", parts.edit_part),
+            ("delete", "<int:pk>/delete", parts.drop_part),
+        )
+    ),
+    # Texts and gold
+    path("splits/<int:pk>/", corpus.split, name="split"),
+    path("splits/<int:pk>/upload/", corpus.upload, name="upload-corpus"),
+    path("splits/<int:pk>/files/<int:file_id>/delete/", corpus.drop_file, name="delete-corpus-file"),
+    path("splits/<int:pk>/import/", corpus.choose, name="import-corpus"),
+    path("splits/<int:pk>/opaque/", corpus.use_opaque_names, name="use-opaque-names"),
+    path("splits/<int:pk>/names/", corpus.names, name="export-names"),
+    path("splits/<int:pk>/release/", corpus.release, name="release-gold"),
+    path("splits/<int:pk>/apply-settings/", corrections.apply_settings, name="apply-settings"),
+    path("imports/<uuid:import_id>/", corpus.corpus_import, name="corpus-import"),
+    path("gold/<int:pk>/", corrections.gold_version, name="gold-version"),
+    path("gold/<int:pk>/preview/", corrections.preview, name="preview-gold"),
+    path("gold/<int:pk>/discard/", corrections.discard, name="discard-gold"),
+    # Teams and runs
+    path("teams/", teams.teams, name="manage-teams"),
+    path("teams/export/", teams.registrations, name="export-registrations"),
+    path("teams/<int:pk>/", teams.team, name="manage-team"),
+    path("teams/<int:pk>/approve/", teams.approval, {"approved": True}, name="approve-team"),
+    path("teams/<int:pk>/unapprove/", teams.approval, {"approved": False}, name="unapprove-team"),
+    path("teams/<int:pk>/upload/<slug:phase>/", teams.upload_for_team, name="upload-for-team"),
+    path("extensions/<int:pk>/revoke/", teams.drop_extension, name="revoke-extension"),
+    path("runs/", runs.runs, name="manage-runs"),
+    path("runs/export/", runs.archive, name="export-runs"),
+    path("runs/<uuid:run_id>/", runs.ruling, name="manage-run"),
+    path("runs/<uuid:run_id>/reinstate/", runs.reinstate, name="reinstate-run"),
+    path("runs/<uuid:run_id>/unofficial/", runs.mark, {"unofficial": True}, name="mark-unofficial"),
+    path("runs/<uuid:run_id>/official/", runs.mark, {"unofficial": False}, name="mark-official"),
+    # Results
+    path("phases/<slug:phase>/results/", results.results, name="manage-results"),
+    path("phases/<slug:phase>/reported/", results.reported, name="manage-reported"),
+    path("reported/<int:pk>/remove/", results.drop_reported, {"whole_source": False}, name="remove-reported"),
+    path(
+        "reported/<int:pk>/remove-all/", results.drop_reported, {"whole_source": True}, name="remove-source"
+    ),
+    path("phases/<slug:phase>/rescore/", rescoring.start_rescoring, name="rescore"),
+    path("rescorings/<uuid:rescoring_id>/", rescoring.rescoring, name="rescoring"),
+]
 
 urlpatterns = [
-    path(f"{MANAGE}phases/<slug:phase>/rescore/", rescoring.start_rescoring, name="rescore"),
-    path(f"{MANAGE}rescorings/<uuid:rescoring_id>/", rescoring.rescoring, name="rescoring"),
+    path("set-up/<slug:code>/", installation.setup, name="setup"),
+    path("operator/", installation.operator, name="operator"),
+    path("operator/creators/<int:pk>/remove/", installation.remove_creator, name="remove-creator"),
+    path("new-challenge/", installation.new_challenge, name="new-challenge"),
+    path("challenges/<slug:challenge>/manage/", include(manage)),
 ]

@@ -15,6 +15,8 @@ def serve(port: int, data_dir: Path) -> None:
     start_django(data_dir, port=port)
     from django.conf import settings
 
+    from organizers.installation import setup_link
+
     with Processes() as processes:
         processes.start(web_command(host=HOST, port=port))
         processes.start(worker_command())
@@ -22,4 +24,6 @@ def serve(port: int, data_dir: Path) -> None:
         click.echo(f"Baremo is at {settings.SITE_URL}/ and keeps its data in {settings.DATA_DIR}.")
         if settings.MAIL_DIR:
             click.echo(f"No mail server is set, so mail is written to {settings.MAIL_DIR}.")
+        if link := setup_link():
+            click.echo(f"Create the first account at {link}")
         processes.wait()

@@ -4,13 +4,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from accounts.models import User
+
 from ..roles import find_challenge, team_of, visible_challenges
 
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     challenges = visible_challenges(request.user).prefetch_related("subtracks", "phases")
-    return render(request, "challenges/home.html", {"challenges": challenges})
+    context = {"challenges": challenges, "is_set_up": User.objects.filter(is_operator=True).exists()}
+    return render(request, "challenges/home.html", context)
 
 
 @require_safe

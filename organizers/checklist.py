@@ -1,0 +1,129 @@
+"""What a challenge lacks before it can open, and what deserves a look."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.db import transaction
+from django.urls import reverse
+
+from accounts.models import User
+from challenges.corpus import has_new_settings
+from challenges.errors import NotAllowed
+from challenges.models import Challenge, Phase, ScoresShown, Split, Subtrack
+from challenges.roles import act_as_organizer
+from challenges.stored import annotations_of, texts_of
+from evaluation.settings import Kind, Rules
+
+from .giveaway import how_names_give_away
+
+
+class State(StrEnum):
+    OK = "ok"
+    WARN = "warn"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Item:
+    state: State
+    text: str
+    remedy: str = ""
+    url: str = ""
+
+
+def checklist(challenge: Challenge) -> list[Item]:
+    def add(part: str, state: State, text: str) -> Item:
+        return Item(state, text, f"Add a {part}", reverse(f"add-{part}", args=[challenge.slug]))
+
+    subtracks, phases = list(challenge.subtracks.all()), list(challenge.phases.select_related("split"))
+    splits = list(challenge.splits.all())
+    items = []
+    if not challenge.description:
+        url = reverse("edit-challenge", args=[challenge.slug])
+        items.append(Item(State.WARN, "The task has no description.", "Describe it", url))
+    for part, present in (("subtrack", subtracks), ("split", splits), ("phase", phases)):
+        if present:
+            items.append(Item(State.OK, f"{part.capitalize()}s: {', '.join(map(str, present))}."))
+        else:
+            items.append(add(part, State.MISSING, f"There is no {part}."))
+    for subtrack in subtracks:
+        items += _of_subtrack(subtrack)
+    for split in splits:
+        items += _of_split(split, subtracks)
+    for phase in phases:
+        items += _of_phase(phase)
+    return items
+
+
+def giveaway_of(split: Split) -> str | None:
+    """How the released names tell scored texts from background, while that is still a secret."""
+    if not split.gold or split.original_names or split.gold_released:
+        return None
+    scored = {name for part in split.gold.parts.all() for name in annotations_of(part).documents}
+    return how_names_give_away(texts_of(split), scored) if len(scored) < split.documents else None
+
+
+@transaction.atomic
+def set_open(*, challenge: Challenge, is_open: bool, actor: User) -> None:
+    missing = [item.text for item in checklist(challenge) if item.state == State.MISSING] if is_open else []
+    act_as_organizer(
+        actor, challenge, "Opened the challenge" if is_open else "Made the challenge a draft again"
+    )
+    if missing:
+        raise NotAllowed(f"It can't open yet. {' '.join(missing)}")
+    if not is_open and (challenge.teams.exists() or challenge.phases.exclude(published_at=None).exists()):
+        raise NotAllowed("It has teams or published results, so it stays open.")
+    challenge.is_open = is_open
+    challenge.save(update_fields=["is_open"])
+
+
+def _of_subtrack(subtrack: Subtrack) -> Iterator[Item]:
+    url = reverse("edit-subtrack", args=[subtrack.challenge.slug, subtrack.pk])
+    if subtrack.kind != Kind.NER and not subtrack.code_list_id:
+        yield Item(State.WARN, f"{subtrack} has no code list, so any code is valid.", "Upload one", url)
+    if subtrack.rules != Rules.STANDARD:
+        text = f"The rule set of {subtrack} can be gamed, so a phase that takes runs ranks nobody."
+        yield Item(State.WARN, text, "Change it", url)
+
+
+def _of_split(split: Split, subtracks: list[Subtrack]) -> Iterator[Item]:
+    url = reverse("split", args=[split.challenge.slug, split.pk])
+    scored_in = list(split.phases.all())
+    if not split.texts:
+        # A call for participation goes out long before the test texts exist.
+        is_due = any(phase.has_opened for phase in [*scored_in, *split.trained_phases.all()])
+        text = f"{split} has no texts" + (", and a phase that uses it has begun." if is_due else " yet.")
+        yield Item(State.MISSING if is_due else State.WARN, text, "Upload them", url)
+        return
+    with_gold = set(split.gold.parts.values_list("subtrack", flat=True)) if split.gold else set()
+    if lacking := [str(subtrack) for subtrack in subtracks if subtrack.pk not in with_gold]:
+        meanwhile = " Runs are taken and checked, and scored once it is there." if scored_in else ""
+        yield Item(State.WARN, f"{split} has no gold for {', '.join(lacking)}.{meanwhile}", "Upload it", url)
+    else:
+        yield Item(
+            State.OK, f"{split} has {split.documents:,} texts" + (" and its gold." if with_gold else ".")
+        )
+    if how := giveaway_of(split):
+        text = f"The names in {split} give the background away: {how}."
+        yield Item(State.WARN, text, "" if split.first_run_at else "Use opaque names", url)
+    if split.candidate:
+        text = f"{split} has a preview of {split.candidate} that is neither published nor discarded."
+        yield Item(
+            State.WARN,
+            text,
+            "See it",
+            reverse("gold-version", args=[split.challenge.slug, split.candidate_id]),
+        )
+    elif scored_in and has_new_settings(split):
+        text = f"The boards of {split} are scored with other settings than the subtracks now have."
+        yield Item(State.WARN, text, "Apply the settings", url)
+
+
+def _of_phase(phase: Phase) -> Iterator[Item]:
+    url = reverse("edit-phase", args=[phase.challenge.slug, phase.pk])
+    if phase.closes_at is None and phase.scores_shown != ScoresShown.AT_ONCE:
+        text = f"{phase} hides its scores and never closes, so it can't be published."
+        yield Item(State.WARN, text, "Give it a closing time", url)
+    if not phase.training.exists():
+        yield Item(State.WARN, f"{phase} has no training data, and so no baseline.", "Choose some", url)

@@ -1,0 +1,140 @@
+"""Adding to a challenge and changing it. The audit log gets each change with its old and new value."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import Any
+
+from django.core.files import File
+from django.db import models, transaction
+
+from accounts.models import User
+from challenges.corpus import set_code_list
+from challenges.dates import zoned
+from challenges.description import FIELDS
+from challenges.errors import NotAllowed
+from challenges.models import Announcement, Challenge, Page, Phase, Resource, Split, Subtrack
+from challenges.phases import save_phase
+from challenges.roles import act_as_organizer
+from submissions.baseline import queue_baseline
+
+from .importing import request_import
+from .models import CorpusImport
+from .notices import mail_teams
+
+Part = Announcement | Page | Phase | Resource | Split | Subtrack
+
+CITED = "Papers may cite its published results, so its short name stays."
+
+
+@transaction.atomic
+def save_challenge(*, challenge: Challenge, actor: User) -> None:
+    before = Challenge.objects.get(pk=challenge.pk)
+    if challenge.slug != before.slug and challenge.phases.filter(publications__isnull=False).exists():
+        raise NotAllowed(CITED)
+    _save(challenge, challenge, actor, FIELDS[Challenge])
+
+
+@transaction.atomic
+def save_page(*, page: Page, actor: User) -> None:
+    _save(page, page.challenge, actor)
+
+
+@transaction.atomic
+def save_announcement(*, announcement: Announcement, mail: bool, actor: User) -> None:
+    challenge = announcement.challenge
+    _save(announcement, challenge, actor)
+    if mail:
+        sent = mail_teams(
+            challenge, challenge.teams.all(), subject=announcement.title, body=announcement.body
+        )
+        act_as_organizer(actor, challenge, f"Mailed the announcement {announcement} to {sent} team members")
+
+
+def save_resource(*, resource: Resource, file: File | None, actor: User) -> None:
+    if file:
+        resource.filename = "".join(filter(str.isprintable, file.name or ""))[-255:] or "file"
+        resource.file.save("resource", file, save=False)
+    with transaction.atomic():
+        _save(resource, resource.challenge, actor)
+
+
+@transaction.atomic
+def save_subtrack(*, subtrack: Subtrack, codes: File | None = None, actor: User) -> None:
+    """Boards keep the settings of their gold version: new ones count once a new version is published."""
+    before = Subtrack.objects.filter(pk=subtrack.pk).first()
+    if before and before.kind != subtrack.kind and (before.golds.exists() or before.runs.exists()):
+        raise NotAllowed(f"{before} has gold or runs, so its kind stays. Add another subtrack instead.")
+    _save(subtrack, subtrack.challenge, actor)
+    if codes:
+        set_code_list(subtracks=[subtrack], file=codes, filename=codes.name or "codes", actor=actor)
+    if before is None:
+        for phase in subtrack.challenge.phases.all():
+            queue_baseline(phase)
+
+
+@transaction.atomic
+def save_split(*, split: Split, actor: User) -> CorpusImport | None:
+    """If the stored texts now need other names, it gives the import that renames them."""
+    stored = split.locked() if split.pk else None
+    _save(split, split.challenge, actor, FIELDS[Split])
+    if stored and stored.texts and bool(stored.original_names) != split.opaque_names:
+        return request_import(split=stored, texts=[], gold={}, actor=actor)
+    return None
+
+
+@transaction.atomic
+def save_phase_and_baseline(*, phase: Phase, training: Collection[Split], actor: User) -> None:
+    before = Phase.objects.filter(pk=phase.pk).first()
+    if before and before.slug != phase.slug and before.publications.exists():
+        raise NotAllowed(CITED)
+    trained = list(before.training.all()) if before else []
+    retrained = set(trained) != set(training)
+    more = [f"training data from {_shown(trained)} to {_shown(training)}"] if retrained else []
+    save_phase(phase=phase, training=training, actor=actor, action=_action(phase, phase.challenge, more=more))
+    learnt_from = before and (before.split_id, before.baseline_distance)
+    if retrained or learnt_from != (phase.split_id, phase.baseline_distance):
+        queue_baseline(phase)
+
+
+def _save(
+    record: Challenge | Part, challenge: Challenge, actor: User, only: Collection[str] | None = None
+) -> None:
+    """`only` keeps an edit from writing back fields that a worker or a team may have changed meanwhile."""
+    act_as_organizer(actor, challenge, _action(record, challenge, only))
+    record.save(update_fields=only if record.pk else None)
+
+
+def _action(
+    record: Challenge | Part,
+    challenge: Challenge,
+    only: Collection[str] | None = None,
+    more: Iterable[str] = (),
+) -> str:
+    what = f"the {record._meta.verbose_name} {record}"
+    if not record.pk:
+        return f"Added {what}"
+    before, changes = type(record).objects.get(pk=record.pk), []
+    for field in record._meta.fields:
+        old, new = getattr(before, field.name), getattr(record, field.name)
+        if old == new or (only is not None and field.name not in only):
+            continue
+        if isinstance(field, models.TextField | models.FileField):
+            changes.append(str(field.verbose_name))
+        else:
+            old, new = (
+                zoned(each, challenge, seconds=True) if isinstance(each, datetime) else each
+                for each in (old, new)
+            )
+            changes.append(f"{field.verbose_name} from {_shown(old)} to {_shown(new)}")
+    changes += more
+    return f"Changed {what}: {'; '.join(changes)}" if changes else f"Saved {what} unchanged"
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, dict):
+        value = [f"{key} = {each}" for key, each in value.items()]
+    if isinstance(value, list | models.QuerySet):
+        value = ", ".join(map(str, value))
+    return "none" if value in (None, "") else f"“{value}”"

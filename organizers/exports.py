@@ -1,0 +1,124 @@
+"""What organizers take away: the registrations, and every run."""
+
+import io
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from django.core.files.storage import default_storage
+
+from accounts.models import User
+from challenges.models import Challenge, Split
+from challenges.roles import act_as_organizer
+from challenges.stored import original_names_of
+from leaderboard.spreadsheet import spreadsheet
+from submissions.models import Run, Upload
+
+TEAM_FIELDS = ("name", "affiliation", "country", "sector", "paper_url", "code_url")
+TEAM_FLAGS = ("is_approved", "is_unofficial", "shares_predictions")
+
+
+def export_registrations(*, challenge: Challenge, actor: User) -> bytes:
+    """A row for each member, and one for a team that has none left."""
+    act_as_organizer(actor, challenge, "Exported the registrations")
+    teams = list(challenge.teams.prefetch_related("memberships__user"))
+    questions = list(dict.fromkeys([*challenge.questions, *(key for team in teams for key in team.answers)]))
+    header = ["team", *TEAM_FIELDS[1:], *TEAM_FLAGS, "registered_at", *questions]
+    rows: list[list[object]] = [[*header, "member", "email", "accepted_terms_at"]]
+    for team in teams:
+        about = [
+            *(getattr(team, name) for name in TEAM_FIELDS),
+            *(_yes_or_no(getattr(team, name)) for name in TEAM_FLAGS),
+            team.created_at.isoformat(timespec="seconds"),
+            *(team.answers.get(question) for question in questions),
+        ]
+        members = [
+            [
+                each.user.name,
+                each.user.email,
+                each.accepted_terms_at and each.accepted_terms_at.isoformat(timespec="seconds"),
+            ]
+            for each in team.memberships.all()
+        ]
+        rows += [[*about, *member] for member in members or [[None] * 3]]
+    return spreadsheet(rows)
+
+
+def export_names(*, split: Split, actor: User) -> bytes:
+    act_as_organizer(actor, split.challenge, f"Exported the original names of the split {split}")
+    return spreadsheet([("released", "original"), *sorted(original_names_of(split).items())])
+
+
+def export_runs(*, challenge: Challenge, actor: User) -> Iterator[bytes]:
+    """A zip of each team's uploads, byte for byte, with `manifest.csv`. It is made as it is sent."""
+    runs = list(
+        Run.objects.filter(team__challenge=challenge)
+        .select_related("team", "phase", "subtrack", "upload")
+        .order_by("upload__received_at", "path")
+    )
+    act_as_organizer(actor, challenge, f"Downloaded the archive of {len(runs)} runs")
+    members: dict[Upload, str] = {}
+    for run in runs:
+        # The numbers keep names apart that differ only in what `_safe` drops.
+        folder = f"{run.phase.slug}/{_safe(str(run.team))}-{run.team_id}"
+        members.setdefault(run.upload, f"{folder}/{len(members) + 1:04}-{_safe(run.upload.filename)}")
+    return _streamed(_manifest(runs, members), members)
+
+
+def _manifest(runs: Sequence[Run], members: Mapping[Upload, str]) -> bytes:
+    header = (
+        *("id", "phase", "team", "subtrack", "run", "status", "unofficial", "withdrawn", "disqualification"),
+        *("received_at", "file", "path_in_file", "sha256", "description", "method_tags"),
+    )
+    rows = (
+        (
+            *(run.id, run.phase.slug, run.team, run.subtrack.slug, run.name, run.status),
+            _yes_or_no(run.is_unofficial or (run.team and run.team.is_unofficial)),
+            *(_yes_or_no(run.withdrawn_at), run.disqualification, run.upload.received_at.isoformat()),
+            *(members[run.upload], run.path, run.upload.sha256, run.description, ", ".join(run.method_tags)),
+        )
+        for run in runs
+    )
+    return spreadsheet([header, *rows])
+
+
+class _Pipe(io.RawIOBase):
+    """Takes what zipfile writes. As it can't seek, zipfile never goes back to a header."""
+
+    def __init__(self) -> None:
+        self._chunks: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self._chunks.append(bytes(data))
+        return len(data)
+
+    def drain(self) -> bytes:
+        chunks, self._chunks = self._chunks, []
+        return b"".join(chunks)
+
+
+def _streamed(manifest: bytes, members: Mapping[Upload, str]) -> Iterator[bytes]:
+    pipe = _Pipe()
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("manifest.csv", manifest)
+        for upload, name in members.items():
+            with (
+                default_storage.open(str(upload.file)) as file,
+                archive.open(name, "w", force_zip64=upload.size > 2**30) as member,
+            ):
+                for chunk in file.chunks():
+                    member.write(chunk)
+                    yield pipe.drain()
+    yield pipe.drain()
+
+
+def _safe(name: str) -> str:
+    """A name that unpacks on any system, and nowhere but in its folder. Its end holds the extension."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return re.sub(r"[^\w.-]+|\.{2,}", "_", letters)[-80:].strip(".-") or "unnamed"
+
+
+def _yes_or_no(value: object) -> str:
+    return "yes" if value else "no"

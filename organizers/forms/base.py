@@ -1,0 +1,56 @@
+"""Forms that follow their models: a new field gets a fitting input, with only its challenge's rows."""
+
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils.text import capfirst
+
+from challenges.models import Challenge
+
+from .fields import PairsField, WordsField, ZonedTimeField
+
+
+def friendly_input(field: models.Field, **options: Any) -> forms.Field | None:
+    if isinstance(field, models.JSONField):
+        kind = PairsField if field.default is dict else WordsField
+        options = {"label": capfirst(field.verbose_name), "help_text": field.help_text} | options
+        return kind(**options)
+    if isinstance(field, models.DateTimeField):
+        options["form_class"] = ZonedTimeField
+    if isinstance(field, models.ManyToManyField):
+        options["widget"] = forms.CheckboxSelectMultiple
+    if isinstance(field, models.TextField):
+        options.setdefault("widget", forms.Textarea({"rows": 6}))
+    return field.formfield(**options)
+
+
+class PartForm(forms.ModelForm):
+    """Edits something that belongs to a challenge."""
+
+    class Meta:
+        formfield_callback = friendly_input
+
+    def __init__(self, challenge: Challenge, **options: Any) -> None:
+        super().__init__(**options)
+        self.challenge = challenge
+        for field in self.fields.values():
+            if isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
+                field.queryset = field.queryset.filter(challenge=challenge)
+            if isinstance(field, ZonedTimeField):
+                field.zone = ZoneInfo(challenge.time_zone)
+                field.help_text = f"In the time zone {challenge.time_zone}. {field.help_text}".strip()
+        if slug := self.fields.get("slug"):
+            slug.help_text = f"Letters, digits and hyphens, for addresses. {slug.help_text}".strip()
+
+    def clean_slug(self) -> str:
+        slug, model = self.cleaned_data["slug"], type(self.instance)
+        if (
+            model.objects.filter(challenge=self.challenge, slug__iexact=slug)
+            .exclude(pk=self.instance.pk)
+            .exists()
+        ):
+            raise ValidationError(f"Another {model._meta.verbose_name} has this short name.")
+        return str(slug)

@@ -1,0 +1,101 @@
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from challenges.models import Split, Subtrack
+
+from ..importing import Address, places_of
+from ..models import CorpusFile
+from ..places import Content, Place, guess_gold, guess_texts
+
+
+class FileForm(forms.Form):
+    file = forms.FileField()
+
+
+class ImportForm(forms.Form):
+    """Offers every place of the challenge's corpus files, and proposes those of `fresh` that fit."""
+
+    def __init__(self, split: Split, fresh: CorpusFile | None = None, **options: Any) -> None:
+        super().__init__(**options)
+        self.corpus_files = list(split.challenge.corpus_files.all())
+        self.subtracks = {f"gold-{subtrack.slug}": subtrack for subtrack in split.challenge.subtracks.all()}
+        self.has_texts = bool(split.texts)
+        if not split.first_run_at and (
+            choices := self._choices(lambda place: place.content == Content.TEXTS)
+        ):
+            replacing = " Choose none to keep the present texts; new ones need their gold again."
+            self.fields["texts"] = forms.MultipleChoiceField(
+                choices=[(key, f"{file}: {place}") for file, places in choices for key, place in places],
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+                help_text="Scored and background texts together. Those that the gold covers are scored."
+                + (replacing if split.texts else ""),
+            )
+        for name, subtrack in self.subtracks.items():
+            kept = split.gold and split.gold.parts.filter(subtrack=subtrack).exists()
+            self.fields[name] = forms.ChoiceField(
+                label=f"Gold of {subtrack}",
+                required=False,
+                choices=[
+                    ("", "Keep the present gold" if kept else "None yet"),
+                    *self._choices(lambda place: place.content != Content.TEXTS),
+                ],
+            )
+        if fresh:
+            self._propose(split, fresh)
+
+    def clean(self) -> None:
+        if not self.errors and not self.texts and not self.gold:
+            raise ValidationError("Choose texts, a gold or both.")
+        if not self.errors and not self.texts and not self.has_texts:
+            raise ValidationError("Choose the texts too: the gold's offsets are checked on them.")
+
+    @property
+    def texts(self) -> list[Address]:
+        return [_address(key) for key in self.cleaned_data.get("texts", [])]
+
+    @property
+    def gold(self) -> dict[Subtrack, Address]:
+        return {
+            each: _address(key) for name, each in self.subtracks.items() if (key := self.cleaned_data[name])
+        }
+
+    def _choices(self, wanted: Callable[[Place], bool]) -> list[tuple[str, list[tuple[str, str]]]]:
+        """Grouped by file, the newest first. A file that was sent again under its name says which it is."""
+        groups, seen = [], set()
+        for file in self.corpus_files:
+            title = f"{file} (earlier upload {file.pk})" if file.filename in seen else str(file)
+            seen.add(file.filename)
+            if places := [(_key(file, place), str(place)) for place in places_of(file) if wanted(place)]:
+                groups.append((title, places))
+        return groups
+
+    def _propose(self, split: Split, file: CorpusFile) -> None:
+        places = places_of(file)
+        if not split.texts:
+            self.initial["texts"] = [_key(file, place) for place in guess_texts(places, split)]
+        for name, subtrack in self.subtracks.items():
+            if place := guess_gold(places, split, subtrack):
+                self.initial[name] = _key(file, place)
+
+
+class NoteForm(forms.Form):
+    note = forms.CharField(
+        label="Public note",
+        max_length=5000,
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="Markdown. Everybody can read it, so quote no gold that is still secret.",
+    )
+
+
+def _key(file: CorpusFile, place: Place) -> str:
+    return f"{file.pk}:{places_of(file).index(place)}"
+
+
+def _address(key: str) -> Address:
+    file_id, number = map(int, key.split(":"))
+    return file_id, number

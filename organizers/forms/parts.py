@@ -1,0 +1,146 @@
+"""The forms of a challenge and its parts. Each `apply` hands the checked values to the business rule."""
+
+from typing import Any, cast
+from zoneinfo import available_timezones
+
+from django import forms
+from django.db import transaction
+
+from accounts.models import User
+from challenges.description import FIELDS
+from challenges.metrics import METRIC_NAMES
+from challenges.models import Announcement, Challenge, Page, Phase, Resource, Split, Subtrack
+from evaluation.scoring import METRICS
+
+from .. import editing
+from ..models import CorpusImport
+from .base import PartForm, friendly_input
+from .fields import LinesField
+
+_METRICS = [
+    (key, name) for key, name in METRIC_NAMES.items() if any(key in each for each in METRICS.values())
+]
+
+
+def _time_zones() -> list[tuple[str, str]]:
+    # Etc/GMT+12 lies west of Greenwich, whatever its sign suggests, so the other Etc zones would mislead.
+    places = sorted(name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
+    return [("UTC", "UTC"), ("Etc/GMT+12", "Anywhere on Earth (UTC-12)"), *zip(places, places, strict=True)]
+
+
+class NewChallengeForm(forms.ModelForm):
+    time_zone = forms.ChoiceField(choices=_time_zones, help_text="Dates are typed and shown in it.")
+
+    class Meta:
+        model = Challenge
+        fields = ("title", "slug", "summary", "time_zone")
+        formfield_callback = friendly_input
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        zone, zones = self.instance.time_zone, _time_zones()
+        if zone not in dict(zones):
+            cast(forms.ChoiceField, self.fields["time_zone"]).choices = [(zone, zone), *zones]
+
+
+class ChallengeForm(NewChallengeForm):
+    field_order = ["title"]
+    questions = LinesField(help_text="Asked of each team as it registers.")
+
+    class Meta(NewChallengeForm.Meta):
+        fields: Any = FIELDS[Challenge]
+
+
+class PageForm(PartForm):
+    class Meta(PartForm.Meta):
+        model = Page
+        fields = ("title", "slug", "body")
+        widgets = {"body": forms.Textarea({"rows": 18})}
+
+    def apply(self, actor: User) -> None:
+        editing.save_page(page=self.instance, actor=actor)
+
+
+class AnnouncementForm(PartForm):
+    mail = forms.BooleanField(label="Also mail it to every team's members", required=False)
+
+    class Meta(PartForm.Meta):
+        model = Announcement
+        fields = ("title", "body")
+
+    def apply(self, actor: User) -> None:
+        editing.save_announcement(announcement=self.instance, mail=self.cleaned_data["mail"], actor=actor)
+
+
+class ResourceForm(PartForm):
+    upload = forms.FileField(label="File")
+
+    class Meta(PartForm.Meta):
+        model = Resource
+        fields = ("title", "phase")
+
+    def __init__(self, challenge: Challenge, **options: Any) -> None:
+        super().__init__(challenge, **options)
+        if self.instance.pk:
+            self.fields["upload"].required = False
+            self.fields["upload"].help_text = "Leave it empty to keep the present file."
+
+    def apply(self, actor: User) -> None:
+        editing.save_resource(resource=self.instance, file=self.cleaned_data["upload"], actor=actor)
+
+
+class SubtrackForm(PartForm):
+    field_order = ["title", "slug", "kind"]
+    metrics = forms.MultipleChoiceField(
+        choices=_METRICS,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="The board's columns. With none, the usual ones of its kind.",
+    )
+    primary_metric = forms.ChoiceField(
+        choices=[("", "The usual one: F1, or MAP for Coding"), *_METRICS],
+        required=False,
+        help_text="The board ranks by it.",
+    )
+    codes = forms.FileField(
+        label="Or upload a code list",
+        required=False,
+        help_text="The valid codes of Norm or Coding, one on each row, perhaps followed by its name.",
+    )
+
+    class Meta(PartForm.Meta):
+        model = Subtrack
+        exclude = ("challenge",)
+
+    def clean_metrics(self) -> list[str]:
+        """Boxes have no order, so the columns keep the one they had."""
+        chosen = self.cleaned_data["metrics"]
+        return list(dict.fromkeys([*(each for each in self.instance.metrics if each in chosen), *chosen]))
+
+    def apply(self, actor: User) -> None:
+        editing.save_subtrack(subtrack=self.instance, codes=self.cleaned_data["codes"], actor=actor)
+
+
+class SplitForm(PartForm):
+    field_order = ["title"]
+
+    class Meta(PartForm.Meta):
+        model = Split
+        fields = FIELDS[Split]
+
+    def apply(self, actor: User) -> CorpusImport | None:
+        return editing.save_split(split=self.instance, actor=actor)
+
+
+class PhaseForm(PartForm):
+    field_order = ["title"]
+
+    class Meta(PartForm.Meta):
+        model = Phase
+        exclude = ("challenge", "published_at")
+
+    @transaction.atomic
+    def apply(self, actor: User) -> None:
+        phase = self.save(commit=False)
+        editing.save_phase_and_baseline(phase=phase, training=self.cleaned_data["training"], actor=actor)
+        self.save_m2m()

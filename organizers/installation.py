@@ -1,0 +1,81 @@
+"""The first account of an installation, and who may create a challenge."""
+
+from allauth.account.models import EmailAddress
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.urls import reverse
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from accounts.models import User
+from challenges.errors import NotAllowed
+from challenges.models import Challenge
+from challenges.roles import act_as_organizer
+
+
+def setup_link() -> str | None:
+    """Where the first account is made, for as long as there is no operator. Any process can print it."""
+    return None if _has_operator() else settings.SITE_URL + reverse("setup", args=[_setup_code()])
+
+
+def ensure_may_set_up(code: str) -> None:
+    """Whoever reaches a fresh server first may be a stranger. Only its operator can read its output."""
+    if _has_operator():
+        raise PermissionDenied("This installation is set up already. Log in.")
+    if not constant_time_compare(code, _setup_code()):
+        raise PermissionDenied("This isn't the set-up link. Copy all of it from what the server printed.")
+
+
+@transaction.atomic
+def create_operator(*, code: str, email: str, password: str, name: str = "") -> User:
+    ensure_may_set_up(code)
+    if EmailAddress.objects.filter(email__iexact=email, verified=True).exists():
+        raise NotAllowed("This address has an account. Log in with it, then open the set-up link again.")
+    # Anybody can start a sign-up under this address, and must not inherit the operator's powers.
+    User.objects.filter(email__iexact=email).delete()
+    return User.objects.create_user(email, password, name=name, is_operator=True)
+
+
+def become_operator(*, code: str, user: User) -> None:
+    ensure_may_set_up(code)
+    user.is_operator = True
+    user.save(update_fields=["is_operator"])
+
+
+def find_account(email: str) -> User:
+    address = EmailAddress.objects.filter(email__iexact=email, verified=True, user__is_active=True).first()
+    if address is None:
+        raise NotAllowed(f"No account has the address {email}. Ask them to sign up and confirm it first.")
+    return User.objects.get(pk=address.user_id)
+
+
+def ensure_operator(user: User) -> None:
+    if not user.is_operator:
+        raise PermissionDenied("Only the operator of this installation may do this.")
+
+
+def set_may_create_challenges(*, user: User, allowed: bool, actor: User) -> None:
+    ensure_operator(actor)
+    user.may_create_challenges = allowed
+    user.save(update_fields=["may_create_challenges"])
+
+
+def ensure_may_create_challenges(user: User) -> None:
+    if not (user.is_operator or user.may_create_challenges):
+        raise PermissionDenied("Ask the operator of this installation to let you create a challenge.")
+
+
+@transaction.atomic
+def create_challenge(*, challenge: Challenge, actor: User) -> None:
+    ensure_may_create_challenges(actor)
+    challenge.save()
+    challenge.organizers.add(actor)
+    act_as_organizer(actor, challenge, f"Created the challenge {challenge}")
+
+
+def _has_operator() -> bool:
+    return User.objects.filter(is_operator=True).exists()
+
+
+def _setup_code() -> str:
+    return salted_hmac("baremo.setup", "first account", algorithm="sha256").hexdigest()[:32]

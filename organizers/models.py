@@ -1,0 +1,65 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from challenges.models import Challenge, GoldVersion, Split
+from challenges.models.fields import random_path
+
+
+class CorpusFile(models.Model):
+    """An archive or a table as an organizer sent it. Any split of the challenge may import from it."""
+
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="corpus_files")
+    filename = models.CharField(max_length=255)
+    file = models.FileField(upload_to=random_path)
+    places = models.JSONField(help_text="Its folders and tables that hold texts or gold.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("-id",)
+
+    def __str__(self) -> str:
+        return self.filename
+
+
+class CorpusImport(models.Model):
+    """A request to take in a split's texts, its gold or both. With neither, it renames the stored texts."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued", "Reading"
+        DONE = "done"
+        REFUSED = "refused"
+        FAILED = "failed"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    split = models.ForeignKey(Split, models.CASCADE, related_name="imports")
+    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    texts = models.JSONField(default=list, help_text="The address of each place with texts.")
+    gold = models.JSONField(default=dict, help_text="For a subtrack's id, the address of its gold.")
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    steps_done = models.PositiveSmallIntegerField(default=0)
+    step = models.CharField(max_length=200, blank=True, help_text="What the worker is doing.")
+    errors = models.JSONField(default=list)
+    warnings = models.JSONField(default=list)
+    version = models.ForeignKey(GoldVersion, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("-created_at",)
+
+    def __str__(self) -> str:
+        parts = [name for name, given in (("texts", self.texts), ("gold", self.gold)) if given]
+        return f"Import of {' and '.join(parts)}" if parts else "Renaming of the texts"
+
+    def get_absolute_url(self) -> str:
+        return reverse("corpus-import", args=[self.split.challenge.slug, self.id])
+
+    @property
+    def renames(self) -> bool:
+        return not self.texts and not self.gold
+
+    @property
+    def steps(self) -> int:
+        return bool(self.texts or self.renames) + len(self.gold) + 1

@@ -1,0 +1,21 @@
+from typing import Any
+
+from django import template
+from django.urls import reverse
+
+register = template.Library()
+
+
+@register.inclusion_tag("organizers/_action.html", takes_context=True)
+def action(
+    context: Any,
+    label: str,
+    route: str,
+    *arguments: object,
+    style: str = "secondary small",
+    of: object = "",
+    confirm: str = "",
+) -> dict[str, object]:
+    """A button that posts to a route of the challenge. `of` tells a screen reader which row it is for."""
+    url = reverse(route, args=[context["challenge"].slug, *arguments])
+    return {"url": url, "label": label, "style": style, "of": of, "confirm": confirm}

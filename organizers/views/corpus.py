@@ -1,0 +1,117 @@
+"""A split's page: uploading, importing and releasing its texts and gold."""
+
+from uuid import UUID
+
+from django.conf import settings
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.types import UserRequest
+from challenges.corpus import has_new_settings
+from challenges.models import Challenge, ScoresShown
+from challenges.phases import release_gold, scores_shown_on
+from challenges.responses import after_upload, errors_on, reporting, upload_page
+
+from ..access import organizer_view
+from ..checklist import giveaway_of
+from ..deleting import delete_part
+from ..editing import save_split
+from ..exports import export_names
+from ..forms.corpus import FileForm, ImportForm
+from ..importing import add_corpus_file, request_import
+from ..models import CorpusImport
+from .pages import attachment, manage_page, sent, shows_form
+
+LATEST_IMPORTS = 5
+
+
+@organizer_view
+@require_safe
+def split(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    found = get_object_or_404(challenge.splits, pk=pk)
+    return manage_page(
+        request,
+        "split",
+        challenge,
+        split=found,
+        giveaway=giveaway_of(found),
+        has_new_settings=has_new_settings(found),
+        is_blind=scores_shown_on(found) != ScoresShown.AT_ONCE,
+        versions=found.gold_versions.select_related("created_by").order_by("-number"),
+        imports=found.imports.all()[:LATEST_IMPORTS],
+    )
+
+
+@organizer_view
+@shows_form
+def upload(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    found, form = get_object_or_404(challenge.splits, pk=pk), FileForm(**sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            add_corpus_file(challenge=challenge, file=form.cleaned_data["file"], actor=request.user)
+            return after_upload(request, reverse("import-corpus", args=[challenge.slug, pk]))
+    context = {"challenge": challenge, "split": found, "limits": settings.LIMITS}
+    return upload_page(request, "organizers/corpus_upload.html", form, context)
+
+
+@organizer_view
+@shows_form
+def choose(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    found, newest = get_object_or_404(challenge.splits, pk=pk), challenge.corpus_files.first()
+    if newest is None:
+        return redirect("upload-corpus", challenge.slug, pk)
+    form = ImportForm(found, newest, **sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            return redirect(request_import(split=found, texts=form.texts, gold=form.gold, actor=request.user))
+    return manage_page(request, "corpus_choose", challenge, split=found, form=form)
+
+
+@organizer_view
+@require_safe
+def corpus_import(request: UserRequest, challenge: Challenge, import_id: UUID) -> HttpResponse:
+    found = get_object_or_404(CorpusImport, split__challenge=challenge, pk=import_id)
+    return manage_page(request, "corpus_import", challenge, work=found, split=found.split)
+
+
+@organizer_view
+@require_POST
+def drop_file(request: UserRequest, challenge: Challenge, pk: int, file_id: int) -> HttpResponse:
+    found, file = (
+        get_object_or_404(challenge.splits, pk=pk),
+        get_object_or_404(challenge.corpus_files, pk=file_id),
+    )
+    with reporting(request, f"Deleted {file}. What was imported from it stays."):
+        delete_part(part=file, actor=request.user)
+    return redirect("upload-corpus", challenge.slug, found.pk)
+
+
+@organizer_view
+@require_POST
+def use_opaque_names(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    found = get_object_or_404(challenge.splits, pk=pk)
+    found.opaque_names = True
+    with reporting(request, f"{found} is released under opaque names from now on."):
+        if renaming := save_split(split=found, actor=request.user):
+            return redirect(renaming)
+    return redirect("split", challenge.slug, pk)
+
+
+@organizer_view
+@require_POST
+def names(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    found = get_object_or_404(challenge.splits, pk=pk)
+    return attachment(
+        export_names(split=found, actor=request.user), f"{challenge.slug}-{found.slug}-names.csv"
+    )
+
+
+@organizer_view
+@require_POST
+def release(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    found = get_object_or_404(challenge.splits, pk=pk)
+    with reporting(request, f"Released the gold of {found}."):
+        release_gold(split=found, actor=request.user)
+    return redirect("split", challenge.slug, pk)

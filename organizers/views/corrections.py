@@ -1,0 +1,121 @@
+"""A gold version's page: its difference, its preview, and publishing it."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from accounts.types import UserRequest
+from challenges.models import Challenge, GoldVersion
+from challenges.responses import errors_on, reporting
+from challenges.stored import original_names_of
+from leaderboard.publishing import moves
+from submissions.rescoring import discard_preview, preview_gold
+
+from ..access import organizer_view
+from ..corrections import (
+    differences,
+    needs_public_note,
+    preview_progress,
+    publish_correction,
+    version_new_settings,
+)
+from ..forms.corpus import NoteForm
+from .pages import manage_page, page_of, sent, shows_form
+
+
+@organizer_view
+@shows_form
+def gold_version(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    """Its one form publishes the version."""
+    version, form = _find(challenge, pk), NoteForm(**sent(request))
+    split = version.split
+    if form.is_valid():
+        with errors_on(form):
+            publish_correction(version=version, note=form.cleaned_data["note"], actor=request.user)
+            messages.success(request, f"Every board of {split} now shows {version}.")
+            return redirect("split", challenge.slug, split.pk)
+    context = {"version": version, "split": split, "form": form, "needs_note": needs_public_note(split)}
+    if split.candidate == version:
+        context |= _preview(version, every_run=request.GET.get("runs") == "all")
+    if version.texts_name == split.texts.name:
+        context |= _difference(request, version)
+    return manage_page(request, "gold_version", challenge, **context)
+
+
+@organizer_view
+@require_POST
+def preview(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    version = _find(challenge, pk)
+    with reporting(request, f"Scoring every run with {version}."):
+        preview_gold(version=version, actor=request.user)
+    return redirect("gold-version", challenge.slug, pk)
+
+
+@organizer_view
+@require_POST
+def discard(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    version = _find(challenge, pk)
+    if version.split.candidate == version:
+        with reporting(request, f"Discarded the preview of {version}. No board has changed."):
+            discard_preview(split=version.split, actor=request.user)
+    else:
+        messages.error(request, f"Nobody is previewing {version} any more.")
+    return redirect("split", challenge.slug, version.split_id)
+
+
+@organizer_view
+@require_POST
+def apply_settings(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    split = get_object_or_404(challenge.splits, pk=pk)
+    with reporting(request, "Made a gold version with the new settings. Preview it, then publish it."):
+        return redirect(
+            "gold-version", challenge.slug, version_new_settings(split=split, actor=request.user).pk
+        )
+    return redirect("split", challenge.slug, pk)
+
+
+def _find(challenge: Challenge, pk: int) -> GoldVersion:
+    return get_object_or_404(GoldVersion.objects.select_related("split"), split__challenge=challenge, pk=pk)
+
+
+def _preview(version: GoldVersion, *, every_run: bool) -> dict[str, Any]:
+    progress, split = preview_progress(version), version.split
+    boards = [
+        (phase, subtrack, rows, sum(row.moved for row in rows))
+        for phase in (split.phases.all() if progress.status == "done" else [])
+        for subtrack in split.challenge.subtracks.all()
+        if (rows := moves(phase, subtrack, version, every_run=every_run))
+    ]
+    return {"progress": progress, "boards": boards, "every_run": every_run}
+
+
+def _difference(request: UserRequest, version: GoldVersion) -> dict[str, Any]:
+    """Against the version that was asked for, or the published one, or else the one before."""
+    split = version.split
+    others = list(split.gold_versions.filter(texts_name=version.texts_name).exclude(pk=version.pk))
+    choices = [
+        *(each for each in others if str(each.number) == request.GET.get("against")),
+        *(each for each in others if each == split.gold),
+        *(each for each in reversed(others) if each.number < version.number),
+    ]
+    against, names = next(iter(choices), None), original_names_of(split)
+    parts = differences(against, version)
+    changes = [(part.subtrack, change) for part in parts for change in part.gold.changes] if against else []
+    documents = [
+        (
+            part,
+            [names[name] for name in part.gold.documents_added],
+            [names[name] for name in part.gold.documents_removed],
+        )
+        for part in parts
+    ]
+    return {
+        "against": against,
+        "others": others,
+        "parts": documents,
+        "names": names,
+        "page": page_of(request, changes),
+    }

@@ -1,0 +1,99 @@
+"""The dashboard, the queue and the audit log."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.types import UserRequest
+from challenges.models import Challenge
+from challenges.responses import reporting
+from jobs.models import UNFINISHED, Job
+from submissions.models import Run
+
+from ..access import organizer_view
+from ..checklist import State, checklist, set_open
+from ..failures import describe_job, dismiss_job, jobs_of, retry_job
+from ..twins import twins_in
+from .pages import manage_page, page_of
+
+NEXT_JOBS = 20
+
+
+@organizer_view
+@require_safe
+def dashboard(request: UserRequest, challenge: Challenge) -> HttpResponse:
+    items, jobs = checklist(challenge), jobs_of(challenge)
+    return manage_page(
+        request,
+        "dashboard",
+        challenge,
+        checklist=items,
+        can_open=all(item.state != State.MISSING for item in items),
+        teams=challenge.teams.count(),
+        unapproved=challenge.needs_approval and challenge.teams.filter(is_approved=False).count(),
+        runs=Run.objects.standing().filter(team__challenge=challenge).count(),
+        twins=len(twins_in(challenge)),
+        waiting=jobs.filter(state__in=UNFINISHED).count(),
+        failed=jobs.filter(state=Job.State.FAILED).count(),
+    )
+
+
+@organizer_view
+@require_POST
+def opening(request: UserRequest, challenge: Challenge, is_open: bool) -> HttpResponse:
+    success = (
+        "The challenge is open: everybody can see it and register." if is_open else "It is a draft again."
+    )
+    with reporting(request, success):
+        set_open(challenge=challenge, is_open=is_open, actor=request.user)
+    return redirect("manage", challenge.slug)
+
+
+@organizer_view
+@require_safe
+def queue(request: UserRequest, challenge: Challenge) -> HttpResponse:
+    waiting = jobs_of(challenge).filter(state__in=UNFINISHED).order_by("-state", "created_at")
+    page = page_of(request, jobs_of(challenge).filter(state=Job.State.FAILED).order_by("-finished_at"))
+    return manage_page(
+        request,
+        "queue",
+        challenge,
+        waiting_count=waiting.count(),
+        waiting=[(job, describe_job(job)) for job in waiting[:NEXT_JOBS]],
+        page=page,
+        failures=[(job, describe_job(job)) for job in page],
+    )
+
+
+@organizer_view
+@require_POST
+def retry(request: UserRequest, challenge: Challenge, job_id: UUID) -> HttpResponse:
+    with reporting(request, "It is in the queue again."):
+        retry_job(
+            challenge=challenge, job=get_object_or_404(jobs_of(challenge), pk=job_id), actor=request.user
+        )
+    return redirect("manage-queue", challenge.slug)
+
+
+@organizer_view
+@require_POST
+def dismiss(request: UserRequest, challenge: Challenge, job_id: UUID) -> HttpResponse:
+    with reporting(request, "Dismissed the failure."):
+        dismiss_job(
+            challenge=challenge, job=get_object_or_404(jobs_of(challenge), pk=job_id), actor=request.user
+        )
+    return redirect("manage-queue", challenge.slug)
+
+
+@organizer_view
+@require_safe
+def audit_log(request: UserRequest, challenge: Challenge) -> HttpResponse:
+    entries, query = (
+        challenge.audit_entries.select_related("actor"),
+        request.GET.get("q", "").replace("\0", ""),
+    )
+    for word in query.split()[:10]:
+        entries = entries.filter(action__icontains=word)
+    return manage_page(request, "log", challenge, page=page_of(request, entries), query=query)

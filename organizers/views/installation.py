@@ -1,0 +1,77 @@
+"""The first account, the operator's page, and a new challenge."""
+
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from accounts.models import User
+from accounts.types import UserRequest
+from challenges.responses import errors_on
+
+from .. import installation
+from ..forms.parts import NewChallengeForm
+from ..forms.people import AccountForm, SetupForm
+from .pages import manage_page, sent, shows_form
+
+
+@sensitive_post_parameters()
+@never_cache
+@shows_form
+def setup(request: HttpRequest, code: str) -> HttpResponse:
+    installation.ensure_may_set_up(code)
+    if request.user.is_authenticated and request.method == "POST":
+        installation.become_operator(code=code, user=request.user)
+        return _welcome(request)
+    form = SetupForm(**sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            login(request, installation.create_operator(code=code, **form.cleaned_data))
+            return _welcome(request)
+    return manage_page(request, "first_account", None, form=form)
+
+
+@login_required
+@shows_form
+def operator(request: UserRequest) -> HttpResponse:
+    installation.ensure_operator(request.user)
+    form = AccountForm(**sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            user = installation.find_account(form.cleaned_data["email"])
+            installation.set_may_create_challenges(user=user, allowed=True, actor=request.user)
+            messages.success(request, f"{user.email} may now create challenges.")
+            return redirect("operator")
+    creators = User.objects.filter(may_create_challenges=True, is_operator=False).order_by("email")
+    return manage_page(request, "operator", None, form=form, creators=creators)
+
+
+@login_required
+@require_POST
+def remove_creator(request: UserRequest, pk: int) -> HttpResponse:
+    installation.ensure_operator(request.user)
+    user = get_object_or_404(User, pk=pk)
+    installation.set_may_create_challenges(user=user, allowed=False, actor=request.user)
+    messages.success(request, f"{user.email} may create no more challenges, and keeps those they organize.")
+    return redirect("operator")
+
+
+@login_required
+@shows_form
+def new_challenge(request: UserRequest) -> HttpResponse:
+    installation.ensure_may_create_challenges(request.user)
+    form = NewChallengeForm(**sent(request))
+    if form.is_valid():
+        installation.create_challenge(challenge=form.instance, actor=request.user)
+        messages.success(request, f"Created {form.instance} as a draft. The checklist leads you on.")
+        return redirect("manage", form.instance.slug)
+    return manage_page(request, "new_challenge", None, form=form)
+
+
+def _welcome(request: HttpRequest) -> HttpResponse:
+    messages.success(request, "You are the operator of this installation. Now create its first challenge.")
+    return redirect("new-challenge")

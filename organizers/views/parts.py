@@ -1,0 +1,159 @@
+"""Editing a challenge, and adding, editing and deleting its parts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.types import UserRequest
+from challenges.corpus import has_new_settings
+from challenges.models import Challenge, Split, Subtrack
+from challenges.responses import errors_on, reporting
+
+from ..access import organizer_view
+from ..deleting import delete_challenge, delete_part, what_keeps
+from ..editing import save_challenge
+from ..forms import parts
+from ..forms.people import AccountForm
+from ..installation import find_account
+from ..people import add_organizer, remove_organizer
+from .pages import manage_page, page_of, sent, shows_form
+
+
+@dataclass(frozen=True)
+class PartKind:
+    name: str
+    form: Any
+    lead: str
+    home: str = "manage-setup"
+    """The route that lists them."""
+
+    def rows(self, challenge: Challenge) -> Any:
+        return self.form._meta.model.objects.filter(challenge=challenge)
+
+
+KINDS = (
+    PartKind("subtrack", parts.SubtrackForm, "A subtrack has its own runs, gold and board."),
+    PartKind(
+        "split", parts.SplitForm, "A split is a set of texts with their gold, such as training or test."
+    ),
+    PartKind("phase", parts.PhaseForm, "A phase takes runs for one split, for a time."),
+    PartKind("page", parts.PageForm, "It gets a tab of its own, for the rules or the workshop, say."),
+    PartKind("resource", parts.ResourceForm, "A file for the teams, such as the annotation guidelines."),
+    PartKind("announcement", parts.AnnouncementForm, "It is shown on the overview.", "manage-announcements"),
+)
+
+
+@organizer_view
+@shows_form
+def overview(request: UserRequest, challenge: Challenge) -> HttpResponse:
+    """The lists of all parts. Its one form adds a co-organizer."""
+    form = AccountForm(**sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            user = find_account(form.cleaned_data["email"])
+            team = add_organizer(challenge=challenge, user=user, actor=request.user)
+            messages.success(
+                request,
+                f"{user} is an organizer now." + (f" Their team {team} is unofficial." if team else ""),
+            )
+            return redirect("manage-setup", challenge.slug)
+    return manage_page(request, "setup", challenge, form=form)
+
+
+@organizer_view
+@require_POST
+def drop_organizer(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    user = get_object_or_404(challenge.organizers, pk=pk)
+    with reporting(request, f"{user} no longer organizes {challenge}."):
+        remove_organizer(challenge=challenge, user=user, actor=request.user)
+        if user == request.user:
+            return redirect("home")
+    return redirect("manage-setup", challenge.slug)
+
+
+@organizer_view
+@require_safe
+def announcements(request: UserRequest, challenge: Challenge) -> HttpResponse:
+    return manage_page(
+        request, "announcements", challenge, page=page_of(request, challenge.announcements.all())
+    )
+
+
+@organizer_view
+@shows_form
+def edit_challenge(request: UserRequest, challenge: Challenge) -> HttpResponse:
+    # A form writes into its instance, and the page around it needs the challenge as it is.
+    form = parts.ChallengeForm(instance=Challenge.objects.get(pk=challenge.pk), **sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            save_challenge(challenge=form.instance, actor=request.user)
+            messages.success(request, "Saved the challenge.")
+            return redirect("manage-setup", form.instance.slug)
+    return manage_page(
+        request,
+        "edit",
+        challenge,
+        form=form,
+        name="challenge",
+        title="Edit the challenge",
+        home="manage-setup",
+        kept_by=what_keeps(challenge),
+        delete_url=reverse("delete-challenge", args=[challenge.slug]),
+    )
+
+
+@organizer_view
+@require_POST
+def drop_challenge(request: UserRequest, challenge: Challenge) -> HttpResponse:
+    with reporting(request, f"Deleted {challenge}."):
+        delete_challenge(challenge=challenge, actor=request.user)
+        return redirect("home")
+    return redirect("manage-setup", challenge.slug)
+
+
+@organizer_view
+@shows_form
+def edit_part(
+    request: UserRequest, challenge: Challenge, kind: PartKind, pk: int | None = None
+) -> HttpResponse:
+    rows = kind.rows(challenge)
+    part = rows.model(challenge=challenge) if pk is None else get_object_or_404(rows, pk=pk)
+    context = {"name": kind.name, "home": kind.home, "lead": kind.lead, "title": f"New {kind.name}"}
+    if pk is not None:
+        context["title"] = f"Edit the {kind.name} {part}"
+        context["kept_by"] = what_keeps(part) or ""
+        context["delete_url"] = reverse(f"delete-{kind.name}", args=[challenge.slug, pk])
+    form = kind.form(challenge, instance=part, **sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            next_page = form.apply(request.user)
+            messages.success(request, f"Saved the {kind.name} {part}.")
+            if isinstance(part, Subtrack):
+                _note_new_settings(request, challenge)
+            if isinstance(part, Split):
+                return redirect(next_page or reverse("split", args=[challenge.slug, part.pk]))
+            return redirect(kind.home, challenge.slug)
+    return manage_page(request, "edit", challenge, form=form, **context)
+
+
+@organizer_view
+@require_POST
+def drop_part(request: UserRequest, challenge: Challenge, kind: PartKind, pk: int) -> HttpResponse:
+    part = get_object_or_404(kind.rows(challenge), pk=pk)
+    with reporting(request, f"Deleted the {kind.name} {part}."):
+        delete_part(part=part, actor=request.user)
+    return redirect(kind.home, challenge.slug)
+
+
+def _note_new_settings(request: UserRequest, challenge: Challenge) -> None:
+    for split in challenge.splits.filter(phases__isnull=False).distinct():
+        if has_new_settings(split):
+            messages.warning(
+                request,
+                f"The boards of {split} keep their settings until you apply the new ones on its page.",
+            )

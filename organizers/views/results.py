@@ -1,0 +1,76 @@
+"""A phase's results: publishing them, and the reported ones beside them."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, Min
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from accounts.types import UserRequest
+from challenges.models import Challenge, ReportedResult, ScoresShown
+from challenges.reported import import_reported_results
+from challenges.responses import errors_on, reporting
+from leaderboard.publishing import obstacles_to_publishing, publish_results
+
+from ..access import organizer_view
+from ..forms.corpus import NoteForm
+from ..forms.runs import ReportedForm
+from ..reported import remove_reported_results
+from .pages import manage_page, page_of, sent, shows_form
+
+
+@organizer_view
+@shows_form
+def results(request: UserRequest, challenge: Challenge, phase: str) -> HttpResponse:
+    """Its one form publishes them."""
+    found, form = get_object_or_404(challenge.phases, slug=phase), NoteForm(**sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            publish_results(phase=found, note=form.cleaned_data["note"], actor=request.user)
+            messages.success(request, f"Published the results of {found}.")
+            return redirect("manage-results", challenge.slug, phase)
+    others = found.split.phases.exclude(pk=found.pk).filter(published_at=None)
+    return manage_page(
+        request,
+        "results",
+        challenge,
+        phase=found,
+        form=form,
+        obstacles=obstacles_to_publishing(found),
+        blind_phases=others.exclude(scores_shown=ScoresShown.AT_ONCE),
+        publications=found.publications.defer("boards").select_related("gold_version"),
+        rescoring=challenge.rescorings.filter(phase=found).first(),
+    )
+
+
+@organizer_view
+@shows_form
+def reported(request: UserRequest, challenge: Challenge, phase: str) -> HttpResponse:
+    found, form = get_object_or_404(challenge.phases, slug=phase), ReportedForm(**sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            file, source = form.cleaned_data["file"], form.cleaned_data["source"]
+            count = import_reported_results(
+                phase=found, table=file.read(), filename=file.name, source=source, actor=request.user
+            )
+            messages.success(request, f"Imported {count} reported result{'s' if count > 1 else ''}.")
+            return redirect("manage-reported", challenge.slug, phase)
+    sources = (
+        found.reported_results.values("source").annotate(rows=Count("pk"), first=Min("pk")).order_by("first")
+    )
+    page = page_of(request, found.reported_results.select_related("subtrack"))
+    return manage_page(request, "reported", challenge, phase=found, form=form, sources=sources, page=page)
+
+
+@organizer_view
+@require_POST
+def drop_reported(request: UserRequest, challenge: Challenge, pk: int, whole_source: bool) -> HttpResponse:
+    row = get_object_or_404(ReportedResult, phase__challenge=challenge, pk=pk)
+    which: dict[str, Any] = {"source": row.source} if whole_source else {"pk": pk}
+    with reporting(request, f"Removed the results from {row.source}." if whole_source else f"Removed {row}."):
+        remove_reported_results(
+            phase=row.phase, results=ReportedResult.objects.filter(**which), actor=request.user
+        )
+    return redirect("manage-reported", challenge.slug, row.phase.slug)

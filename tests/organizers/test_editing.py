@@ -1,0 +1,196 @@
+from datetime import UTC, datetime
+
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from challenges.description import FIELDS
+from challenges.models import Challenge, Page, Phase, Split, Subtrack
+from jobs.models import Job
+from leaderboard.publishing import publish_results
+from organizers.editing import save_split
+from organizers.forms import parts
+from submissions.models import Run, Upload
+from tests.fixtures.task import CASES, work
+from tests.organizers.desk import GOLD, complaints
+
+
+@pytest.mark.parametrize(
+    "form", [parts.ChallengeForm, parts.PageForm, parts.SubtrackForm, parts.SplitForm, parts.PhaseForm]
+)
+def test_a_form_has_every_field_of_the_description_file(form):
+    assert set(FIELDS[form._meta.model]) <= set(form.base_fields)
+
+
+def test_saving_a_form_untouched_changes_nothing(task, desk):
+    task.edit_phase(closes_at=datetime(2099, 8, 5, 21, 59, 59, tzinfo=UTC))
+    Subtrack.objects.filter(slug="norm").update(
+        aliases={"tumor": "MORFOLOGIA_NEOPLASIA"}, metrics=["f1", "recall"]
+    )
+    Challenge.objects.update(questions=["Which GPU, if any?"], time_zone="CET")
+    jobs = Job.objects.count()
+    for route, part in [
+        ("subtrack", task.subtrack("norm")),
+        ("phase", task.phase),
+        ("split", task.phase.split),
+    ]:
+        assert complaints(desk.fill(f"edit-{route}", part.pk)) == []
+        assert desk.last_action() == f"Saved the {route} {part} unchanged"
+    desk.fill("edit-challenge")
+    assert (desk.last_action(), Job.objects.count()) == ("Saved the challenge Test task unchanged", jobs)
+
+
+def test_a_subtrack_is_typed_as_lines_and_never_as_json(draft):
+    codes = SimpleUploadedFile("codes.tsv", (CASES / "codes.tsv").read_bytes())
+    typed = {
+        "labels": " Species\r\n\r\nGene, Disease; Gene",
+        "aliases": "organism=Species\r\nprotein -> Gene\r\n",
+    }
+    draft.fill("add-subtrack", title="Norm", slug="norm", kind="norm", without="8000/6", codes=codes, **typed)
+    subtrack = Subtrack.objects.get()
+    assert subtrack.labels == ["Species", "Gene", "Disease"]
+    assert subtrack.aliases == {"organism": "Species", "protein": "Gene"}
+    assert (subtrack.without, subtrack.primary_metric, subtrack.code_list.size) == (["8000/6"], "f1", 9)
+    assert "organism = Species\nprotein = Gene<" in draft.get("edit-subtrack", subtrack.pk).text
+
+
+@pytest.mark.parametrize(
+    ("typed", "complaint"),
+    [
+        ({"aliases": "organism"}, "two names with ="),
+        ({"aliases": "a = b\na = c"}, "two meanings"),
+        ({"labels": "a\0b"}, "Null characters"),
+        ({"primary_metric": "map"}, "has no metric"),
+        ({"slug": "TAKEN"}, "Another subtrack"),
+        ({"codes": SimpleUploadedFile("codes.tsv", b"\n\n")}, "code list is empty"),
+    ],
+)
+def test_a_faulty_subtrack_is_explained_and_not_saved(draft, typed, complaint):
+    draft.challenge.subtracks.create(slug="taken", title="Taken", kind="ner")
+    response = draft.fill("add-subtrack", **{"title": "Typed title", "slug": "norm", "kind": "norm"} | typed)
+    assert complaint in complaints(response)[0]
+    assert "Typed title" in response.text
+    assert (Subtrack.objects.count(), draft.challenge.audit_entries.count()) == (1, 0)
+
+
+def test_a_subtrack_with_gold_keeps_its_kind(task, desk):
+    assert "its kind stays" in complaints(desk.fill("edit-subtrack", task.subtrack("ner").pk, kind="norm"))[0]
+
+
+def test_times_are_typed_and_logged_on_the_challenges_clock(task, desk):
+    desk.fill("edit-phase", task.phase.pk, closes_at="2031-08-05T23:59")
+    assert task.phase.closes_at == datetime(2031, 8, 5, 21, 59, tzinfo=UTC)
+    assert 'value="2031-08-05T23:59"' in desk.get("edit-phase", task.phase.pk).text
+    assert desk.last_action() == (
+        "Changed the phase Test phase: closes at "
+        "from “1 Jan 2099, 00:00:00 CET” to “5 Aug 2031, 23:59:00 CEST”"
+    )
+
+
+def test_a_time_that_is_unclear_is_refused(task, desk):
+    for typed, complaint in [
+        ("2031-03-30T02:30", "ambiguous or it may not exist"),
+        ("2031-10-26T02:30", "ambiguous or it may not exist"),
+        ("2031-08-05", "a day and a time"),
+        ("2019-01-01T00:00", "closes after it opens"),
+    ]:
+        assert complaint in complaints(desk.fill("edit-phase", task.phase.pk, closes_at=typed))[0]
+
+
+def test_the_baseline_follows_the_phase_and_the_subtracks(task, desk):
+    def baselines():
+        work()
+        return sorted(Run.objects.standing().filter(team=None).values_list("subtrack__slug", "name"))
+
+    desk.fill("edit-phase", task.phase.pk, baseline_distance=1)
+    desk.fill("add-subtrack", title="More", slug="more", kind="ner")
+    assert baselines() == [
+        (slug, "Levenshtein lookup, distance 1") for slug in ("coding", "more", "ner", "norm")
+    ]
+    desk.fill("edit-phase", task.phase.pk, training=[])
+    assert baselines() == []
+
+
+def test_an_edit_that_would_break_a_secret_or_a_citation_is_refused(task, desk):
+    assert (
+        "training data" in complaints(desk.fill("edit-phase", task.phase.pk, training=task.phase.split_id))[0]
+    )
+    publish_results(phase=task.close(), actor=task.organizer)
+    assert "short name stays" in complaints(desk.fill("edit-phase", task.phase.pk, slug="final"))[0]
+    assert "short name stays" in complaints(desk.fill("edit-challenge", slug="other"))[0]
+
+
+def test_an_edit_keeps_what_happened_to_the_split_meanwhile(task):
+    stale = task.phase.split
+    task.send()
+    stale.title = "Evaluation"
+    save_split(split=stale, actor=task.organizer)
+    assert Split.objects.get(title="Evaluation").first_run_at is not None
+
+
+def test_a_page_is_markdown_without_scripts(task, desk, client):
+    desk.fill(
+        "add-page", title="Rules", slug="rules", body="**Fair** <script>x()</script> [a](javascript:x())"
+    )
+    html = client.get("/challenges/task/pages/rules/").text
+    assert "<strong>Fair</strong> &lt;script&gt;" in html
+    assert 'href="javascript' not in html
+    desk.post("delete-page", Page.objects.get().pk)
+    assert client.get("/challenges/task/pages/rules/").status_code == 404
+
+
+def test_a_resource_keeps_its_file_until_it_is_deleted(task, desk, django_capture_on_commit_callbacks):
+    desk.fill("add-resource", title="Guide", upload=SimpleUploadedFile("guía.pdf", b"%PDF"))
+    desk.fill("edit-resource", task.challenge.resources.get().pk, title="Guidelines", phase=task.phase.pk)
+    resource = task.challenge.resources.get()
+    assert (resource.filename, resource.file.read(), resource.phase) == ("guía.pdf", b"%PDF", task.phase)
+    assert "A resource opens with it" in complaints(desk.post("delete-phase", task.phase.pk))[0]
+    with django_capture_on_commit_callbacks(execute=True):
+        desk.post("delete-resource", resource.pk)
+    assert not default_storage.exists(resource.file.name)
+
+
+def test_what_is_in_use_stays(task, desk):
+    task.score()
+    for route, arguments, reason in [
+        ("delete-subtrack", [task.subtrack("norm").pk], "Teams have sent runs"),
+        ("delete-phase", [task.phase.pk], "Teams have sent runs"),
+        ("delete-split", [task.phase.split_id], "scored on it"),
+        ("delete-split", [task.phase.training.get().pk], "training data"),
+        ("delete-challenge", [], "Teams have registered"),
+        ("draft-challenge", [], "stays open"),
+    ]:
+        assert reason in complaints(desk.post(route, *arguments))[0]
+    assert "Deleted" not in desk.get("audit-log").text
+
+
+def test_a_baseline_and_its_waiting_jobs_go_with_their_phase(task, desk):
+    desk.post("rescore", "test")
+    split = task.phase.split
+    assert complaints(desk.post("delete-phase", task.phase.pk)) == []
+    assert complaints(desk.post("delete-split", split.pk)) == []
+    work()
+    assert (Phase.objects.count(), Run.objects.count(), Upload.objects.count()) == (0, 0, 0)
+
+
+def test_the_checklist_leads_a_draft_to_its_opening(draft):
+    def listed(state):
+        return [item.text for item in draft.get("manage").context["checklist"] if item.state == state]
+
+    assert listed("missing") == ["There is no subtrack.", "There is no split.", "There is no phase."]
+    draft.fill("add-subtrack", title="NER", slug="ner", kind="ner")
+    draft.fill("add-split", title="Test", slug="test")
+    split = Split.objects.get()
+    draft.fill("add-phase", title="Final", slug="final", split=split.pk, opens_at="2090-01-01T00:00")
+    assert listed("missing") == []
+    draft.fill("edit-phase", Phase.objects.get().pk, opens_at="2020-01-01T00:00")
+    assert "Test has no texts" in complaints(draft.post("open-challenge"))[0]
+    draft.take_in(split, {name: text for name, text in GOLD.items() if name.endswith(".txt")})
+    assert listed("warn") == [
+        "The task has no description.",
+        "Test has no gold for NER. Runs are taken and checked, and scored once it is there.",
+        "Final hides its scores and never closes, so it can't be published.",
+        "Final has no training data, and so no baseline.",
+    ]
+    draft.post("open-challenge")
+    assert Challenge.objects.get().is_open
