@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.apps import apps
+from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 
@@ -31,3 +32,17 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.email
+
+    def locked(self) -> "User":
+        """This person afresh, locked until the transaction ends. Their team's lock is taken after it."""
+        return User.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+
+class TokenLabel(models.Model):
+    """What its owner calls an API token. knox keeps only the token's hash."""
+
+    token = models.OneToOneField(settings.KNOX_TOKEN_MODEL, models.CASCADE, related_name="label")
+    name = models.CharField(max_length=60)
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,7 +1,10 @@
 from django.urls import include, path
-from django.views.generic import RedirectView
+
+from . import views
 
 urlpatterns = [
-    path("accounts/", RedirectView.as_view(pattern_name="account_change_password"), name="profile"),
+    path("accounts/", views.profile, name="profile"),
+    path("accounts/tokens/", views.new_token, name="new-token"),
+    path("accounts/tokens/<slug:digest>/revoke/", views.revoke, name="revoke-token"),
     path("accounts/", include("allauth.urls")),
 ]

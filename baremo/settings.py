@@ -132,6 +132,14 @@ ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*", "password2*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "mandatory"
+ACCOUNT_ADAPTER = "baremo.account_adapter.AccountAdapter"
+ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_REAUTHENTICATION_REQUIRED = True
+ACCOUNT_REAUTHENTICATION_METHODS = {"password"}
+ACCOUNT_EMAIL_NOTIFICATIONS = True
+KNOX_TOKEN_MODEL = "knox.AuthToken"
+FORM_RENDERER = "baremo.form_renderer.FormRenderer"
 
 # Mail
 DEFAULT_FROM_EMAIL = env.str("BAREMO_MAIL_FROM", f"baremo@{urlsplit(SITE_URL).hostname}")

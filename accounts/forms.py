@@ -1,0 +1,21 @@
+from django import forms
+
+from .models import TokenLabel, User
+
+
+class NameForm(forms.ModelForm):
+    class Meta:
+        model = User
+        fields = ("name",)
+        help_texts = {"name": "Your teammates and the organizers see it. Boards show only teams."}
+        widgets = {"name": forms.TextInput({"autocomplete": "name"})}
+
+
+class TokenForm(forms.ModelForm):
+    prefix = "token"
+
+    class Meta:
+        model = TokenLabel
+        fields = ("name",)
+        labels = {"name": "Name of a new token"}
+        help_texts = {"name": "Say where you will use it, such as “GPU server”."}

@@ -1,0 +1,48 @@
+"""Fits allauth to this site. It stands above `accounts` because its mail goes through `jobs`."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.models import EmailAddress
+from django.conf import settings
+from django.db import transaction
+from django.http import HttpRequest
+from django.urls import reverse
+
+from accounts.models import User
+from jobs.handlers import queue_job
+from jobs.models import Queue
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "email_password_mismatch": "The address or the password is wrong.",
+        "too_many_login_attempts": "Too many wrong passwords. Wait five minutes, or reset your password.",
+    }
+
+    def format_email_subject(self, subject: str) -> str:
+        return f"[{urlsplit(settings.SITE_URL).netloc}] {subject}"
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        """A worker sends it, so a mail server that is down breaks no page."""
+        # allauth builds links from the request's host, which behind a proxy isn't the public one.
+        links = {name: _on_site(url) for name, url in context.items() if name.endswith("_url")}
+        message = self.render_mail(
+            template_prefix, email, context | links | {"email": email, "site": settings.SITE_URL}
+        )
+        queue_job("send_mail", queue=Queue.FRESH, to=email, subject=message.subject, body=message.body)
+
+    @transaction.atomic
+    def confirm_email(self, request: HttpRequest, email_address: EmailAddress) -> bool:
+        """Whoever proves an address gets it, even if somebody once began to sign up with it."""
+        begun = User.objects.filter(email=email_address.email, last_login=None)
+        begun.exclude(pk=email_address.user_id).exclude(emailaddress__verified=True).delete()
+        return bool(super().confirm_email(request, email_address))
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("profile")
+
+
+def _on_site(url: str) -> str:
+    return settings.SITE_URL + urlsplit(url)._replace(scheme="", netloc="").geturl()
