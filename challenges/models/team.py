@@ -1,7 +1,11 @@
 import secrets
+from typing import Any
 
 from django.db import models
 from django.db.models.functions import Lower
+from django.db.models.signals import m2m_changed
+from django.dispatch import receiver
+from django.urls import reverse
 
 from accounts.models import User
 
@@ -50,6 +54,13 @@ class Team(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return reverse("team", args=[self.challenge.slug])
+
+    @property
+    def awaits_approval(self) -> bool:
+        return self.challenge.needs_approval and not self.is_approved
+
     def locked(self) -> "Team":
         """This team afresh, locked until the transaction ends. A split's lock is taken first."""
         return Team.objects.select_for_update(no_key=True).get(pk=self.pk)
@@ -83,6 +94,9 @@ class Invitation(models.Model):
     def __str__(self) -> str:
         return f"{self.email} to {self.team}"
 
+    def get_absolute_url(self) -> str:
+        return reverse("invitation", args=[self.token])
+
 
 class Extension(models.Model):
     """More time or more runs for one team."""
@@ -103,3 +117,16 @@ class Extension(models.Model):
 
     def __str__(self) -> str:
         return f"Extension for {self.team} in {self.phase}"
+
+
+@receiver(m2m_changed, sender=Challenge.organizers.through)
+def mark_organizers_teams(
+    *, instance: models.Model, action: str, reverse: bool, pk_set: set[int], **_: Any
+) -> None:
+    """Whichever way a member becomes an organizer, their team is unofficial from then on."""
+    if action != "post_add":
+        return
+    people, challenges = ({instance.pk}, pk_set) if reverse else (pk_set, {instance.pk})
+    for user in User.objects.filter(pk__in=people).order_by("pk"):
+        # Joining takes the same lock, so that one of the two sees the other.
+        Team.objects.filter(challenge__in=challenges, members=user.locked()).update(is_unofficial=True)

@@ -1,0 +1,209 @@
+"""What a team may download. One listing decides it, for the page and for each file.
+
+Nothing here reads a secret gold, so no name, count, size or omission can depend on one.
+"""
+
+import hashlib
+import io
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import IO
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.http import Http404
+
+from accounts.types import Viewer
+from evaluation.reading.checks import scored_label
+from evaluation.scoring.selection import document_codes
+from evaluation.settings import Kind
+from evaluation.writing import brat_text, ranked_table
+
+from .errors import NotAllowed
+from .models import Challenge, CodeList, Phase, Resource, Split, SubtrackGold
+from .roles import is_organizer, participating_team
+from .stored import annotations_of, settings_from, texts_of, zip_of
+
+
+@dataclass(frozen=True)
+class Download:
+    key: str
+    """The end of its address."""
+    title: str
+    note: str
+    filename: str
+    open: Callable[[], IO[bytes]]
+    gold_of: Split | None = None
+
+
+@dataclass
+class Shelf:
+    """What opens with one phase or, with none, what belongs to the whole challenge."""
+
+    phase: Phase | None
+    downloads: list[Download] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def shelves_of(viewer: Viewer, challenge: Challenge) -> list[Shelf]:
+    """Organizers get what teams do, but need not wait for a phase to open."""
+    phases = list(challenge.phases.prefetch_related("training"))
+    organizes = is_organizer(viewer, challenge)
+    opened = [phase for phase in phases if phase.has_opened or organizes]
+    splits = {split.pk: split for split in challenge.splits.exclude(texts="")}
+    scored = {phase.split_id for phase in phases}
+    trained = {split.pk for phase in phases for split in phase.training.all()}
+    # A split that no phase uses yet may be the test set to come.
+    secret = [
+        split
+        for split in splits.values()
+        if not split.gold_released and (split.pk in scored or split.pk not in trained)
+    ]
+    stock = _Stock(secret, asked={phase.split_id for phase in opened})
+
+    general = Shelf(None, [*map(_resource, challenge.resources.filter(phase=None))])
+    if opened or organizes:
+        lists = challenge.code_lists.filter(subtracks__isnull=False).distinct().order_by("id")
+        general.downloads += map(_code_list, lists)
+    for split in splits.values():
+        if split.gold_released and split.pk not in scored | trained:
+            stock.put(split, general)
+    shelves = [Shelf(phase) for phase in phases]
+    for phase, shelf in zip(phases, shelves, strict=True):
+        if phase in opened:
+            for pk in [*(split.pk for split in phase.training.all()), phase.split_id]:
+                if pk in splits:
+                    stock.put(splits[pk], shelf)
+            shelf.downloads += map(_resource, phase.resources.all())
+    return [general, *shelves]
+
+
+def ensure_may_download(viewer: Viewer, challenge: Challenge) -> None:
+    if not is_organizer(viewer, challenge):
+        participating_team(viewer, challenge)
+
+
+def take_download(viewer: Viewer, challenge: Challenge, key: str) -> Download:
+    ensure_may_download(viewer, challenge)
+    offered = (each for shelf in shelves_of(viewer, challenge) for each in shelf.downloads)
+    found = next((each for each in offered if each.key == key), None)
+    if found is None:
+        raise Http404("There is no such download, or not yet.")
+    if found.gold_of and not found.gold_of.gold_released and not is_organizer(viewer, challenge):
+        _note_release(found.gold_of)
+    return found
+
+
+@transaction.atomic
+def _note_release(split: Split) -> None:
+    """A training gold that a team has is released in fact, and no blind phase may be put on it later."""
+    split = split.locked()
+    if not split.gold_released and split.phases.exists():
+        raise NotAllowed(f"The organizers have just changed what {split} is used for.")
+    split.gold_released = True
+    split.save(update_fields=["gold_released"])
+
+
+@dataclass(frozen=True)
+class _Stock:
+    secret: list[Split]
+    """The splits whose gold nobody may have."""
+    asked: set[int]
+    """The splits that an opened phase is scored on: teams need every one of their texts."""
+
+    def put(self, split: Split, shelf: Shelf) -> None:
+        if split in self.secret:
+            if split.pk in self.asked:
+                shelf.downloads.append(_texts(split, left_out=frozenset()))
+            shelf.notes.append(f"The gold of {split} isn't released.")
+            return
+        left_out = self._also_secret(split)
+        shelf.downloads.append(_texts(split, frozenset() if split.pk in self.asked else left_out))
+        parts = SubtrackGold.objects.filter(version=split.gold_id).select_related("subtrack")
+        shelf.downloads += [_gold(split, part, left_out) for part in parts]
+        if left_out:
+            shelf.notes.append(
+                f"Documents of {split} that are also in a set whose gold isn't released are left out."
+            )
+
+    def _also_secret(self, split: Split) -> frozenset[str]:
+        """Its documents whose text is in a secret split, under any name.
+
+        Background texts count too: leaving out only the scored ones would tell which those are.
+        """
+        secret = {digest for other in self.secret for digest in _digests(other, other.texts.name).values()}
+        own = _digests(split, split.texts.name) if secret else {}
+        return frozenset(name for name, digest in own.items() if digest in secret)
+
+
+@lru_cache(maxsize=32)
+def _digests(split: Split, stored_name: str) -> Mapping[str, bytes]:
+    """Of each text that has words, however it is spaced. New texts get a new `stored_name`."""
+    return {
+        name: hashlib.sha256(unicodedata.normalize("NFC", " ".join(words)).encode()).digest()
+        for name, text in texts_of(split).items()
+        if (words := text.removeprefix("\ufeff").split())
+    }
+
+
+def _texts(split: Split, left_out: frozenset[str]) -> Download:
+    def open_texts() -> IO[bytes]:
+        if not left_out:
+            return default_storage.open(str(split.texts))
+        texts = texts_of(split)
+        return io.BytesIO(zip_of((f"{name}.txt", texts[name]) for name in texts.keys() - left_out))
+
+    count = split.documents - len(left_out)
+    return Download(
+        f"texts/{split.slug}",
+        f"{split}: texts",
+        f"{count:,} document{'s' * (count != 1)}",
+        f"{split.challenge.slug}-{split.slug}-texts.zip",
+        open_texts,
+    )
+
+
+def _gold(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> Download:
+    form = "A table of codes" if part.scoring["kind"] == Kind.CODING else "Brat files"
+    return Download(
+        f"gold/{split.slug}/{part.subtrack.slug}",
+        f"{split}: gold for {part.subtrack}",
+        f"{form} with their texts, {part.version}",
+        f"{split.challenge.slug}-{split.slug}-{part.subtrack.slug}-v{part.version.number}.zip",
+        lambda: io.BytesIO(zip_of(_gold_files(split, part, left_out))),
+        gold_of=split,
+    )
+
+
+def _gold_files(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> Iterator[tuple[str, str]]:
+    """Laid out so that `baremo score -g` reads the zip as it is."""
+    gold, texts, kind = annotations_of(part), texts_of(split), part.scoring["kind"]
+    documents = [name for name in gold.documents if name not in left_out]
+    if kind == Kind.CODING:
+        resolve = scored_label(settings_from(part.scoring))
+        codes = {name: gold.rankings.get(name) or document_codes(gold, name, resolve) for name in documents}
+        yield f"{split.slug}-{part.subtrack.slug}.tsv", ranked_table(codes)
+        yield from ((f"txt/{name}.txt", texts[name]) for name in documents)
+        return
+    for name in documents:
+        yield f"{name}.txt", texts[name]
+        yield f"{name}.ann", brat_text(gold.mentions[name], codes=kind == Kind.NORM)
+
+
+def _code_list(codes: CodeList) -> Download:
+    subtracks = ", ".join(map(str, codes.subtracks.all()))
+    open_file = partial(default_storage.open, str(codes.file))
+    return Download(
+        f"codes/{codes.pk}",
+        "Valid codes",
+        f"{codes.size:,} codes, for {subtracks}",
+        codes.filename,
+        open_file,
+    )
+
+
+def _resource(resource: Resource) -> Download:
+    open_file = partial(default_storage.open, str(resource.file))
+    return Download(f"files/{resource.pk}", resource.title, resource.filename, resource.filename, open_file)

@@ -1,0 +1,42 @@
+"""What a team may be called, since its name stands on a public board."""
+
+import re
+import unicodedata
+
+from .errors import NotAllowed
+from .models import Team
+
+# Digits, signs, and Greek and Cyrillic letters that look like those of "baseline". I and l look alike too.
+_LOOKALIKES = {
+    "b": "8βвь",
+    "a": "4@αаɑ",
+    "s": "5$ѕ",
+    "e": "3εеё",
+    "l": "i1|!ıιіӏ",
+    "n": "νηп",
+}
+_PLAIN = {ord(other): letter for letter, others in _LOOKALIKES.items() for other in others}
+
+
+def tidy_name(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).split())
+
+
+def ensure_name_is_free(team: Team) -> None:
+    if not team.name.isprintable() or not any(map(str.isalnum, team.name)):
+        raise NotAllowed("A team's name needs a letter or a digit, and can't hold invisible characters.")
+    if _look("baseline") in _look(team.name):
+        raise NotAllowed("This name could be taken for the board's baseline row. Choose another.")
+    # The constraint settles races, but on SQLite it ignores the case of ASCII letters only.
+    others = team.challenge.teams.exclude(pk=team.pk).values_list("name", flat=True)
+    if team.name.casefold() in map(str.casefold, others):
+        raise name_taken(team)
+
+
+def name_taken(team: Team) -> NotAllowed:
+    return NotAllowed(f"Another team is named {team}. If it is yours, ask a member to invite you.")
+
+
+def _look(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name.casefold()).translate(_PLAIN)
+    return re.sub("[^a-z]", "", letters)

@@ -1,0 +1,203 @@
+"""Making a team, and who joins and leaves it.
+
+Each change locks the person, then the team. The first keeps them in one team, and the second
+keeps the members fixed from the moment that a run counts.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.core.cache import cache
+from django.core.exceptions import PermissionDenied
+from django.db import IntegrityError, transaction
+from django.db.models import ProtectedError, QuerySet
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from accounts.models import User
+from jobs.mail import queue_mail
+
+from .errors import NotAllowed
+from .models import Challenge, Invitation, Membership, Team
+from .roles import is_organizer, team_of, visible_challenges
+from .team_names import ensure_name_is_free, name_taken, tidy_name
+
+DETAILS = ("name", "affiliation", "country", "sector", "paper_url", "code_url", "shares_predictions")
+INVITATIONS_A_DAY = 20
+TEAMS_A_DAY = 10
+
+
+@transaction.atomic
+def create_team(*, team: Team, founder: User, accepts_terms: bool = False) -> Team:
+    """Register an unsaved team, with its founder as the first member."""
+    challenge = team.challenge
+    _ensure_may_join(founder.locked(), challenge, accepts_terms)
+    _spend(founder, "teams", TEAMS_A_DAY)
+    team.is_approved = not challenge.needs_approval or is_organizer(founder, challenge)
+    _save_details(team)
+    _add_member(team, founder)
+    if not team.is_approved:
+        _mail(challenge.organizers.all(), team, f"{team} awaits your approval", "awaits_approval")
+    return team
+
+
+@transaction.atomic
+def edit_team(*, team: Team, actor: User) -> None:
+    """Store a team's changed details. That stays possible after closing, when the paper comes out."""
+    _locked_for(actor, team)
+    _save_details(team, update_fields=[*DETAILS, "answers"])
+
+
+def accept_terms(*, team: Team, user: User) -> None:
+    team.memberships.filter(user=user, accepted_terms_at=None).update(accepted_terms_at=timezone.now())
+
+
+@transaction.atomic
+def invite(*, team: Team, email: str, actor: User) -> Invitation:
+    """The outcome never tells whether the address has an account, or is in another team."""
+    team, email = _locked_for(actor, team), email.lower()
+    _ensure_unlocked(team)
+    if team.members.filter(email=email).exists():
+        raise NotAllowed(f"{email} is already a member.")
+    invitation, is_new = team.invitations.get_or_create(email=email)
+    if not is_new:
+        raise NotAllowed(f"{email} is already invited. To write again, cancel that invitation first.")
+    _spend(actor, "invitations", INVITATIONS_A_DAY)
+    _mail([invitation], team, f"Invitation to the team {team}", "invitation", by=actor, invitation=invitation)
+    return invitation
+
+
+@transaction.atomic
+def cancel_invitation(*, invitation: Invitation, actor: User) -> None:
+    _locked_for(actor, invitation.team).invitations.filter(pk=invitation.pk).delete()
+
+
+def invitations_to(user: User) -> QuerySet[Invitation]:
+    """An invitation is for whoever proved its address, so a forwarded link lets nobody else in."""
+    invitations = Invitation.objects.filter(email=user.email, team__challenge__in=visible_challenges(user))
+    return invitations.select_related("team__challenge")
+
+
+@transaction.atomic
+def accept_invitation(*, invitation: Invitation, user: User, accepts_terms: bool = False) -> None:
+    team = _take(invitation, user)
+    _ensure_unlocked(team)
+    _ensure_may_join(user, team.challenge, accepts_terms)
+    _tell_members(team, f"{user.email} joined the team {team}.")
+    _add_member(team, user)
+
+
+@transaction.atomic
+def decline_invitation(*, invitation: Invitation, user: User) -> None:
+    team = _take(invitation, user)
+    _tell_members(team, f"{user.email} declined the invitation to the team {team}.")
+
+
+@transaction.atomic
+def leave_team(*, team: Team, user: User) -> None:
+    team = _locked_for(user, team)
+    _ensure_unlocked(team)
+    drop_member(team, user, f"{user.email} left the team {team}.")
+
+
+def may_remove(member: Membership, *, by: Membership) -> bool:
+    """Only somebody who joined later, so that a guest invited by mistake can't take the team over."""
+    return member.team_id == by.team_id and member.pk > by.pk
+
+
+@transaction.atomic
+def remove_member(*, member: Membership, actor: User) -> None:
+    """Nobody is removed silently: they and the whole team are told who did it."""
+    team = _locked_for(actor, member.team)
+    if not may_remove(member, by=team.memberships.get(user=actor)):
+        raise PermissionDenied("You can remove only somebody who joined after you.")
+    _ensure_unlocked(team)
+    _tell_members(team, f"{actor.email} removed {member.user.email} from the team {team}.")
+    team.memberships.filter(pk=member.pk).delete()
+
+
+def drop_member(team: Team, user: User, news: str) -> None:
+    """Under the team's lock. A team goes with its last member, unless it has sent runs."""
+    team.memberships.filter(user=user).delete()
+    _tell_members(team, news)
+    if not team.memberships.exists():
+        team.invitations.all().delete()
+        with suppress(ProtectedError):
+            team.delete()
+
+
+def _locked_for(actor: User, team: Team) -> Team:
+    with suppress(Team.DoesNotExist):
+        actor.locked()
+        team = team.locked()
+        if team.memberships.filter(user=actor).exists():
+            return team
+    raise PermissionDenied("Only the team's members may do this.")
+
+
+def _take(invitation: Invitation, user: User) -> Team:
+    """Use an invitation up, and give its team, locked."""
+    with suppress(Team.DoesNotExist):
+        user = user.locked()
+        team = invitation.team.locked()
+        deleted, _ = team.invitations.filter(pk=invitation.pk, email=user.email).delete()
+        if deleted:
+            return team
+    raise NotAllowed("This invitation was cancelled, or is for another address.")
+
+
+def _ensure_unlocked(team: Team) -> None:
+    if team.is_locked:
+        raise NotAllowed(f"{team} has sent a run that counts, so its members are fixed.")
+
+
+def _ensure_may_join(user: User, challenge: Challenge, accepts_terms: bool) -> None:
+    if present := team_of(user, challenge):
+        raise NotAllowed(f"You are in the team {present}, and a person is in only one team of a challenge.")
+    if challenge.terms and not accepts_terms:
+        raise NotAllowed("Accept the data terms to take part.")
+
+
+def _add_member(team: Team, user: User) -> None:
+    challenge = team.challenge
+    accepted_at = timezone.now() if challenge.terms else None
+    team.memberships.create(challenge=challenge, user=user, accepted_terms_at=accepted_at)
+    if is_organizer(user, challenge):
+        team.is_unofficial = True
+        team.save(update_fields=["is_unofficial"])
+
+
+def _save_details(team: Team, **options: Any) -> None:
+    team.name = tidy_name(team.name)
+    ensure_name_is_free(team)
+    try:
+        team.save(**options)
+    except IntegrityError as error:
+        raise name_taken(team) from error
+
+
+def _spend(user: User, things: str, limit: int) -> None:
+    """Limit what sends mail to others. Undoing it gives nothing back; the person's lock makes it exact."""
+    key, now, day = f"{things}:{user.pk}", timezone.now(), timedelta(days=1)
+    recent = [moment for moment in cache.get(key, []) if moment > now - day]
+    if len(recent) >= limit:
+        raise NotAllowed(f"You have made {limit} {things} within a day, which is the limit. Try again later.")
+    cache.set(key, [*recent, now], day.total_seconds())
+
+
+def _tell_members(team: Team, news: str) -> None:
+    _mail(team.members.all(), team, f"The members of {team}", "members", news=news)
+
+
+def _mail(to: Iterable[User | Invitation], team: Team, subject: str, template: str, **context: Any) -> None:
+    challenge = team.challenge
+    context |= {"team": team, "challenge": challenge, "site": settings.SITE_URL}
+    queue_mail(
+        to=[each.email for each in to],
+        subject=f"[{challenge}] {subject}",
+        body=render_to_string(f"challenges/mail/{template}.txt", context),
+        scope=challenge.job_scope,
+    )

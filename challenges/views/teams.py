@@ -1,0 +1,174 @@
+"""A person's team in a challenge."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts.types import UserRequest
+
+from .. import teams
+from ..models import Challenge, Invitation, Team
+from ..responses import errors_on, reporting
+from ..roles import find_challenge, is_organizer, membership_of, team_of
+from ..team_forms import InviteForm, TeamForm, TermsForm
+
+form_page = require_http_methods(["GET", "HEAD", "POST"])
+
+
+@require_safe
+def team(request: HttpRequest, challenge: str) -> HttpResponse:
+    return _team_page(request, find_challenge(request.user, challenge))
+
+
+@login_required
+@require_POST
+def create(request: UserRequest, challenge: str) -> HttpResponse:
+    found = find_challenge(request.user, challenge)
+    if present := team_of(request.user, found):
+        messages.info(request, f"You are in the team {present}.")
+        return redirect(present)
+    form = TeamForm(Team(challenge=found), request.POST)
+    if form.is_valid():
+        with errors_on(form):
+            accepts_terms = form.cleaned_data.get("accepts_terms", False)
+            made = teams.create_team(team=form.team(), founder=request.user, accepts_terms=accepts_terms)
+            messages.success(request, f"Created the team {made}.")
+            return redirect(made)
+    return _team_page(request, found, form=form, status=400)
+
+
+@login_required
+@form_page
+def edit(request: UserRequest, challenge: str) -> HttpResponse:
+    own = _own_team(request, challenge)
+    form = TeamForm(own, _sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            teams.edit_team(team=form.team(), actor=request.user)
+            messages.success(request, "Saved the team's details.")
+            return redirect(own)
+    context = {"challenge": own.challenge, "form": form}
+    return render(request, "challenges/team_edit.html", context, status=400 if form.errors else 200)
+
+
+@login_required
+@require_POST
+def accept_terms(request: UserRequest, challenge: str) -> HttpResponse:
+    own = _own_team(request, challenge)
+    form = TermsForm(own.challenge, request.POST)
+    if not form.is_valid():
+        return _team_page(request, own.challenge, terms_form=form, status=400)
+    if own.challenge.terms:
+        teams.accept_terms(team=own, user=request.user)
+        messages.success(request, "You accepted the data terms.")
+    return redirect(own)
+
+
+@login_required
+@require_POST
+def invite(request: UserRequest, challenge: str) -> HttpResponse:
+    own = _own_team(request, challenge)
+    form = InviteForm(request.POST)
+    if form.is_valid():
+        with errors_on(form):
+            made = teams.invite(team=own, email=form.cleaned_data["email"], actor=request.user)
+            messages.success(request, f"Invited {made.email}.")
+            return redirect(own)
+    return _team_page(request, own.challenge, invite_form=form, status=400)
+
+
+@login_required
+@require_POST
+def cancel_invitation(request: UserRequest, challenge: str, invitation_id: int) -> HttpResponse:
+    own = _own_team(request, challenge)
+    found = get_object_or_404(own.invitations, pk=invitation_id)
+    teams.cancel_invitation(invitation=found, actor=request.user)
+    messages.success(request, f"Cancelled the invitation to {found.email}.")
+    return redirect(own)
+
+
+@login_required
+@form_page
+def invitation(request: UserRequest, token: str) -> HttpResponse:
+    found = teams.invitations_to(request.user).filter(token=token).first()
+    if found is None:
+        return render(request, "challenges/no_invitation.html", status=404)
+    form = TermsForm(found.team.challenge, _sent(request))
+    if "decline" in request.POST:
+        with reporting(request, f"You declined the invitation to {found.team}."):
+            teams.decline_invitation(invitation=found, user=request.user)
+        return redirect(found.team)
+    if form.is_valid():
+        with errors_on(form):
+            teams.accept_invitation(invitation=found, user=request.user, **form.cleaned_data)
+            messages.success(request, f"You joined {found.team}.")
+            return redirect(found.team)
+    return _invitation_page(request, found, form)
+
+
+@login_required
+@require_POST
+def leave(request: UserRequest, challenge: str) -> HttpResponse:
+    own = _own_team(request, challenge)
+    with reporting(request, f"You left {own}."):
+        teams.leave_team(team=own, user=request.user)
+    return redirect(own)
+
+
+@login_required
+@require_POST
+def remove_member(request: UserRequest, challenge: str, membership_id: int) -> HttpResponse:
+    own = _own_team(request, challenge)
+    member = get_object_or_404(own.memberships, pk=membership_id)
+    with reporting(request, f"Removed {member.user}, and wrote to tell them."):
+        teams.remove_member(member=member, actor=request.user)
+    return redirect(own)
+
+
+def _sent(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
+
+
+def _own_team(request: UserRequest, challenge: str) -> Team:
+    own = team_of(request.user, find_challenge(request.user, challenge))
+    if own is None:
+        raise PermissionDenied("You are in no team of this challenge. Create or join one first.")
+    return own
+
+
+def _team_page(request: HttpRequest, challenge: Challenge, status: int = 200, **forms: Any) -> HttpResponse:
+    context: dict[str, Any] = {"challenge": challenge}
+    if own := membership_of(request.user, challenge):
+        members = own.team.memberships.select_related("user")
+        context |= {
+            "team": own.team,
+            "membership": own,
+            "members": [(member, teams.may_remove(member, by=own)) for member in members],
+            "invite_form": InviteForm(),
+            "terms_form": TermsForm(challenge),
+        }
+    elif request.user.is_authenticated:
+        context |= {
+            "form": TeamForm(Team(challenge=challenge)),
+            "invitations": teams.invitations_to(request.user).filter(team__challenge=challenge),
+            "is_organizer": is_organizer(request.user, challenge),
+        }
+    template = "challenges/team.html" if own else "challenges/take_part.html"
+    return render(request, template, context | forms, status=status)
+
+
+def _invitation_page(request: UserRequest, found: Invitation, form: TermsForm) -> HttpResponse:
+    challenge = found.team.challenge
+    context = {
+        "challenge": challenge,
+        "team": found.team,
+        "present": team_of(request.user, challenge),
+        "is_organizer": is_organizer(request.user, challenge),
+        "form": form,
+    }
+    return render(request, "challenges/invitation.html", context, status=400 if form.errors else 200)
