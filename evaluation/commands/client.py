@@ -1,0 +1,165 @@
+"""Talking to a server's API. A file is sent once: only questions are ever repeated."""
+
+import dataclasses
+import hashlib
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import click
+import requests
+
+from ..findings import Finding, Refused
+from .output import REFUSED, printable
+
+Json = dict[str, Any]
+
+WRONG_USAGE = 2
+NO_OUTCOME = 3
+"""The exit code when the network or the server failed, so that nothing is known about the file."""
+
+TIMEOUT = (60, 120)
+"""Seconds for connecting or sending a piece, and for the reply."""
+
+
+class Stop(click.ClickException):
+    def __init__(self, message: str, exit_code: int, status: int | None = None) -> None:
+        super().__init__(printable(message))
+        self.exit_code = exit_code  # type: ignore[misc]
+        self.status = status
+
+
+class Client:
+    def __init__(self, server: str, token: str, challenge: str, phase: str) -> None:
+        self.server, self.token, self.challenge = server, token, challenge
+        self.phase = f"challenges/{challenge}/phases/{phase}"
+
+    def check(self, filename: str, content: bytes, fields: Json) -> Json:
+        try:
+            self._runs()
+        except Stop as stop:
+            # An organizer has no team and so no runs, but may check files.
+            if stop.status != 403:
+                raise
+        return self._ask("POST", f"{self.phase}/checks/", data=fields, files={"file": (filename, content)})
+
+    def submit(self, filename: str, content: bytes, fields: Json) -> list[Json]:
+        """Send one run or, with no subtrack among the fields, a team archive."""
+        earlier = {run["id"] for run in self._runs()}
+        route = "runs" if "subtrack" in fields else "archives"
+        try:
+            reply = self._ask(
+                "POST", f"{self.phase}/{route}/", data=fields, files={"file": (filename, content)}
+            )
+        except Stop as stop:
+            if stop.exit_code != NO_OUTCOME:
+                raise
+            if arrived := self._arrived(content, fields, earlier):
+                return arrived
+            raise Stop(
+                f"{stop.message} The upload may have arrived all the same, so it wasn't sent again. "
+                f"Look at {self.server}/challenges/{self.challenge}/runs/ before you send it.",
+                NO_OUTCOME,
+            ) from stop
+        return list(reply.get("results", [reply]))
+
+    def follow(self, route: str, reply: Json, *, is_busy: Callable[[Json], bool], until: float) -> Json:
+        """The latest state of a run or a check, once it has ended or the monotonic clock says `until`."""
+        pause = 0.2
+        while is_busy(reply) and (left := until - time.monotonic()) > 0:
+            time.sleep(min(pause, left))
+            pause = min(pause * 1.5, 5)
+            try:
+                # Not the reply's `url`: the token goes only to the server that the person named.
+                reply = self._ask("GET", f"{route}/{reply['id']}/")
+            except Stop as stop:
+                if stop.exit_code != NO_OUTCOME and stop.status != 429:
+                    raise Stop(
+                        f"The file arrived, but can't be followed. {stop.message}", NO_OUTCOME
+                    ) from stop
+        return reply
+
+    def _runs(self) -> list[Json]:
+        """Asked before an upload, this finds a wrong address, token or name while nothing is at stake."""
+        try:
+            return list(self._ask("GET", f"{self.phase}/runs/")["results"])
+        except Stop as stop:
+            hint = "Check the server, the challenge and the phase. " if stop.status == 404 else ""
+            raise Stop(f"{stop.message} {hint}Nothing was sent.", stop.exit_code, stop.status) from stop
+
+    def _arrived(self, content: bytes, fields: Json, earlier: set[str]) -> list[Json]:
+        """The runs of an upload whose reply was lost."""
+        digest = hashlib.sha256(content).hexdigest()
+        with suppress(Stop):
+            return [
+                run
+                for run in self._runs()
+                if run["id"] not in earlier
+                and run["receipt"]["sha256"] == digest
+                and fields.get("subtrack") in (None, run["subtrack"])
+            ]
+        return []
+
+    def _ask(self, method: str, path: str, **options: Any) -> Json:
+        try:
+            response = requests.request(
+                method,
+                f"{self.server}/api/v1/{path}",
+                # As a plain header, the token would lose to an entry in ~/.netrc.
+                auth=self._authorize,
+                headers={"Accept": "application/json"},
+                # Following a redirect would send the file a second time.
+                allow_redirects=False,
+                timeout=TIMEOUT,
+                **options,
+            )
+        except requests.RequestException as error:
+            raise Stop(
+                f"The server at {self.server} can't be reached: {_cause(error)}.", NO_OUTCOME
+            ) from error
+        return self._read(response)
+
+    def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        request.headers["Authorization"] = f"Token {self.token}"
+        return request
+
+    def _read(self, response: requests.Response) -> Json:
+        status, answer = (
+            response.status_code,
+            f"The server answered {response.status_code} {response.reason}.",
+        )
+        try:
+            body = dict(response.json())
+        except (TypeError, ValueError):
+            body = {}
+        if response.is_redirect:
+            location = response.headers["Location"].partition("/api/v1/")[0]
+            raise Stop(f"The server has moved to {location}. Give that as --server.", WRONG_USAGE, status)
+        if status in (200, 202) and body.keys() & {"id", "results"}:
+            return body
+        if status == 401:
+            message = f"The token is wrong or was revoked. Make one at {self.server}/accounts/."
+            raise Stop(message, WRONG_USAGE, status)
+        if status == 409 and "errors" in body:
+            raise Refused(findings_in(body["errors"]))
+        if 400 <= status < 500:
+            raise Stop(
+                str(body.get("detail", answer)), WRONG_USAGE if status in (400, 404) else REFUSED, status
+            )
+        raise Stop(
+            answer if status >= 300 else f"{self.server} doesn't answer as Baremo does.", NO_OUTCOME, status
+        )
+
+
+def findings_in(rows: list[Json]) -> list[Finding]:
+    """A newer server may send more keys."""
+    known = [field.name for field in dataclasses.fields(Finding)]
+    return [Finding(**{name: row[name] for name in known if name in row}) for row in rows]
+
+
+def _cause(error: BaseException) -> str:
+    """The innermost reason, such as "Connection refused", which requests wraps three times."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return str(getattr(error, "strerror", None) or error).rstrip(".")

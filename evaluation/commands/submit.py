@@ -1,0 +1,198 @@
+"""`baremo submit`."""
+
+import io
+import re
+import sys
+import time
+import zipfile
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import click
+
+from ..findings import Refused
+from ..reading import open_source
+from ..reading.names import tidy_path
+from ..reading.source import unopenable
+from ..scoring import METRICS
+from ..settings import Kind
+from .client import NO_OUTCOME, Client, Json, findings_in
+from .options import json_option
+from .output import REFUSED, echo_findings, echo_json, echo_table, exit_refused, printable
+
+EXIT_CODES = {"refused": REFUSED, "failed": NO_OUTCOME}
+OUTCOMES = {
+    "refused": "Refused. It cost your team no run.",
+    "failed": "The server failed on it. It cost your team no run: send it again, or tell the organizers.",
+    "passed": "It passed the check. Nothing was submitted.",
+}
+
+
+def _server(ctx: click.Context, param: click.Parameter, url: str) -> str:
+    try:
+        parts = urlsplit(url.strip())
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise click.BadParameter("Give the site's address, as in https://tasks.example.org")
+    if parts.scheme == "http" and parts.hostname not in ("127.0.0.1", "localhost", "::1"):
+        click.echo("warning: with http://, your token travels unencrypted.", err=True)
+    # People paste the address of whichever page they have open.
+    return f"{parts.scheme}://{parts.netloc}{parts.path.partition('/challenges/')[0]}".rstrip("/")
+
+
+def _word(ctx: click.Context, param: click.Parameter, value: str | None) -> str | None:
+    """The message never repeats the value, which may be a token."""
+    if value is not None and not re.fullmatch(r"[\w-]+", value := value.strip(), re.ASCII):
+        raise click.BadParameter("It holds only letters, digits, - and _.")
+    return value
+
+
+@click.command()
+@click.argument("run", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--server",
+    required=True,
+    envvar="BAREMO_SERVER",
+    show_envvar=True,
+    callback=_server,
+    metavar="URL",
+    help="The site's address.",
+)
+@click.option(
+    "--token",
+    required=True,
+    envvar="BAREMO_TOKEN",
+    show_envvar=True,
+    callback=_word,
+    help="An API token from your profile.",
+)
+@click.option("--challenge", required=True, callback=_word, help="Its short name, as in its address.")
+@click.option("--phase", required=True, callback=_word, help="Its short name, as in its address.")
+@click.option("-s", "--subtrack", callback=_word, help="What the run is for.")
+@click.option("--archive", is_flag=True, help="RUN is a team archive, with a folder for each subtrack.")
+@click.option("--name", help="The run's name on the board.  [default: the file's]")
+@click.option("--description", help="How the system works.")
+@click.option("--check", "only_check", is_flag=True, help="Only check it, which costs no run.")
+@click.option(
+    "--wait",
+    type=click.IntRange(0, 86_400),
+    default=1800,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to wait for the outcome.",
+)
+@json_option
+def submit(
+    run: Path,
+    server: str,
+    token: str,
+    challenge: str,
+    phase: str,
+    subtrack: str | None,
+    archive: bool,
+    name: str | None,
+    description: str | None,
+    only_check: bool,
+    wait: int,
+    as_json: bool,
+) -> None:
+    """Send a folder, archive or table to a server, and wait for the outcome.
+
+    Exits with 0 when accepted, 1 when refused, 2 on wrong usage, and 3 when the network or the
+    server failed or the wait ran out.
+    """
+    if archive == bool(subtrack):
+        raise click.UsageError("Give either --subtrack for one run, or --archive for a team archive.")
+    if archive and name:
+        raise click.UsageError("An archive's runs are named after their folders and files, so drop --name.")
+    given = {"subtrack": subtrack, "name": name, "description": description}
+    fields = {key: value for key, value in given.items() if value}
+    client = Client(server, token, challenge, phase)
+    try:
+        sent = (client.check if only_check else client.submit)(*_as_file(run), fields)
+    except Refused as refusal:
+        exit_refused(refusal, as_json=as_json)
+    if isinstance(sent, list):
+        _echo_receipt(sent, err=as_json)
+    route, replies = ("runs", sent) if isinstance(sent, list) else ("checks", [sent])
+    until = time.monotonic() + wait
+    replies = [client.follow(route, reply, is_busy=_is_busy, until=until) for reply in replies]
+    if as_json:
+        echo_json({"results": replies} if archive and not only_check else replies[0])
+    else:
+        for reply in replies:
+            (_echo_check if only_check else _echo_run)(reply)
+    sys.exit(max(NO_OUTCOME if _is_busy(each) else EXIT_CODES.get(each["status"], 0) for each in replies))
+
+
+def _as_file(run: Path) -> tuple[str, bytes]:
+    """A file goes byte for byte. A folder is zipped without dates, so the same files give the same hash."""
+    if not run.is_dir():
+        try:
+            return tidy_path(run.name), run.read_bytes()
+        except OSError as error:
+            raise unopenable(run.name, error) from error
+    packed = io.BytesIO()
+    with open_source(run.resolve()) as source, zipfile.ZipFile(packed, "w") as archive:
+        for entry in source.entries:
+            archive.writestr(zipfile.ZipInfo(entry.path), b"".join(entry.chunks()), zipfile.ZIP_DEFLATED)
+    return f"{source.name}.zip", packed.getvalue()
+
+
+def _is_busy(reply: Json) -> bool:
+    return reply["status"] in ("queued", "scoring") and not reply.get("awaits_gold")
+
+
+def _echo_receipt(runs: list[Json], *, err: bool) -> None:
+    receipt = runs[0]["receipt"]
+    lines = [
+        f"Received: {receipt['received_at']}",
+        f"File:     {receipt['filename']} ({receipt['size']:,} bytes)",
+        f"SHA-256:  {receipt['sha256']}",
+        *(f"Page:     {run['page']}" for run in runs),
+    ]
+    click.echo("\n".join(map(printable, lines)) + "\n", err=err)
+
+
+def _echo_findings(reply: Json) -> None:
+    """As `baremo score` does it: what explains a refusal goes to standard error."""
+    errors = findings_in(reply["errors"])
+    echo_findings("warning", findings_in(reply.get("warnings", [])), err=bool(errors))
+    echo_findings("error", errors, err=True)
+
+
+def _echo_title(run: Json) -> None:
+    click.secho(printable(f"{run['name']} ({run['subtrack']})") + "\n", underline=True)
+
+
+def _echo_run(run: Json) -> None:
+    _echo_title(run)
+    _echo_findings(run)
+    if run["status"] in OUTCOMES:
+        click.echo(OUTCOMES[run["status"]] + "\n", err=True)
+    elif _is_busy(run):
+        click.echo(
+            "It has no outcome yet. It is safe on the server, so don't send it again: see its page.\n",
+            err=True,
+        )
+    elif run["awaits_gold"]:
+        click.echo("Accepted. It will be scored when the organizers add the gold.\n")
+    elif not run["scores"]:
+        click.echo("Accepted and scored. Its scores are hidden until the organizers publish the results.\n")
+    else:
+        metrics = METRICS[Kind.CODING if "map" in run["scores"]["all"] else Kind.NER]
+        # A server keeps the counts to itself until the gold is released.
+        unknown: Json = dict.fromkeys(("tp", "fp", "fn"), "-")
+        echo_table({variant: unknown | scores for variant, scores in run["scores"].items()}, metrics)
+        if len(run["label_scores"] or {}) > 1:
+            echo_table(run["label_scores"], metrics)
+
+
+def _echo_check(check: Json) -> None:
+    _echo_findings(check)
+    for run in check["runs"]:
+        _echo_title(run)
+        _echo_findings(run)
+    waiting = "The check has no outcome yet. Nothing was submitted."
+    click.echo(OUTCOMES.get(check["status"], waiting), err=check["status"] != "passed")
