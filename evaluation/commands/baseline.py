@@ -5,15 +5,14 @@ from pathlib import Path
 
 import click
 
-from ..annotations import Annotations, Mention
-from ..api import load_gold
+from ..annotations import Annotations
 from ..findings import Finding, Refused
 from ..inputs import load_texts
-from ..scoring.mentions import text_at
 from ..settings import Kind
 from ..writing import brat_text, ranked_table
 from .options import ListsCommand, folders_option
 from .output import echo_findings, exit_refused, printable, write_files
+from .training import load_training, with_texts
 
 
 @click.command(cls=ListsCommand)
@@ -54,26 +53,14 @@ def baseline(
 
 
 def _read_training(path: str) -> Annotations:
-    try:
-        gold = load_gold(path, Kind.NORM)
-    except Refused as refusal:
-        if [error.kind for error in refusal.errors] != ["nothing-to-score"]:
-            raise
-        gold = load_gold(path, Kind.NER)
+    gold = load_training(path, [Kind.NORM, Kind.NER])
     # Norm leaves out a mention that has no code, but the dictionary keeps it.
     echo_findings("gold", [warning for warning in gold.warnings if warning.kind != "no-code"])
-    mentions = {
-        name: [_with_text(mention, gold.texts.get(name, "")) for mention in rows]
-        for name, rows in gold.annotations.mentions.items()
-    }
-    if not any(mention.text.strip() for rows in mentions.values() for mention in rows):
+    training = with_texts(gold)
+    if not any(mention.text.strip() for rows in training.mentions.values() for mention in rows):
         message = "No mention has a text to look up. Add the text column, or put the .txt files beside it."
         raise Refused([Finding("no-texts", message, path)])
-    return Annotations(mentions)
-
-
-def _with_text(mention: Mention, text: str) -> Mention:
-    return mention if mention.text else mention._replace(text=text_at(mention, text))
+    return training
 
 
 def _files(run: Annotations, *, coded: bool) -> dict[str, str]:

@@ -1,24 +1,31 @@
 """`baremo score`."""
 
+from pathlib import Path
+
 import click
 
 from .. import api
+from ..annotations import Annotations
 from ..findings import Refused
+from ..reading import open_source, read_codes
 from ..scoring import METRICS, Result, variant_name
 from ..settings import Kind, Rules, Settings, Spans, why_invalid
 from .options import (
     EXISTING_PATH,
     KINDS,
+    ListsCommand,
     aliases_option,
     codes_option,
     discontinuous_option,
+    folders_option,
     json_option,
     mapping_option,
 )
 from .output import echo_findings, echo_json, echo_table, exit_refused, printable
+from .training import joined, load_training, with_texts
 
 
-@click.command()
+@click.command(cls=ListsCommand)
 @click.option(
     "-g",
     "--gold",
@@ -64,6 +71,14 @@ from .output import echo_findings, echo_json, echo_table, exit_refused, printabl
     help="Also accept a span that is off by one character (near), or inside or around the gold's (nested).",
 )
 @discontinuous_option
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Write the error analysis and a document viewer to this HTML file.",
+)
+@folders_option(
+    "--train", "The training data, so that the report tells seen mentions from new ones.", required=False
+)
 def score(
     gold_path: str,
     run: str,
@@ -77,6 +92,8 @@ def score(
     mapping: str | None,
     spans: str,
     skip_discontinuous: bool,
+    report: Path | None,
+    train: tuple[str, ...],
 ) -> None:
     """Score a run against a gold.
 
@@ -86,6 +103,11 @@ def score(
     asked = Settings(Kind(kind), valid_codes=listed, without=without, rules=Rules(rules), spans=Spans(spans))
     if reason := why_invalid(asked):
         raise click.UsageError(reason)
+    if train and not report:
+        raise click.UsageError("--train only adds to the report. Give --report FILE too.")
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        # This also keeps a slip of the hand from overwriting a run or a gold.
+        raise click.UsageError("The report is a web page. Give --report a name that ends in .html.")
     try:
         gold = api.load_gold(
             gold_path,
@@ -98,6 +120,8 @@ def score(
         )
         settings = api.scoring_settings(gold, without=without or None, rules=rules, spans=spans)
         predictions, result = api.read_and_score(gold, run, settings)
+        if report:
+            _write_report(report, gold, predictions, settings, title=run, train=train, codes=codes)
     except Refused as refusal:
         exit_refused(refusal, as_json=as_json)
     if as_json:
@@ -113,6 +137,39 @@ def score(
     if len(result.labels) > 1:
         echo_table(result.labels, METRICS[Kind(kind)])
     click.echo(_official_line(run, result, Kind(kind)))
+
+
+def _write_report(
+    path: Path,
+    gold: api.LoadedGold,
+    run: Annotations,
+    settings: Settings,
+    *,
+    title: str,
+    train: tuple[str, ...],
+    codes: str | None,
+) -> None:
+    from ..analysis.report import write_report  # Scoring alone needs no templates.
+
+    parts = [with_texts(load_training(folder, [settings.kind, Kind.NER])) for folder in train]
+    training, names = joined(parts) if parts else None, None
+    if codes:
+        with open_source(Path(codes)) as source:
+            names = read_codes(source)
+    try:
+        write_report(
+            path,
+            gold.annotations,
+            run,
+            settings,
+            gold.texts,
+            title=title,
+            training=training,
+            code_names=names,
+        )
+    except OSError as error:
+        raise click.FileError(str(path), error.strerror) from error
+    click.echo(f"Wrote the report to {printable(str(path))}", err=True)
 
 
 def _official_line(run: str, result: Result, kind: Kind) -> str:

@@ -231,7 +231,7 @@ class Checks:
             examples = with_nearest(labels, self.settings.labels)
             message = (
                 f"{counted(count, 'mention is', 'mentions are')} left out for a label that isn't scored: "
-                f"{', '.join(examples)}. The scored labels are {', '.join(self.settings.labels)}."
+                f"{_and_more(examples, labels)}. The scored labels are {', '.join(self.settings.labels)}."
             )
             place = self.unknown_labels.places[labels[0]]
             self.report.add("unknown-label", message, place, count=count, examples=examples)
@@ -253,7 +253,7 @@ class Checks:
             else:
                 effect = "Each is a false positive; check their spelling."
             subject = counted(count, "code isn't", "codes aren't")
-            message = f"{subject} in the list of valid codes: {', '.join(examples)}. {effect}"
+            message = f"{subject} in the list of valid codes: {_and_more(examples, codes)}. {effect}"
             self.report.add("unknown-code", message, uses.places[codes[0]], count=count, examples=examples)
 
     def _report_decimals(self) -> None:
@@ -268,6 +268,11 @@ class Checks:
                 "pandas does this to a column of numbers with a gap; read it with dtype=str."
             )
             self.report.add("decimal-codes", message, Place(self.parsed.table), count=len(codes))
+
+
+def _and_more(examples: list[str], names: list[str]) -> str:
+    more = len(names) - len(examples)
+    return ", ".join(examples) + (f" and {more:,} more" if more else "")
 
 
 def _show(span: Span, text: str) -> str:

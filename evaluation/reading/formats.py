@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..limits import Limits
 from ..settings import Kind
 from .brat import read_brat
 from .cells import split_cells
@@ -9,7 +10,7 @@ from .mention_table import read_mention_table
 from .names import document_name, is_brat, is_named_pubtator, tidy_path
 from .parsed import UNREADABLE, Parsed
 from .pubtator import read_pubtator
-from .pubtator_lines import is_pubtator
+from .pubtator_lines import has_mention_line, is_pubtator
 from .ranked_table import read_ranked_table
 from .report import Place
 from .source import Entry
@@ -30,11 +31,11 @@ def parse(entries: Sequence[Entry], parsed: Parsed) -> None:
     if is_brat(entries[0].path):
         read_brat(entries, parsed)
         return
-    if len(entries) > 1 or is_named_pubtator(entries[0].path) or is_pubtator(entries[0], parsed.limits):
+    table = None if len(entries) > 1 else _table_unless_pubtator(entries[0], parsed.limits)
+    if table is None:
         parsed.table = entries[0].path if len(entries) == 1 else None
         read_pubtator(entries, parsed)
         return
-    table = open_table(entries[0], parsed.limits)
     parsed.table = table.path
     if table.has_mentions:
         label = [] if len(parsed.settings.labels) == 1 else [Column.LABEL]
@@ -51,6 +52,14 @@ def parse(entries: Sequence[Entry], parsed: Parsed) -> None:
         )
         raise refusal("wrong-format", message, table.path, table.header_line or 1)
     _check_title(table, parsed)
+
+
+def _table_unless_pubtator(entry: Entry, limits: Limits) -> Table | None:
+    if is_named_pubtator(entry.path) or is_pubtator(entry, limits):
+        return None
+    if not open_table(entry, limits).header and has_mention_line(entry, limits):
+        return None
+    return open_table(entry, limits)  # Afresh: an upload is one stream, which has been rewound since.
 
 
 def _require(table: Table, columns: list[Column]) -> None:

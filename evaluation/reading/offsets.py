@@ -55,6 +55,15 @@ _CAUSES: dict[str, Callable[[str, Span], str]] = {
     "The offsets skip the mark (BOM) that the texts start with. It counts as a character.": (
         lambda text, span: _at(text.removeprefix("\ufeff"), span)
     ),
+    "The offsets skip spaces at the end of the text's lines, as after a title. Count or remove them.": (
+        lambda text, span: _at("\n".join(line.rstrip(" ") for line in text.split("\n")), span)
+    ),
+    "The offsets count from the second line or the abstract. Count from the start of the title.": (
+        lambda text, span: _at(text.partition("\n")[2], span)
+    ),
+    "The offsets skip the character between the title, or first line, and the rest. Count it.": (
+        lambda text, span: _at(text.replace("\n", "", 1), span)
+    ),
     "The offsets were taken on texts with decomposed accents (NFD). Use the released texts.": (
         lambda text, span: _at(unicodedata.normalize("NFD", text), span)
     ),

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ..annotations import Mention
 from ..vocabulary import without_namespace
-from .cells import offset, offsets_fault
+from .cells import offset, offsets_fault, split_cells
 from .names import document_name, tidy_path
 from .parsed import UNREADABLE, Parsed
 from .pubtator_lines import TEXT_LINE, pubtator_lines
@@ -40,7 +40,7 @@ def _read_line(line: str, place: Place, parsed: Parsed) -> str | None:
         name = document_name(tidy_path(match[1].strip()))
         cells = []
     else:
-        cells = line.split("\t")
+        cells = split_cells(line, "\t") if line.startswith('"') else line.split("\t")
         cells = [cell if at == 3 else cell.strip().strip('"') for at, cell in enumerate(cells)]
         if len(cells) in (4, 5) and _RELATION_TYPE(cells[1]):
             parsed.note_unread("relation", place)
@@ -51,12 +51,12 @@ def _read_line(line: str, place: Place, parsed: Parsed) -> str | None:
         return None
     document = parsed.document(name, str(place.file), place.line)
     if cells:
-        parsed.count_mentions(1, str(place.file))
+        ids = _ids(cells[5]) if len(cells) > 5 else ()
+        parsed.count_mentions(len(ids) or 1, str(place.file))
         span = parsed.span([(offset(cells[1]), offset(cells[2]))], place)
         if len(cells) > 6:
             parsed.note_unread("field after the ids", place)
         if span and document is not None:
-            ids = _ids(cells[5]) if len(cells) > 5 else ()
             # A gold accepts any id of a list, and a prediction means the first.
             scored = len(ids) if parsed.known is None else 1
             document.mentions.append(

@@ -36,5 +36,10 @@ def first_document(entry: Entry, limits: Limits) -> str | None:
     return next((match[1].strip() for match in map(TEXT_LINE, top) if match), None)
 
 
+def has_mention_line(entry: Entry, limits: Limits) -> bool:
+    """Below a damaged first line, and without a header, such a line can only be PubTator."""
+    return any(_MENTION_LINE(line) for _, line in islice(pubtator_lines(entry, limits), _TOP_LINES))
+
+
 def is_pubtator(entry: Entry, limits: Limits) -> bool:
     return first_document(entry, limits) is not None

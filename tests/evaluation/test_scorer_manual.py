@@ -20,7 +20,9 @@ def in_a_copy_of_the_cases(tmp_path, monkeypatch):
 
 
 def test_every_command_has_an_example():
-    assert {command.split()[0] for command, _ in EXAMPLES} == set(main.table)
+    others = "".join(page.read_text(encoding="utf-8") for page in PAGE.parent.glob("*.md") if page != PAGE)
+    with_a_section_elsewhere = set(re.findall(r"^## `baremo (\w+)`$", others, re.MULTILINE))
+    assert {command.split()[0] for command, _ in EXAMPLES} == set(main.table) - with_a_section_elsewhere
 
 
 @pytest.mark.parametrize(("command", "output"), EXAMPLES, ids=[command for command, _ in EXAMPLES])

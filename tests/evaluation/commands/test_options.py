@@ -1,4 +1,4 @@
-"""The options that compare across corpora, on PubTator files."""
+"""The options that compare across corpora, and the report, on PubTator files."""
 
 from pathlib import Path
 
@@ -60,6 +60,8 @@ def test_discontinuous_mentions_may_be_left_out(baremo_json):
         ("--rules hunflair2-2024 --spans near --without 1", "no score without a code"),
         ("--rules cantemist-2020 --spans near", "match spans exactly"),
         ("-s coding --spans nested", "no nested span matching"),
+        ("--train gold.txt", "Give --report"),
+        ("--report run.txt", "ends in .html"),
         ("--alias protein", "OTHER=LABEL"),
         ("--alias a=b --alias a=c", "only one label"),
     ],
@@ -67,3 +69,27 @@ def test_discontinuous_mentions_may_be_left_out(baremo_json):
 def test_wrong_usage(baremo, options, words):
     outcome = baremo(*NORM, *options.split())
     assert (outcome.exit_code, words in outcome.stderr) == (2, True)
+
+
+def test_report_changes_no_output_and_holds_the_documents(baremo):
+    plain, reported = baremo(*NORM, "--json"), baremo(*NORM, "--json", "--report", "report.html")
+    assert (reported.exit_code, reported.stdout) == (0, plain.stdout)
+    assert "The start and end of each file type" in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_report_names_codes_and_uses_all_the_training_data(baremo):
+    Path("codes.tsv").write_text("672\n675\n7157\ttumor protein p53\n")
+    Path("one.txt").write_text("7\t0\t3\tp53\tGene\t7157\n")
+    Path("two.txt").write_text("7\t0\t7\tBRCA1/2\tGene\t675\n")
+    pages = set()
+    for train in [[], ["one.txt"], ["two.txt"], ["one.txt", "two.txt"]]:
+        options = ["--train", *train] if train else []
+        assert baremo(*NORM, "-c", "codes.tsv", "--report", "report.html", *options).exit_code == 0
+        pages.add(Path("report.html").read_text(encoding="utf-8"))
+    assert len(pages) == 4
+    assert all("tumor protein p53" in page for page in pages)
+
+
+def test_report_that_cannot_be_written_is_an_error(baremo):
+    outcome = baremo(*NORM, "--report", "missing/report.html")
+    assert (outcome.exit_code, "No such file or directory" in outcome.stderr) == (1, True)

@@ -1,14 +1,14 @@
 import re
 from pathlib import Path
 
-from evaluation.reading import read_codes
+from evaluation.reading import read_codes, read_mapping
 from tests.evaluation.reading.samples import read, upload
 
 MANUAL = Path(__file__).parents[3] / "docs/participant/formats.md"
 
 
 def test_examples_of_the_manual_are_read_without_a_finding():
-    text, brat, mentions, ranked, _, code_list = re.findall(
+    text, brat, pubtator, mentions, ranked, _, code_list, mapping = re.findall(
         r"```text\n(.*?)```", MANUAL.read_text("utf-8"), re.S
     )
     with upload(code_list) as source:
@@ -17,7 +17,10 @@ def test_examples_of_the_manual_are_read_without_a_finding():
         read({"caso1.ann": brat}, **options),
         read(mentions, **options),
         read(ranked, "coding", **options),
+        read(pubtator, **options),
     ]
-    assert [run.warnings for run in runs] == [(), (), ()]
-    assert runs[0].annotations == runs[1].annotations
+    assert [run.warnings for run in runs] == [()] * 4
+    assert runs[0].annotations == runs[1].annotations == runs[3].annotations
     assert runs[2].annotations.rankings == {"caso1": ["8140/3", "8000/6"]}
+    with upload(mapping) as source:
+        assert read_mapping(source) == {"211980": ("D008175",)}

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from evaluation.annotations import Annotations, Mention
+from evaluation.limits import Limits
 from evaluation.reading import find_runs, open_gold, read_gold, read_texts
 from evaluation.scoring import score_run
 from evaluation.settings import Kind, Rules, Settings, Spans
@@ -84,6 +85,33 @@ def test_bad_line_is_refused_with_its_place(line, kind, words):
     error = error_of(read, {"a/run.txt": f"{TEXT_LINES}{line}\n"}, texts=TEXTS)
     assert (error.kind, error.file, error.line, error.excerpt) == (kind, "a/run.txt", 3, line)
     assert words in error.message
+
+
+def test_bad_first_line_is_named_without_text_lines_too():
+    error = error_of(read, "My run\n" + LINES, texts=TEXTS)
+    assert (error.kind, error.line, error.count) == ("unreadable-line", 1, 1)
+
+
+def test_every_id_counts_toward_the_limit_of_mentions():
+    assert read(LINES, texts=TEXTS, limits=Limits(mentions=3)).annotations.mentions == {"7": RUN["7"]}
+    assert error_of(read, LINES, texts=TEXTS, limits=Limits(mentions=2)).kind == "limit"
+
+
+def test_every_field_may_be_quoted():
+    run = read('"7"\t"51"\t"54"\t"p53"\t"Gene"\t"7157"\n', texts={"7": TEXT})
+    assert (run.annotations.mentions, run.warnings) == ({"7": [P53]}, ())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("año.\n", "año.  \n", "spaces at the end"),
+        ("51\t54", "37\t40", "from the second line or the abstract"),
+        ("51\t54", "50\t53", "between the title"),
+    ],
+)
+def test_cause_of_shifted_offsets_in_the_abstract_is_named(old, new, cause):
+    assert cause in error_of(gold_of, FILE.replace(old, new), "ner").message
 
 
 def test_offsets_are_checked_on_the_released_text_and_not_on_the_runs_own():
