@@ -17,10 +17,19 @@ from django.db.models import Max
 from accounts.models import User
 from evaluation.annotations import Annotations
 from evaluation.findings import Finding, Refused
-from evaluation.reading import Source, open_source, read_codes, read_gold, read_texts, shared_texts
+from evaluation.reading import (
+    Source,
+    open_source,
+    read_codes,
+    read_gold,
+    read_mapping,
+    read_texts,
+    shared_texts,
+)
+from evaluation.settings import why_invalid
 
 from .errors import NotAllowed
-from .models import CodeList, GoldVersion, Split, Subtrack, SubtrackGold
+from .models import CodeList, GoldVersion, IdMapping, Split, Subtrack, SubtrackGold
 from .roles import act_as_organizer
 from .stored import original_names_of, pack_annotations, pack_texts, settings_from, texts_of
 
@@ -157,8 +166,22 @@ def set_code_list(*, subtracks: Sequence[Subtrack], file: File, filename: str, a
         code_list.file.save("codes", file)
         for subtrack in subtracks:
             subtrack.code_list = code_list
+            if reason := why_invalid(settings_from(subtrack.scoring)):
+                raise NotAllowed(f"{subtrack}: {reason}")
             subtrack.save(update_fields=["code_list"])
     return code_list
+
+
+def set_id_mapping(*, subtrack: Subtrack, file: File, filename: str, actor: User) -> None:
+    with open_source(file, name=filename, limits=settings.LIMITS) as source:
+        size = len(read_mapping(source))
+    with transaction.atomic():
+        act_as_organizer(
+            actor, subtrack.challenge, f"Set the id mapping of {subtrack} to {filename} ({size} ids)"
+        )
+        subtrack.id_mapping = IdMapping(challenge=subtrack.challenge, filename=filename, size=size)
+        subtrack.id_mapping.file.save("mapping", file)
+        subtrack.save(update_fields=["id_mapping"])
 
 
 def _texts_by_original_name(split: Split) -> dict[str, str]:

@@ -25,9 +25,9 @@ FIELDS: dict[type[models.Model], Sequence[str]] = {
     Page: ("slug", "title", "body"),
     Subtrack: (
         *("slug", "title", "description", "kind", "metrics", "primary_metric"),
-        *("labels", "aliases", "without", "rules", "max_depth"),
+        *("labels", "aliases", "without", "rules", "max_depth", "spans", "skip_discontinuous"),
     ),
-    Split: ("slug", "title", "opaque_names"),
+    Split: ("slug", "title", "corpus_name", "opaque_names"),
     Phase: ("slug", "title", "opens_at", "closes_at", "runs_per_team", "scores_shown", "baseline_distance"),
 }
 TYPE_NAMES = {str: "a text", list: "a list", dict: "a table", bool: "true or false", int: "a whole number"}

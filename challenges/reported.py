@@ -27,7 +27,7 @@ BLANK = ("", "-", "na", "n/a")
 @transaction.atomic
 def import_reported_results(*, phase: Phase, table: bytes, filename: str, source: str, actor: User) -> int:
     """Add the table's rows, or update those of the same team and run. A faulty table changes nothing."""
-    subtracks = {subtrack.slug.lower(): subtrack for subtrack in phase.challenge.subtracks.all()}
+    subtracks = {subtrack.slug.lower(): subtrack for subtrack in phase.offered_subtracks}
     results: dict[tuple[Subtrack, str, str], dict[str, dict[str, float]]] = {}
     errors = []
     for line, row in _rows(table, filename):

@@ -8,7 +8,9 @@ import io
 import json
 import sys
 import zipfile
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -18,10 +20,11 @@ from django.core.files.storage import default_storage
 from django.db.models.fields.files import FieldFile
 
 from evaluation.annotations import Annotations
-from evaluation.reading import open_source, read_codes
-from evaluation.settings import Kind, Rules, Settings
+from evaluation.reading import Source, open_source, read_codes, read_mapping
+from evaluation.settings import Settings
 
-from .models import CodeList, Split, SubtrackGold
+from .models import CodeList, IdMapping, Split, SubtrackGold
+from .models.subtrack import plain_settings
 
 
 def zip_of(files: Iterable[tuple[str, str]]) -> bytes:
@@ -99,22 +102,33 @@ def codes_of(code_list: CodeList) -> Mapping[str, str]:
 
 @lru_cache(maxsize=4)
 def _codes(stored_name: str, filename: str) -> Mapping[str, str]:
+    with _opened(stored_name, filename) as source:
+        return read_codes(source)
+
+
+@lru_cache(maxsize=4)
+def _mapping(stored_name: str, filename: str) -> Mapping[str, tuple[str, ...]]:
+    with _opened(stored_name, filename) as source:
+        return read_mapping(source)
+
+
+@contextmanager
+def _opened(stored_name: str, filename: str) -> Iterator[Source]:
     with (
         default_storage.open(stored_name) as file,
         open_source(file, name=filename, limits=settings.LIMITS) as source,
     ):
-        return read_codes(source)
+        yield source
 
 
 def settings_from(scoring: Mapping[str, Any]) -> Settings:
     """The library's settings for a subtrack's `scoring`, or for a gold version's copy of it."""
-    code_list_id = scoring["code_list_id"]
-    return Settings(
-        kind=Kind(scoring["kind"]),
-        labels=tuple(scoring["labels"]),
-        aliases=scoring["aliases"],
-        valid_codes=frozenset(codes_of(CodeList.objects.get(id=code_list_id))) if code_list_id else None,
-        without=tuple(scoring["without"]),
-        rules=Rules(scoring["rules"]),
-        max_depth=scoring["max_depth"],
-    )
+    made = plain_settings(scoring)
+    if scoring["code_list_id"]:
+        made = replace(
+            made, valid_codes=frozenset(codes_of(CodeList.objects.get(id=scoring["code_list_id"])))
+        )
+    if scoring["id_mapping_id"]:
+        table = IdMapping.objects.get(id=scoring["id_mapping_id"])
+        made = replace(made, mapping=_mapping(table.file.name, table.filename))
+    return made

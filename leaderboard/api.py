@@ -64,7 +64,7 @@ class BoardView(BaseView):
     def get(self, request: Request, challenge: str, phase: str, subtrack: str) -> Response:
         """A subtrack's board, as far as you may see it."""
         found = find_phase(request.user, challenge, phase)
-        standings = live_standings(found, get_object_or_404(found.challenge.subtracks, slug=subtrack))
+        standings = live_standings(found, get_object_or_404(found.offered_subtracks, slug=subtrack))
         return self.reply(
             BoardSerializer, board_for(standings, sight_of(request.user, found), request.query_params)
         )

@@ -6,6 +6,9 @@ little, and compares that; the scores themselves are slow to load, but an evalua
 
 from functools import lru_cache
 
+from django.db.models import TextField
+from django.db.models.functions import Cast
+
 from challenges.models import Phase, Subtrack
 
 from .models import BoardStatistics
@@ -21,12 +24,17 @@ def live_standings(phase: Phase, subtrack: Subtrack) -> Standings:
     version_id = phase.split.gold_id
     statistics = BoardStatistics.objects.filter(phase=phase, subtrack=subtrack, gold_version=version_id)
     rows = evaluations_on(phase, subtrack, version_id).order_by("id")
+    training = Cast("run__trained_on", TextField())  # Comparing JSON needs no decoding.
     # Read before the board itself: a change in between then only causes another rebuild.
     state = (
         (version_id, phase.runs_per_team, subtrack.title, subtrack.metrics, subtrack.primary_metric),
         list(statistics.values_list("revision")),
         list(phase.reported_results.filter(subtrack=subtrack).values_list()),
-        list(rows.values_list("id", "run__is_unofficial", "run__team__name", "run__team__is_unofficial")),
+        list(
+            rows.values_list(
+                "id", "run__is_unofficial", "run__team__name", "run__team__is_unofficial", training
+            )
+        ),
     )
     shelf = _shelf(phase.challenge.created_at, phase.pk, subtrack.pk)
     for kept_state, standings in shelf:

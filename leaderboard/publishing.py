@@ -117,7 +117,7 @@ def moves(phase: Phase, subtrack: Subtrack, version: GoldVersion, *, every_run: 
 def _boards(phase: Phase) -> list[dict[str, object]]:
     boards = [
         {"slug": subtrack.slug, "standings": standings_of(phase, subtrack, phase.split.gold_id).to_json()}
-        for subtrack in phase.challenge.subtracks.all()
+        for subtrack in phase.offered_subtracks
     ]
     # As the database gives it back, so that two can be compared.
     return list(json.loads(json.dumps(boards)))

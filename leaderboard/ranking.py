@@ -25,6 +25,7 @@ class Entry(NamedTuple):
     team_id: int | None = None
     run_id: str | None = None
     source: str = ""
+    trained_on: Sequence[str] | None = None
     counts_digest: str = ""
     """Names its per-document counts. A reported result has none."""
     intervals: Mapping[str, Sequence[float]] = {}

@@ -105,17 +105,19 @@ def evaluations_on(phase: Phase, subtrack: Subtrack, gold_version_id: int | None
 
 
 def _measured(evaluations: QuerySet[Evaluation]) -> list[Entry]:
-    evaluations = evaluations.order_by("run__upload__received_at", "run__name")
-    columns = ("run_id", "run__name", "run__team_id", "run__team__name", "run__is_unofficial")
+    rows = evaluations.order_by("run__upload__received_at", "run__name").values_list(
+        *("run__team__name", "run__is_unofficial", "run__team__is_unofficial", "run__name", "scores"),
+        *("run__team_id", "run_id", "run__trained_on", "counts_digest"),
+    )
     entries = []
-    for run_id, name, team_id, team, unofficial, team_unofficial, scores, digest in evaluations.values_list(
-        *columns, "run__team__is_unofficial", "scores", "counts_digest"
-    ):
+    for team, unofficial, team_unofficial, name, scores, team_id, run_id, trained_on, digest in rows:
         if team_id is None:
             kind, team = RowKind.BASELINE, BASELINE_TEAM
         else:
             kind = RowKind.UNOFFICIAL if unofficial or team_unofficial else RowKind.OFFICIAL
-        entries.append(Entry(kind, team, name, scores, team_id, str(run_id), counts_digest=digest))
+        entries.append(
+            Entry(kind, team, name, scores, team_id, str(run_id), trained_on=trained_on, counts_digest=digest)
+        )
     return entries
 
 

@@ -10,7 +10,14 @@ from django.core.files import File
 from django.db import transaction
 
 from accounts.models import User
-from challenges.corpus import read_split_gold, read_split_texts, set_code_list, store_gold, store_texts
+from challenges.corpus import (
+    read_split_gold,
+    read_split_texts,
+    set_code_list,
+    set_id_mapping,
+    store_gold,
+    store_texts,
+)
 from challenges.description import Table
 from challenges.errors import NotAllowed
 from challenges.models import Challenge, Page, Phase, Split, Subtrack
@@ -71,12 +78,16 @@ class _Loader:
     def add_subtracks(self, tables: list[Table], codes: Path | None) -> None:
         users: dict[Path, list[Subtrack]] = {}
         for table in tables:
-            code_list = table.take("codes", str, "")
+            code_list, mapping = table.take("codes", str, ""), table.take("mapping", str, "")
             subtrack = table.build(Subtrack, challenge=self.challenge)
             subtrack.save()
             self.subtracks[subtrack.slug] = subtrack
             if code_list:
                 users.setdefault(codes or self.file(table, code_list), []).append(subtrack)
+            if mapping:
+                path = self.file(table, mapping)
+                with path.open("rb") as file:
+                    set_id_mapping(subtrack=subtrack, file=File(file), filename=path.name, actor=self.actor)
         for path, subtracks in users.items():
             with path.open("rb") as file:
                 set_code_list(subtracks=subtracks, file=File(file), filename=path.name, actor=self.actor)
@@ -98,11 +109,13 @@ class _Loader:
     def add_phase(self, table: Table) -> None:
         split = table.choose(table.take("split", str), self.splits, "split")
         training = [table.choose(slug, self.splits, "split") for slug in table.take_texts("training")]
+        subtracks = [table.choose(slug, self.subtracks, "subtrack") for slug in table.take_texts("subtracks")]
         phase = table.build(Phase, challenge=self.challenge, split=split)
         try:
             save_phase(phase=phase, training=training, actor=self.actor, action=f"Added the phase {phase}")
         except NotAllowed as error:
             raise table.fault(str(error)) from error
+        phase.subtracks.set(subtracks)
         queue_baseline(phase)
         self.phases[phase.slug] = phase
 

@@ -38,7 +38,7 @@ def make_baseline(claim: Claim, *, phase_id: int) -> None:
         if _inputs(Phase.objects.get(pk=phase_id)) != inputs:
             return  # Whatever changed them has queued the baseline again.
         phase.runs.filter(team=None, withdrawn_at=None).update(withdrawn_at=timezone.now())
-        for subtrack in phase.challenge.subtracks.all():
+        for subtrack in phase.offered_subtracks:
             results_changed.send(Run, phase=phase, subtrack=subtrack)
         for run in runs:
             run.save()
@@ -63,12 +63,13 @@ def _new_runs(phase: Phase) -> list[Run]:
         training = [annotations_of(gold) for gold in with_mentions if gold.subtrack == teacher]
         return predict(training, texts_of(phase.split), max_distance=phase.baseline_distance)
 
+    corpora = sorted({split.corpus_name for split in phase.training.all()} - {""})
     runs = []
-    for subtrack in phase.challenge.subtracks.all() if phase.split.texts else []:
+    for subtrack in phase.offered_subtracks if phase.split.texts else []:
         if teacher := _teacher(subtrack, [gold.subtrack for gold in with_mentions]):
             with receiving(_as_file(lookup(teacher), subtrack), sender=None) as upload:
                 name = f"Levenshtein lookup, distance {phase.baseline_distance}"
-                runs.append(Run(phase=phase, subtrack=subtrack, upload=upload, name=name))
+                runs.append(Run(phase=phase, subtrack=subtrack, upload=upload, name=name, trained_on=corpora))
     return runs
 
 

@@ -29,11 +29,19 @@ KEPT_FOR = timedelta(days=1)
 
 
 def request_check(
-    *, sender: User, phase: Phase, subtrack: Subtrack | None, file: File, name: str = ""
+    *,
+    sender: User,
+    phase: Phase,
+    subtrack: Subtrack | None,
+    file: File,
+    name: str = "",
+    trained_on: list[str] | None = None,
 ) -> Check:
     ensure_may_get_texts(sender, phase)
     with receiving(file, sender=sender) as upload, transaction.atomic():
-        check = Check.objects.create(phase=phase, subtrack=subtrack, name=name, upload=upload)
+        check = Check.objects.create(
+            phase=phase, subtrack=subtrack, name=name, trained_on=trained_on, upload=upload
+        )
         queue_job("check_upload", queue=Queue.FRESH, scope=phase.challenge.job_scope, check_id=str(check.id))
     return check
 
@@ -58,7 +66,12 @@ def submit_checked(*, check: Check, sender: User) -> list[Run]:
             raise NotAllowed("This file was just sent. You find it among your team's runs.")
         try:
             runs = submit_runs(
-                sender=sender, phase=check.phase, subtrack=check.subtrack, file=file, name=check.name
+                sender=sender,
+                phase=check.phase,
+                subtrack=check.subtrack,
+                file=file,
+                name=check.name,
+                trained_on=check.trained_on,
             )
         except BaseException:
             owner.update(file=check.upload.file.name)

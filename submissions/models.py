@@ -70,6 +70,9 @@ class Run(models.Model):
     name = models.CharField(max_length=100)
     description = models.TextField(blank=True, max_length=5000)
     method_tags = models.JSONField(default=list, blank=True)
+    trained_on = models.JSONField(
+        null=True, help_text="Which of the challenge's corpora; None if not stated."
+    )
 
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     warnings = models.JSONField(default=list)
@@ -146,6 +149,7 @@ class Check(models.Model):
     phase = models.ForeignKey(Phase, models.CASCADE, related_name="checks")
     subtrack = models.ForeignKey(Subtrack, models.CASCADE, null=True, help_text="A team archive has none.")
     name = models.CharField(max_length=100, blank=True)
+    trained_on = models.JSONField(null=True, help_text="For the runs, if the file is then submitted.")
     upload = models.OneToOneField(Upload, models.CASCADE, related_name="checked")
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     errors = models.JSONField(default=list, help_text="About the file as a whole.")

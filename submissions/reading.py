@@ -25,7 +25,7 @@ def entries_of(upload: Upload, phase: Phase, subtrack: Subtrack | None, name: st
     """The upload as one run of a subtrack or, with none given, as a team archive."""
     if subtrack:
         return [Entry(subtrack, name or PurePosixPath(upload.filename).stem[:100])]
-    subtracks = {subtrack.slug: subtrack for subtrack in phase.challenge.subtracks.all()}
+    subtracks = {subtrack.slug: subtrack for subtrack in phase.offered_subtracks}
     with opened(upload) as source:
         found = find_runs(source, {slug: Kind(subtrack.kind) for slug, subtrack in subtracks.items()})
     return [

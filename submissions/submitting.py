@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
@@ -40,6 +41,7 @@ def submit_runs(
     file: File,
     name: str = "",
     description: str = "",
+    trained_on: list[str] | None = None,
 ) -> list[Run]:
     """Send one run for the sender's team or, with no subtrack, every run of a team archive: all or none."""
     team = participating_team(sender, phase.challenge)
@@ -49,19 +51,33 @@ def submit_runs(
         with transaction.atomic():
             split = phase.split.locked()
             phase = _afresh(phase, split)
+            # The sender may have left, or the team gone, while the file was on its way.
+            if (
+                not Team.objects.select_for_update(no_key=True).filter(pk=team.pk)
+                or team_of(sender, phase.challenge) != team
+            ):
+                raise NotAllowed("You are no longer in the team that this file was sent for.")
             replaced = {
                 each: allowance_of(team, phase, each).admit(count, at=upload.received_at)
                 for each, count in Counter(entry.subtrack for entry in entries).items()
             }
+            told = {"description": description, "trained_on": trained_on}
             runs = [
-                _new_run(team, phase, upload, entry, description, replaced[entry.subtrack].pop())
+                _new_run(team, phase, upload, entry, replaces=replaced[entry.subtrack].pop(), **told)
                 for entry in entries
             ]
             return _take(runs, split, team)
 
 
 def submit_for_team(
-    *, actor: User, team: Team, phase: Phase, subtrack: Subtrack | None, file: File, name: str = ""
+    *,
+    actor: User,
+    team: Team,
+    phase: Phase,
+    subtrack: Subtrack | None,
+    file: File,
+    name: str = "",
+    trained_on: list[str] | None = None,
 ) -> list[Run]:
     """An organizer's upload counts towards the team's quota, but neither that nor a deadline stops it."""
     ensure_organizer(actor, phase.challenge)
@@ -71,9 +87,9 @@ def submit_for_team(
         with transaction.atomic():
             act_as_organizer(actor, team.challenge, f"Uploaded {upload} for {team} to {phase}")
             split = phase.split.locked()
-            return _take(
-                [_new_run(team, _afresh(phase, split), upload, entry) for entry in entries], split, team
-            )
+            phase = _afresh(phase, split)
+            runs = [_new_run(team, phase, upload, entry, trained_on=trained_on) for entry in entries]
+            return _take(runs, split, team)
 
 
 def withdrawal_returns_slot(run: Run) -> bool:
@@ -107,11 +123,20 @@ def withdraw_run(*, run: Run, actor: User) -> Run:
     return run
 
 
-def describe_run(*, run: Run, actor: User, description: str, method_tags: Sequence[str]) -> None:
+def describe_run(
+    *,
+    run: Run,
+    actor: User,
+    description: str,
+    method_tags: Sequence[str],
+    trained_on: list[str] | None = None,
+) -> None:
     """A team may do this at any time, after closing too."""
     _ensure_member(actor, run)
     run.description, run.method_tags = description, list(method_tags)
-    run.save(update_fields=["description", "method_tags"])
+    if trained_on is not None:
+        run.trained_on = trained_on
+    run.save(update_fields=["description", "method_tags", "trained_on"])
 
 
 def _ensure_member(actor: User, run: Run) -> None:
@@ -127,9 +152,7 @@ def _afresh(phase: Phase, split: Split) -> Phase:
     return fresh
 
 
-def _new_run(
-    team: Team, phase: Phase, upload: Upload, entry: Entry, description: str = "", replaces: Run | None = None
-) -> Run:
+def _new_run(team: Team, phase: Phase, upload: Upload, entry: Entry, **fields: Any) -> Run:
     return Run(
         team=team,
         phase=phase,
@@ -137,8 +160,7 @@ def _new_run(
         subtrack=entry.subtrack,
         name=entry.name,
         path=entry.path,
-        description=description,
-        replaces=replaces,
+        **fields,
     )
 
 

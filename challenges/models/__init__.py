@@ -2,7 +2,7 @@ from .audit import AuditEntry
 from .challenge import Announcement, Challenge, Page, Resource
 from .phase import Phase, ReportedResult, ScoresShown
 from .split import GoldVersion, Split, SubtrackGold
-from .subtrack import CodeList, Subtrack
+from .subtrack import CodeList, IdMapping, Subtrack
 from .team import Extension, Invitation, Membership, Team
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "CodeList",
     "Extension",
     "GoldVersion",
+    "IdMapping",
     "Invitation",
     "Membership",
     "Page",

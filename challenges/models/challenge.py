@@ -46,6 +46,11 @@ class Challenge(models.Model):
         return timedelta(hours=self.grace_hours)
 
     @property
+    def corpus_names(self) -> list[str]:
+        """A challenge whose splits name their corpora evaluates across corpora."""
+        return list(dict.fromkeys(self.splits.exclude(corpus_name="").values_list("corpus_name", flat=True)))
+
+    @property
     def job_scope(self) -> str:
         return f"challenge:{self.pk}"
 

@@ -30,6 +30,9 @@ class Phase(models.Model):
         verbose_name="training data",
         help_text="Teams download these splits when the phase opens, and the baseline learns from them.",
     )
+    subtracks = models.ManyToManyField(
+        Subtrack, blank=True, related_name="+", help_text="Those that it takes runs for. With none, all."
+    )
     opens_at = models.DateTimeField()
     closes_at = models.DateTimeField(null=True, blank=True, help_text="With none, it stays open.")
     runs_per_team = models.PositiveIntegerField(
@@ -55,6 +58,10 @@ class Phase(models.Model):
     def clean(self) -> None:
         if self.opens_at and self.closes_at and self.closes_at <= self.opens_at:
             raise ValidationError({"closes_at": "A phase closes after it opens."})
+
+    @property
+    def offered_subtracks(self) -> models.QuerySet[Subtrack]:
+        return self.subtracks.all() or self.challenge.subtracks.all()
 
     @property
     def has_opened(self) -> bool:

@@ -1,11 +1,11 @@
 from django.conf import settings
 from django.db import models
 
-from evaluation.settings import Rules
+from evaluation.settings import can_be_gamed
 
 from .challenge import Challenge
 from .fields import random_path
-from .subtrack import ALL, Subtrack
+from .subtrack import ALL, Subtrack, plain_settings
 
 
 class Split(models.Model):
@@ -14,6 +14,11 @@ class Split(models.Model):
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="splits")
     slug = models.SlugField("short name")
     title = models.CharField(max_length=100)
+    corpus_name = models.CharField(
+        max_length=100,
+        blank=True,
+        help_text="Only for a challenge over several corpora: the one that this split is part of.",
+    )
     opaque_names = models.BooleanField(
         default=False, help_text="Release the texts under random names, which can't give the background away."
     )
@@ -90,4 +95,4 @@ class SubtrackGold(models.Model):
 
     @property
     def can_be_gamed(self) -> bool:
-        return bool(self.scoring["rules"] != Rules.STANDARD)
+        return can_be_gamed(plain_settings(self.scoring))

@@ -1,10 +1,12 @@
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
 
 from evaluation.scoring import METRICS
-from evaluation.settings import Kind, Rules
+from evaluation.settings import Kind, Rules, Settings, Spans, why_invalid
 
 from .challenge import Challenge
 from .fields import random_path, validate_word_pairs, validate_words
@@ -17,6 +19,18 @@ class CodeList(models.Model):
     """A list of valid codes. It never changes: gold versions refer to it."""
 
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="code_lists")
+    filename = models.CharField(max_length=255)
+    file = models.FileField(upload_to=random_path)
+    size = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return self.filename
+
+
+class IdMapping(models.Model):
+    """A table from other vocabularies' ids to a subtrack's. It never changes: gold versions refer to it."""
+
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="id_mappings")
     filename = models.CharField(max_length=255)
     file = models.FileField(upload_to=random_path)
     size = models.PositiveIntegerField()
@@ -51,10 +65,24 @@ class Subtrack(models.Model):
     rules = models.CharField(
         "rule set", max_length=30, choices=[(each.value,) * 2 for each in Rules], default=Rules.STANDARD.value
     )
+    spans = models.CharField(
+        "span matching",
+        max_length=10,
+        choices=[(each.value,) * 2 for each in Spans],
+        default=Spans.EXACT.value,
+        blank=True,
+        help_text="Near allows one end to be off by a character. Nested allows either span inside the other.",
+    )
+    skip_discontinuous = models.BooleanField(
+        default=False, help_text="Leave mentions of several fragments out of gold and runs."
+    )
     max_depth = models.PositiveIntegerField(
         null=True, blank=True, help_text="Coding keeps only this many codes for each document."
     )
     code_list = models.ForeignKey(CodeList, models.RESTRICT, null=True, blank=True, related_name="subtracks")
+    id_mapping = models.ForeignKey(
+        IdMapping, models.RESTRICT, null=True, blank=True, related_name="subtracks"
+    )
 
     class Meta:
         ordering = ("id",)
@@ -83,9 +111,31 @@ class Subtrack(models.Model):
             raise ValidationError("NER has no codes to exclude.")
         if self.max_depth is not None and (not coding or self.max_depth == 0):
             raise ValidationError("Only Coding has a maximum depth, which is at least 1.")
+        self.spans = self.spans or Spans.EXACT.value
+        if self.rules in list(Rules) and self.spans in list(Spans):
+            codes = frozenset[str]() if self.code_list_id else None
+            if reason := why_invalid(replace(plain_settings(self.scoring), valid_codes=codes)):
+                raise ValidationError(reason)
 
     @property
     def scoring(self) -> dict[str, Any]:
         """Whatever changes a score. A gold version keeps a copy."""
-        names = ("kind", "labels", "aliases", "without", "rules", "max_depth", "code_list_id")
+        names = (
+            *("kind", "labels", "aliases", "without", "rules", "max_depth", "spans", "skip_discontinuous"),
+            *("code_list_id", "id_mapping_id"),
+        )
         return {name: getattr(self, name) for name in names}
+
+
+def plain_settings(scoring: Mapping[str, Any]) -> Settings:
+    """The library's settings for a subtrack's `scoring`, less those that are kept in files."""
+    return Settings(
+        kind=Kind(scoring["kind"]),
+        labels=tuple(scoring["labels"]),
+        aliases=scoring["aliases"],
+        without=tuple(scoring["without"]),
+        rules=Rules(scoring["rules"]),
+        max_depth=scoring["max_depth"],
+        spans=Spans(scoring["spans"]),
+        skip_discontinuous=scoring["skip_discontinuous"],
+    )

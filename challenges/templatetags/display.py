@@ -43,6 +43,12 @@ def metric_name(metric: str) -> str:
 
 
 @register.filter
+def shade(figure: object) -> str:
+    """The class that shades a cell by its score. The content security policy allows no inline style."""
+    return f"shade-{round(figure * 10)}" if isinstance(figure, int | float) else ""
+
+
+@register.filter
 def item(mapping: Mapping[Any, Any], key: Any) -> Any:
     return mapping.get(key)
 

@@ -24,17 +24,22 @@ ROWS_A_PAGE = 100
 def current_board(request: HttpRequest, challenge: str) -> HttpResponse:
     """Go to the board of the latest phase that has opened."""
     found = find_challenge(request.user, challenge)
-    phases, subtrack = list(found.phases.all()), found.subtracks.first()
-    if not phases or subtrack is None:
+    phases = list(found.phases.all())
+    if not phases or not found.subtracks.exists():
         return render(request, "leaderboard/none.html", {"challenge": found})
+    if found.corpus_names:
+        return redirect("summary", challenge)
     phase = ([each for each in phases if each.has_opened] or phases[:1])[-1]
-    return redirect("board", challenge, phase.slug, subtrack.slug)
+    return redirect("board", challenge, phase.slug, phase.offered_subtracks[0].slug)
 
 
 @require_safe
 def board(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> HttpResponse:
     found = find_phase(request.user, challenge, phase)
-    track = get_object_or_404(found.challenge.subtracks, slug=subtrack)
+    track, offered = get_object_or_404(found.challenge.subtracks, slug=subtrack), found.offered_subtracks
+    if track not in offered:
+        # The switch between phases keeps the subtrack, which this one lacks.
+        return redirect("board", challenge, phase, offered[0].slug)
     standings = live_standings(found, track)
     seen = board_for(standings, sight_of(request.user, found), request.GET)
     context = {

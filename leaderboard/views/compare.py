@@ -23,7 +23,7 @@ MOST_CHOICES = 500
 @require_safe
 def compare(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> HttpResponse:
     found = find_phase(request.user, challenge, phase)
-    track = get_object_or_404(found.challenge.subtracks, slug=subtrack)
+    track = get_object_or_404(found.offered_subtracks, slug=subtrack)
     sight = sight_of(request.user, found)
     if not sight.board:
         raise PermissionDenied("Runs can be compared once the results are published.")

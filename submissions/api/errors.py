@@ -24,7 +24,7 @@ def errors(*codes: int) -> dict[int, type[ErrorSerializer]]:
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refused):
         findings = [finding.to_json() for finding in error.errors]
-        return Response({"detail": str(error), "errors": findings}, status.HTTP_422_UNPROCESSABLE_ENTITY)
+        return Response({"detail": str(error), "errors": findings}, status.HTTP_409_CONFLICT)
     if isinstance(error, NotAllowed):
         limited = isinstance(error, TooManyUploads)
         return Response(

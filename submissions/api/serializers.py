@@ -16,19 +16,31 @@ def scores_field(**options: Any) -> serializers.DictField:
     return serializers.DictField(child=figures, help_text="Each variant's figure for each metric.", **options)
 
 
+def _optional_text(max_length: int, **options: Any) -> serializers.RegexField:
+    """No field takes a NUL; the pattern has the schema say so."""
+    return serializers.RegexField(
+        r"^[^\x00]*$", max_length=max_length, required=False, allow_blank=True, **options
+    )
+
+
 class ArchiveUploadSerializer(serializers.Serializer):
     file = serializers.FileField(allow_empty_file=True)
-    description = serializers.CharField(max_length=5000, required=False, allow_blank=True)
+    description = _optional_text(5000)
+    trained_on = serializers.ListField(
+        child=_optional_text(100),
+        required=False,
+        help_text="Given once for each of the challenge's corpora that the system was trained on, or `none`.",
+    )
 
 
 class RunUploadSerializer(ArchiveUploadSerializer):
     subtrack = serializers.SlugField()
-    name = serializers.CharField(max_length=100, required=False, allow_blank=True)
+    name = _optional_text(100)
 
 
 class CheckUploadSerializer(serializers.Serializer):
     file = serializers.FileField(allow_empty_file=True)
-    subtrack = serializers.SlugField(required=False, help_text="Leave it out for a team archive.")
+    subtrack = _optional_text(50, help_text="Leave it out for a team archive.")
 
 
 class FindingSerializer(serializers.Serializer):
@@ -67,6 +79,9 @@ class RunSerializer(WithErrors):
     awaits_gold = serializers.BooleanField(
         source="run.awaits_gold", help_text="It passed its check, and stays queued until there is a gold."
     )
+    trained_on = serializers.ListField(
+        source="run.trained_on", child=serializers.CharField(), allow_null=True
+    )
     withdrawn_at = serializers.DateTimeField(source="run.withdrawn_at", allow_null=True)
     disqualification = serializers.CharField(source="run.disqualification", allow_blank=True)
     receipt = ReceiptSerializer(allow_null=True)
@@ -103,7 +118,7 @@ class CheckSerializer(WithErrors):
 
 
 class RescoreRequestSerializer(serializers.Serializer):
-    phase = serializers.SlugField(required=False, help_text="Leave it out for every phase.")
+    phase = _optional_text(50, help_text="Leave it out for every phase.")
 
 
 class RescoringSerializer(serializers.Serializer):

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.models import User
+from challenges.errors import NotAllowed
 from challenges.models import Phase, Subtrack
 from challenges.roles import ensure_organizer, find_challenge, find_phase, participating_team
 
@@ -20,11 +21,12 @@ from ..checking import find_check, request_check
 from ..models import Rescoring, Run
 from ..rescoring import rescore
 from ..submitting import submit_runs
+from ..training import training_corpora
 from ..visibility import SeenRun, find_run, see_runs_of, sight_of
 from . import serializers as shapes
 from .errors import errors
 
-UPLOAD_ERRORS = errors(400, 403, 409, 413, 415, 422, 429)
+UPLOAD_ERRORS = errors(400, 403, 409, 413, 415, 429)
 
 
 class BaseView(APIView):
@@ -48,6 +50,11 @@ class UploadView(BaseView):
 
     def upload(self, shape: type[serializers.Serializer], phase: Phase) -> dict[str, Any]:
         given = self.given(shape)
+        if names := list(filter(None, given.pop("trained_on", []))):
+            try:
+                given["trained_on"] = training_corpora(phase.challenge, names)
+            except ValueError as error:
+                raise NotAllowed(str(error)) from error
         return given | {
             "sender": self.user,
             "phase": phase,
@@ -127,7 +134,7 @@ class CheckView(BaseView):
 class RescoreView(BaseView):
     @extend_schema(
         operation_id="rescore",
-        request=shapes.RescoreRequestSerializer,
+        request={"application/json": shapes.RescoreRequestSerializer},
         responses={202: shapes.RescoringSerializer} | errors(400, 403, 415),
     )
     def post(self, request: Request, challenge: str) -> Response:
@@ -150,7 +157,7 @@ class RescoringView(BaseView):
 
 
 def _subtrack(phase: Phase, slug: str | None) -> Subtrack | None:
-    subtracks = {subtrack.slug: subtrack for subtrack in phase.challenge.subtracks.all()}
+    subtracks = {subtrack.slug: subtrack for subtrack in phase.offered_subtracks}
     if slug and slug not in subtracks:
         raise Http404(f"There is no subtrack “{slug}”. Choose from {', '.join(subtracks)}.")
     return subtracks[slug] if slug else None

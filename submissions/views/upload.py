@@ -105,7 +105,7 @@ def _context(request: UserRequest, phase: Phase) -> dict[str, Any]:
         context["obstacle"] = str(error)
     if team := team_of(request.user, phase.challenge):
         now = timezone.now()
-        allowances = [allowance_of(team, phase, subtrack) for subtrack in phase.challenge.subtracks.all()]
+        allowances = [allowance_of(team, phase, subtrack) for subtrack in phase.offered_subtracks]
         context["team"] = team
         context["allowances"] = [(each, each.grace_ends_at(now)) for each in allowances]
         context["may_submit"] = any(each.is_timely(now) or each.replaceable(now) for each in allowances)

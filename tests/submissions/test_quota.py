@@ -7,6 +7,7 @@ from challenges.errors import NotAllowed
 from challenges.models import Extension, Team
 from submissions.models import Run
 from submissions.quota import allowance_of
+from submissions.reading import entries_of
 from submissions.submitting import submit_for_team, withdraw_run
 from submissions.uploads import TooManyUploads
 from tests.fixtures.boards import board
@@ -170,3 +171,14 @@ def test_membership_locks_at_the_first_counted_run(task):
     assert not Team.objects.get(pk=task.team.pk).is_locked
     task.send()
     assert Team.objects.get(pk=task.team.pk).is_locked
+
+
+def test_a_member_who_leaves_during_an_upload_spends_no_run(task, monkeypatch):
+    def leave_then_list(*arguments):
+        task.team.memberships.filter(user=task.member).delete()
+        return entries_of(*arguments)
+
+    monkeypatch.setattr("submissions.submitting.entries_of", leave_then_list)
+    with pytest.raises(NotAllowed, match="no longer in the team"):
+        task.send()
+    assert left(task) == 5

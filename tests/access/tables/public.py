@@ -12,6 +12,11 @@ def publication(task):
     return {"number": publish_results(phase=task.close(), actor=task.organizer).number}
 
 
+def corpora(task):
+    task.challenge.splits.update(corpus_name="Cases")
+    return {}
+
+
 def ner(task):
     return {"subtrack": "ner"}
 
@@ -24,6 +29,7 @@ ROUTES = [
     Route("current-board", "GET", EVERYBODY),
     Route("board", "GET", EVERYBODY, ner),
     Route("api-board", "GET", EVERYBODY, ner),
+    Route("summary", "GET", EVERYBODY, corpora),
     Route("compare", "GET", {ORGANIZER}, ner),
     Route("publication", "GET", EVERYBODY, publication),
     Route("published-board", "GET", EVERYBODY, lambda task: publication(task) | ner(task)),

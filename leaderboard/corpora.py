@@ -1,0 +1,44 @@
+"""The columns of a cross-corpus challenge's summary, as one person may see them."""
+
+from django.urls import reverse
+
+from accounts.types import Viewer
+from challenges.models import Challenge, Phase, Subtrack
+from submissions.visibility import sight_of
+
+from .live import live_standings
+from .summary import Column
+
+
+def phases_by_corpus(challenge: Challenge) -> dict[str, list[Phase]]:
+    """A corpus stands for the split of its latest phase that has opened, and has all the phases on that."""
+    named = challenge.phases.exclude(split__corpus_name="").select_related("split")
+    phases = [phase for phase in named if phase.has_opened]
+    splits = {phase.split.corpus_name: phase.split for phase in phases}
+    return {
+        corpus: [phase for phase in phases if phase.split == splits[corpus]]
+        for corpus in challenge.corpus_names
+        if corpus in splits
+    }
+
+
+def summary_columns(challenge: Challenge, viewer: Viewer, kind: str) -> list[Column]:
+    """One kind at a time: an average over NER and Norm would mean nothing."""
+    columns: dict[tuple[Subtrack, str], Column] = {}
+    for corpus, phases in phases_by_corpus(challenge).items():
+        for phase in phases:
+            sight = sight_of(viewer, phase)
+            for subtrack in phase.offered_subtracks.filter(kind=kind):
+                standings, earlier = (
+                    live_standings(phase, subtrack).seen_with(sight),
+                    columns.get((subtrack, corpus)),
+                )
+                columns[subtrack, corpus] = Column(
+                    entity_type=subtrack.title,
+                    corpus=corpus,
+                    metric=subtrack.primary_metric,
+                    entries=[*(earlier.entries if earlier else ()), *standings.entries],
+                    is_ranked=standings.is_ranked and (not earlier or earlier.is_ranked),
+                    url=reverse("board", args=[challenge.slug, phase.slug, subtrack.slug]),
+                )
+    return [columns[key] for key in sorted(columns, key=lambda key: key[0].pk)]

@@ -1,0 +1,121 @@
+"""A board of systems by corpus and entity type. It knows nothing of the database, or of who is looking.
+
+A system is a team's runs of one name. Averages are of the figures as shown, so they tell nothing more.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from challenges.models.subtrack import ALL
+from submissions.visibility import PLACES
+
+from .ranking import Entry, RowKind
+
+
+@dataclass(frozen=True)
+class Column:
+    entity_type: str
+    corpus: str
+    metric: str
+    entries: Sequence[Entry]
+    """In order of receipt."""
+    is_ranked: bool = True
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    figure: float
+    in_corpus: bool | None
+    """None if the run doesn't say what it was trained on."""
+    run_id: str | None
+
+
+@dataclass(frozen=True)
+class TypeResults:
+    """One system on one entity type, with a result or None for each corpus that has the type."""
+
+    entity_type: str
+    results: list[Result | None]
+
+    @property
+    def average(self) -> float | None:
+        return _complete_mean(self.results)
+
+    @property
+    def in_corpus(self) -> float | None:
+        return _mean([each.figure for each in self.results if each and each.in_corpus])
+
+    @property
+    def cross_corpus(self) -> float | None:
+        return _mean([each.figure for each in self.results if each and each.in_corpus is False])
+
+    @property
+    def drop(self) -> float | None:
+        if self.in_corpus is None or self.cross_corpus is None:
+            return None
+        return round(self.in_corpus - self.cross_corpus, PLACES)
+
+
+@dataclass(frozen=True)
+class System:
+    kind: RowKind
+    team: str
+    name: str
+    types: list[TypeResults]
+    rank: int | None = None
+
+    @property
+    def average(self) -> float | None:
+        return _complete_mean([result for each in self.types for result in each.results])
+
+
+def by_type(columns: Iterable[Column]) -> dict[str, list[Column]]:
+    groups: dict[str, list[Column]] = {}
+    for column in columns:
+        groups.setdefault(column.entity_type, []).append(column)
+    return groups
+
+
+def summarise(columns: Sequence[Column]) -> list[System]:
+    """Best average first, then the systems with none. Of a system's runs on a corpus, the last counts."""
+    groups = {name: list(map(_results, group)) for name, group in by_type(columns).items()}
+    keys = dict.fromkeys(key for group in groups.values() for results in group for key in results)
+    systems = [
+        System(*key, [TypeResults(name, [each.get(key) for each in group]) for name, group in groups.items()])
+        for key in keys
+    ]
+    systems.sort(key=lambda system: 1 if system.average is None else -system.average)
+    return _ranked(systems) if all(column.is_ranked for column in columns) else systems
+
+
+def _results(column: Column) -> dict[tuple[RowKind, str, str], Result]:
+    return {
+        (entry.kind, entry.team, entry.run): Result(
+            figure, None if entry.trained_on is None else column.corpus in entry.trained_on, entry.run_id
+        )
+        for entry in column.entries
+        if (figure := entry.shown(ALL, column.metric)) is not None
+    }
+
+
+def _ranked(systems: Sequence[System]) -> list[System]:
+    def counts(system: System) -> bool:
+        return system.kind == RowKind.OFFICIAL and system.average is not None
+
+    first_with: dict[float | None, int] = {}
+    for place, system in enumerate(filter(counts, systems), start=1):
+        first_with.setdefault(system.average, place)
+    return [
+        replace(system, rank=first_with[system.average]) if counts(system) else system for system in systems
+    ]
+
+
+def _complete_mean(results: Sequence[Result | None]) -> float | None:
+    """A system that skips a corpus gets no average: skipping the hardest would raise it."""
+    return _mean([each.figure for each in results if each]) if all(results) else None
+
+
+def _mean(figures: Sequence[float]) -> float | None:
+    return round(fmean(figures), PLACES) if figures else None

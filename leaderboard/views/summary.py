@@ -1,0 +1,35 @@
+"""The summary board of a challenge over several corpora."""
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from challenges.models.subtrack import KINDS
+from challenges.roles import find_challenge
+
+from ..corpora import summary_columns
+from ..summary import by_type, summarise
+from .boards import ROWS_A_PAGE
+
+
+@require_safe
+def summary(request: HttpRequest, challenge: str) -> HttpResponse:
+    found = find_challenge(request.user, challenge)
+    kinds = {kind: KINDS[kind] for kind in found.subtracks.values_list("kind", flat=True)}
+    if not found.corpus_names or not kinds:
+        raise Http404("This challenge doesn't evaluate across corpora.")
+    kind = request.GET.get("kind", "")
+    kind = kind if kind in kinds else next(iter(kinds))
+    columns = summary_columns(found, request.user, kind)
+    page = Paginator(summarise(columns), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "challenge": found,
+        "kinds": list(kinds.items()),
+        "kind": kind,
+        "groups": list(by_type(columns).items()),
+        "metrics": list(dict.fromkeys(column.metric for column in columns)),
+        "page": page,
+        "drops": [(system, each) for system in page for each in system.types if each.drop is not None],
+    }
+    return render(request, "leaderboard/summary.html", context)
