@@ -1,0 +1,141 @@
+"""While a phase is blind, nothing that anybody but its organizers can fetch depends on its gold.
+
+Every address that an organizer's pages link to is fetched under two golds. They rank the teams in opposite
+orders, and score different documents.
+"""
+
+import io
+import re
+import zipfile
+from html import unescape
+from urllib.parse import urljoin, urlsplit
+
+import pytest
+from django.conf import settings
+from django.core import mail
+from django.db import transaction
+
+from leaderboard import live
+from submissions.models import Run
+from submissions.rescoring import preview_gold, switch_gold
+from tests.fixtures.boards import board
+from tests.fixtures.task import CASES, client_of, files_in, perfect, work
+
+SECRET_CODE = "9731/3"
+LINK = re.compile(r'(?:href|src|hx-get)="([^"#]+)')
+CSRF = re.compile(rb'name="csrfmiddlewaretoken" value="\w+"')
+
+
+def secret(document, start, end, text):
+    return {
+        f"{document}.ann": f"T9\tMORFOLOGIA_NEOPLASIA {start} {end}\t{text}\n"
+        f"#9\tAnnotatorNotes T9\t{SECRET_CODE}\n"
+    }
+
+
+def annotations(folder):
+    return {name: content for name, content in files_in(CASES / folder).items() if name.endswith(".ann")}
+
+
+GOLDS = [
+    annotations("gold") | secret("caso4", 0, 7, "Control"),
+    annotations("runs/clean") | secret("caso3", 19, 25, "fiebre"),
+]
+
+
+def content_of(response):
+    body = response.getvalue()
+    if zipfile.is_zipfile(io.BytesIO(body)):
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            body = b"".join(member.filename.encode() + archive.read(member) for member in archive.infolist())
+    headers = [response.get(name) for name in ("Location", "Content-Disposition")]
+    return response.status_code, headers, CSRF.sub(b"", body)
+
+
+def crawl(user, addresses):
+    """What the person gets from those addresses, and from all that they lead to."""
+    client, found, waiting = client_of(user), {}, list(addresses)
+    while waiting:
+        url = waiting.pop()
+        # Switches combine into many addresses; one or two at a time show all that they can.
+        if url in found or url.startswith(("/static/", "/accounts/")) or url.count("&") > 1:
+            continue
+        found[url] = status, (location, _), body = content_of(client.get(url))
+        assert status < 500, url
+        links = [*map(unescape, LINK.findall(body.decode(errors="replace"))), *filter(None, [location])]
+        waiting += [urljoin(url, link) for link in links if not urlsplit(link).scheme]
+    return found
+
+
+def starting_points(task):
+    phase = "challenges/task/phases/test"
+    first, second = task.phase.runs.filter(subtrack__slug="norm").exclude(team=None)
+    return [
+        "/",
+        f"/api/v1/{phase}/runs/",
+        f"/{phase}/leaderboard/norm/compare/?first={first.id}&second={second.id}",
+        *(f"/api/v1/runs/{run.id}/" for run in Run.objects.all()),
+        *(
+            f"/api/v1/{phase}/leaderboard/{subtrack}/{query}"
+            for subtrack in ("ner", "norm", "coding")
+            for query in ("", "?runs=all&sort=recall")
+        ),
+    ]
+
+
+def stored_files(task):
+    parts = task.phase.split.gold.parts.all()
+    return [
+        settings.MEDIA_ROOT / str(file) for file in [parts[0].annotations, task.team.runs.first().upload.file]
+    ]
+
+
+@pytest.fixture
+def blind(task):
+    task.edit_phase(scores_shown="on_publication")
+    task.add_phase()
+    task.score()
+    task.score(perfect(), sender=task.rival)
+    return task
+
+
+def test_nobody_but_organizers_can_tell_two_golds_apart(blind):
+    addresses, worlds, leaders = starting_points(blind), [], []
+    for gold in GOLDS:
+        with transaction.atomic():
+            live._shelf.cache_clear()
+            version = blind.new_gold(gold, subtracks=("ner", "norm", "coding"))
+            preview_gold(version=version, actor=blind.organizer)
+            work()
+            switch_gold(version=version, actor=blind.organizer)
+            # Some pages ask a worker for their content.
+            crawl(blind.organizer, addresses)
+            work()
+            organizers = crawl(blind.organizer, addresses)
+            addresses = addresses if worlds else list(organizers)
+            others = {
+                user: crawl(user, addresses) for user in (None, blind.outsider, blind.rival, blind.teammate)
+            }
+            worlds.append((organizers, others))
+            leaders.append(board(blind.organizer)[0][1:])
+            transaction.set_rollback(True)
+
+    assert leaders == [("Sauce", pytest.approx(12 / 13)), ("Roble", pytest.approx(0.8))]
+    (organizers, first), (_, second) = worlds
+    for user in first:
+        assert [url for url in first[user] if first[user][url] != second[user].get(url)] == [], user
+    shown_to_organizers = b"".join(body for *_, body in organizers.values())
+    shown_to_others = b"".join(body for pages in first.values() for *_, body in pages.values())
+    mailed = "".join(str(message.message()) for message in mail.outbox).encode()
+    assert mailed
+    for marker in (b"0.923", SECRET_CODE.encode()):
+        assert marker in shown_to_organizers
+        assert marker not in shown_to_others + mailed
+
+
+def test_no_stored_file_has_an_address(blind):
+    for path in stored_files(blind):
+        name = path.relative_to(settings.MEDIA_ROOT)
+        assert path.exists()
+        for prefix in ("/", "/static/", "/media/", "/files/"):
+            assert client_of(blind.organizer).get(f"{prefix}{name}", follow=True).status_code == 404
