@@ -13,6 +13,7 @@ from challenges.errors import NotAllowed
 from challenges.models import Challenge, Phase, ScoresShown, Split, Subtrack
 from challenges.roles import act_as_organizer
 from challenges.stored import annotations_of, texts_of
+from evaluation.reading.wording import counted
 from evaluation.settings import Kind, Rules
 
 from .giveaway import how_names_give_away
@@ -102,7 +103,8 @@ def _of_split(split: Split, subtracks: list[Subtrack]) -> Iterator[Item]:
         yield Item(State.WARN, f"{split} has no gold for {', '.join(lacking)}.{meanwhile}", "Upload it", url)
     else:
         yield Item(
-            State.OK, f"{split} has {split.documents:,} texts" + (" and its gold." if with_gold else ".")
+            State.OK,
+            f"{split} has {counted(split.documents, 'text')}" + (" and its gold." if with_gold else "."),
         )
     if how := giveaway_of(split):
         text = f"The names in {split} give the background away: {how}."
@@ -127,3 +129,8 @@ def _of_phase(phase: Phase) -> Iterator[Item]:
         yield Item(State.WARN, text, "Give it a closing time", url)
     if not phase.training.exists():
         yield Item(State.WARN, f"{phase} has no training data, and so no baseline.", "Choose some", url)
+    for split in phase.training.filter(gold_released=False, phases__isnull=False).distinct():
+        text = (
+            f"{phase} trains on {split}, which a phase is scored on. Teams get it once its gold is released."
+        )
+        yield Item(State.WARN, text, "See the split", reverse("split", args=[phase.challenge.slug, split.pk]))

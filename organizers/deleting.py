@@ -29,6 +29,8 @@ def what_keeps(record: Challenge | Part | CorpusFile) -> str | None:
     if isinstance(record, Phase):
         uses["It has published results."] = record.publications.all()
         uses["A resource opens with it. Change that first."] = record.resources.all()
+    if isinstance(record, Subtrack):
+        uses["It has published results."] = record.golds.filter(version__publications__isnull=False)
     if isinstance(record, Split):
         uses["A phase is scored on it."] = record.phases.all()
         uses["A phase has it as training data."] = record.trained_phases.all()

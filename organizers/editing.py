@@ -64,6 +64,12 @@ def save_subtrack(*, subtrack: Subtrack, codes: File | None = None, actor: User)
     before = Subtrack.objects.filter(pk=subtrack.pk).first()
     if before and before.kind != subtrack.kind and (before.golds.exists() or before.runs.exists()):
         raise NotAllowed(f"{before} has gold or runs, so its kind stays. Add another subtrack instead.")
+    if (
+        before
+        and before.slug != subtrack.slug
+        and before.golds.filter(version__publications__isnull=False).exists()
+    ):
+        raise NotAllowed(CITED)
     _save(subtrack, subtrack.challenge, actor)
     if codes:
         set_code_list(subtracks=[subtrack], file=codes, filename=codes.name or "codes", actor=actor)

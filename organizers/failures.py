@@ -23,7 +23,15 @@ WORK = {
     "make_baseline": "Making the baseline",
     "import_corpus": "Importing texts or gold",
     "send_mail": "Sending mail",
+    "board_statistics": "Testing a board's differences",
+    "complete_publication": "Testing a publication's differences",
+    "compare_runs": "Comparing two runs",
+    "analyse_run": "Analysing a run's errors",
+    "analyse_board": "Analysing a board's errors",
+    "make_silver": "Making the silver standard",
 }
+NOT_RETRIED = ("check_upload", "compare_runs")
+"""Somebody asked for these and was told that they failed. Asking again starts them afresh."""
 
 
 def jobs_of(challenge: Challenge) -> QuerySet[Job]:
@@ -44,8 +52,8 @@ def retry_job(*, challenge: Challenge, job: Job, actor: User) -> None:
     deleted, _ = jobs_of(challenge).filter(pk=job.pk, state=Job.State.FAILED).delete()
     if not deleted:
         raise NotAllowed("Only work that has failed can be tried again.")
-    if job.name == "check_upload":
-        raise NotAllowed("A check belongs to its sender, who can send the file again at no cost.")
+    if job.name in NOT_RETRIED:
+        raise NotAllowed("Whoever asked for this can ask again, at no cost.")
     if job.name == "score_upload":
         _revive(_runs_of(job))
     if job.name == "import_corpus":

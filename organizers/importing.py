@@ -32,7 +32,7 @@ from submissions.rescoring import preview_gold
 
 from .giveaway import how_names_give_away
 from .models import CorpusFile, CorpusImport
-from .places import Place, find_places, narrow
+from .places import Place, find_places
 
 Address = tuple[int, int]
 """A corpus file's id, and the number of one of its places."""
@@ -42,7 +42,7 @@ def add_corpus_file(*, challenge: Challenge, file: File, actor: User) -> CorpusF
     ensure_organizer(actor, challenge)
     filename = "".join(filter(str.isprintable, file.name or ""))[-255:] or "corpus"
     with open_source(file, name=filename, limits=settings.LIMITS) as source:
-        stored = CorpusFile(challenge=challenge, filename=filename, places=find_places(source))
+        stored = CorpusFile(challenge=challenge, filename=filename, places=list(find_places(source)))
     stored.file.save("corpus", file, save=False)
     with transaction.atomic():
         act_as_organizer(actor, challenge, f"Uploaded the corpus file {filename}")
@@ -62,7 +62,7 @@ def request_import(
     request = CorpusImport(
         split=split, actor=actor, texts=texts, gold={str(each.pk): place for each, place in gold.items()}
     )
-    act_as_organizer(actor, split.challenge, f"Started for the split {split}: {request}")
+    act_as_organizer(actor, split.challenge, f"Started the {str(request).lower()} for the split {split}")
     if split.first_run_at and (texts or not gold):
         raise NotAllowed(f"Teams have sent runs for the texts of {split}, so these and their names stay.")
     request.save()
@@ -103,7 +103,7 @@ class _Reader:
     warnings: list[Finding] = field(default_factory=list)
     steps_begun: int = 0
     files: ExitStack = field(default_factory=ExitStack)
-    sources: dict[int, Source] = field(default_factory=dict)
+    places: dict[int, dict[Place, Source]] = field(default_factory=dict)
 
     def read(self) -> None:
         split = self.request.split
@@ -146,7 +146,7 @@ class _Reader:
             )
             for file_id in {file_id for file_id, _ in self.request.texts}
             for place in places_of(self._file(file_id))
-            if is_text(place.path)
+            if is_text(place.path) and not place.has_texts
         ]
         # Without a gold, the checklist can't know the background. Here the folders tell.
         folders = [{document_name(entry.path) for entry in source.entries} for source in sources]
@@ -193,13 +193,13 @@ class _Reader:
     def _open(self, address: Address) -> Source:
         file_id, number = address
         file = self._file(file_id)
-        if file_id not in self.sources:
+        if file_id not in self.places:
             stream = self.files.enter_context(default_storage.open(str(file.file)))
-            self.sources[file_id] = self.files.enter_context(
-                open_source(stream, name=file.filename, limits=settings.LIMITS)
-            )
-        places = places_of(file)
-        return narrow(self.sources[file_id], places[number], places)
+            source = self.files.enter_context(open_source(stream, name=file.filename, limits=settings.LIMITS))
+            self.places[file_id] = find_places(source)
+        if (place := places_of(file)[number]) not in self.places[file_id]:
+            raise NotAllowed(f"An earlier version of Baremo listed {file} otherwise. Upload it again.")
+        return self.places[file_id][place]
 
     def _file(self, file_id: int) -> CorpusFile:
         file = self.request.split.challenge.corpus_files.filter(pk=file_id).first()

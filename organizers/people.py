@@ -16,7 +16,7 @@ from .notices import mail_teams
 
 @transaction.atomic
 def add_organizer(*, challenge: Challenge, user: User, actor: User) -> Team | None:
-    """An organizer sees the gold, so their team turns unofficial for good. It gives that team."""
+    """An organizer sees the gold, so adding one turns their team unofficial. It gives that team."""
     team = team_of(user, challenge)
     action = f"Added {user.email} as an organizer" + (f", which makes {team} unofficial" if team else "")
     act_as_organizer(actor, challenge, action)
@@ -24,8 +24,6 @@ def add_organizer(*, challenge: Challenge, user: User, actor: User) -> Team | No
         raise NotAllowed(f"{user.email} is an organizer already.")
     challenge.organizers.add(user)
     if team:
-        team.is_unofficial = True
-        team.save(update_fields=["is_unofficial"])
         for phase, subtrack in {
             (run.phase, run.subtrack) for run in team.runs.select_related("phase", "subtrack")
         }:

@@ -1,6 +1,6 @@
 """Where in an organizer's file the texts and the gold lie, so that they choose and never type a path."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import StrEnum
@@ -9,18 +9,21 @@ from typing import NamedTuple
 from challenges.models import Split, Subtrack
 from evaluation.reading import Source
 from evaluation.reading.layout import Shape, find_candidates, names
-from evaluation.reading.names import folder_of, is_brat, is_text
+from evaluation.reading.names import folder_of, is_text
+from evaluation.reading.source import Entry
 from evaluation.reading.wording import counted, refusal
 from evaluation.settings import Kind
 
 WHOLE = "/"
 """The path of all folders together. No path inside a source starts with a slash."""
-MOST_FOLDERS = 100
+MOST_CHOICES = 100
+"""More folders than this, or more tables in one, mean one for each document. Nobody chooses among those."""
 
 
 class Content(StrEnum):
     TEXTS = "texts"
     BRAT = "brat"
+    PUBTATOR = "pubtator"
     MENTIONS = "mentions"
     CODES = "codes"
     ARCHIVE = "archive"
@@ -28,6 +31,8 @@ class Content(StrEnum):
 
 _CONTENTS = {
     Shape.BRAT: Content.BRAT,
+    Shape.PUBTATOR: Content.PUBTATOR,
+    Shape.PUBTATOR_FOLDER: Content.PUBTATOR,
     Shape.MENTION_TABLE: Content.MENTIONS,
     Shape.RANKED_TABLE: Content.CODES,
     Shape.UNOPENED: Content.ARCHIVE,
@@ -35,7 +40,7 @@ _CONTENTS = {
 
 
 class Place(NamedTuple):
-    """The files of one kind that lie directly in a folder, or one table."""
+    """The files of one kind that lie directly in a folder, or one file."""
 
     content: str
     path: str
@@ -45,6 +50,7 @@ class Place(NamedTuple):
         holds: dict[str, str] = {
             Content.TEXTS: counted(self.files, "text"),
             Content.BRAT: counted(self.files, ".ann file"),
+            Content.PUBTATOR: counted(self.files, "PubTator file"),
             Content.MENTIONS: "table of mentions",
             Content.CODES: "table of codes",
             Content.ARCHIVE: "packed file",
@@ -52,55 +58,67 @@ class Place(NamedTuple):
         where = {WHOLE: "All folders", "": "Top folder"}.get(self.path, self.path)
         return f"{where} ({holds[self.content]})"
 
+    @property
+    def has_texts(self) -> bool:
+        return self.content in (Content.TEXTS, Content.PUBTATOR)
 
-def find_places(source: Source) -> list[Place]:
+    @property
+    def has_gold(self) -> bool:
+        return self.content != Content.TEXTS
+
+
+def find_places(source: Source) -> dict[Place, Source]:
+    """Each place, with just its files. A table of answers that was saved as .txt is never among the texts."""
     candidates = find_candidates(source)
-    tables = {candidate.path for candidate in candidates if candidate.shape is not Shape.BRAT}
-    texts = Counter(folder_of(e.path) for e in source.entries if is_text(e.path) and e.path not in tables)
-    brat = Counter({each.path: len(each.entries) for each in candidates if each.shape is Shape.BRAT})
-    places = [Place(_CONTENTS[each.shape], each.path, 1) for each in candidates if each.path in tables]
+    annotations = {entry.path for candidate in candidates for entry in candidate.entries}
+    texts = defaultdict(list)
+    for entry in source.entries:
+        if is_text(entry.path) and entry.path not in annotations:
+            texts[folder_of(entry.path)].append(entry)
+    brat = {each.path: each.entries for each in candidates if each.shape is Shape.BRAT}
+    others = [each for each in candidates if each.shape is not Shape.BRAT]
+    crowds = Counter(folder_of(each.path) for each in others)
+    found: list[tuple[Content, str, Sequence[Entry]]] = [
+        (_CONTENTS[each.shape], each.path, each.entries)
+        for each in others
+        if crowds[folder_of(each.path)] <= MOST_CHOICES
+    ]
     for content, folders in ((Content.TEXTS, texts), (Content.BRAT, brat)):
-        if len(folders) <= MOST_FOLDERS:
-            places += [Place(content, folder, files) for folder, files in folders.items()]
+        if len(folders) <= MOST_CHOICES:
+            found += [(content, folder, entries) for folder, entries in folders.items()]
         if len(folders) > 1:
-            places.append(Place(content, WHOLE, folders.total()))
-    if not places:
+            paths = {entry.path for entries in folders.values() for entry in entries}
+            found.append((content, WHOLE, [entry for entry in source.entries if entry.path in paths]))
+    if not found:
         message = (
-            "It holds no texts (.txt), no Brat files (.ann) and no table (.tsv or .csv). "
+            "It holds no texts (.txt), no Brat files (.ann), no PubTator and no table (.tsv or .csv). "
             "Zip the corpus's folder, and send that."
         )
         raise refusal("wrong-format", message, source.name)
-    return sorted(places, key=lambda place: (place.path == WHOLE, place.path))
-
-
-def narrow(source: Source, place: Place, others: Sequence[Place]) -> Source:
-    """Only the place's files. A table of answers that was saved as .txt must never be released as a text."""
-    if place.content not in (Content.TEXTS, Content.BRAT):
-        return replace(source, entries=[e for e in source.entries if e.path == place.path], root=place.path)
-    wanted, tables = is_text if place.content == Content.TEXTS else is_brat, {each.path for each in others}
-    entries = [
-        entry
-        for entry in source.entries
-        if wanted(entry.path) and entry.path not in tables and place.path in (WHOLE, folder_of(entry.path))
-    ]
-    return replace(source, entries=entries, root=place.path.removeprefix(WHOLE))
+    return {
+        Place(content, path, len(entries)): replace(source, entries=entries, root=path.removeprefix(WHOLE))
+        for content, path, entries in sorted(found, key=lambda each: (each[1] == WHOLE, each[1]))
+    }
 
 
 def guess_texts(places: Sequence[Place], split: Split) -> list[Place]:
     """The folder that is named like the split, or the only one, and the background for a test split."""
-    folders = [place for place in places if place.content == Content.TEXTS and place.path != WHOLE]
+    folders = [place for place in places if place.has_texts and place.path != WHOLE]
     background = [place for place in folders if names(place.path, "background")]
     others = [place for place in folders if place not in background]
-    named = [place for place in others if _names_split(place, split)]
-    if len(others) == 1:
-        return folders
-    return named[:1] + (background if named and names(split.slug, "test") else [])
+    chosen = others if len(others) == 1 else [place for place in others if _names_split(place, split)][:1]
+    is_test = names(split.slug, "test") or split.phases.exists()
+    return chosen + background if chosen and is_test else chosen
 
 
 def guess_gold(places: Sequence[Place], split: Split, subtrack: Subtrack) -> Place | None:
     """The one place that fits the split's and the subtrack's names and kind, if just one does."""
-    suited = [Content.CODES] if subtrack.kind == Kind.CODING else [Content.BRAT, Content.MENTIONS]
-    left = [place for place in places if place.content != Content.TEXTS and place.path != WHOLE]
+    suited = (
+        [Content.CODES]
+        if subtrack.kind == Kind.CODING
+        else [Content.BRAT, Content.MENTIONS, Content.PUBTATOR]
+    )
+    left = [place for place in places if place.has_gold and place.path != WHOLE]
     if subtrack.kind != Kind.CODING:
         left = [place for place in left if place.content != Content.CODES]
     clues: list[Callable[[Place], bool]] = [

@@ -1,9 +1,11 @@
 """An organizer's decisions on a single run."""
 
+from django.conf import settings
 from django.db import transaction
 
 from accounts.models import User
 from challenges.roles import act_as_organizer
+from jobs.mail import queue_mail
 
 from .models import Run
 from .signals import results_changed
@@ -22,11 +24,20 @@ def set_unofficial(*, run: Run, unofficial: bool, actor: User) -> None:
 
 @transaction.atomic
 def set_disqualification(*, run: Run, reason: str, actor: User) -> None:
-    """Take a run off the board, or with no reason put it back. It keeps its slot."""
+    """Take a run off the board, or with no reason put it back. It keeps its slot, and its team is told."""
     what = f"the run {run} of {run.team} ({run.subtrack})"
     act_as_organizer(
         actor, run.phase.challenge, f"Disqualified {what}: {reason}" if reason else f"Reinstated {what}"
     )
+    if run.team and reason != run.disqualification:
+        challenge, verb = run.phase.challenge, "disqualified" if reason else "reinstated"
+        lines = [f"The organizers {verb} {what}.", reason, settings.SITE_URL + run.get_absolute_url()]
+        queue_mail(
+            to=run.team.members.values_list("email", flat=True),
+            subject=f"[{challenge}] Your run {run} is {verb}",
+            body="\n\n".join(filter(None, lines)),
+            scope=challenge.job_scope,
+        )
     run.disqualification = reason
     run.save(update_fields=["disqualification"])
     results_changed.send(Run, phase=run.phase, subtrack=run.subtrack)

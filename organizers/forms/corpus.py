@@ -8,7 +8,7 @@ from challenges.models import Split, Subtrack
 
 from ..importing import Address, places_of
 from ..models import CorpusFile
-from ..places import Content, Place, guess_gold, guess_texts
+from ..places import Place, guess_gold, guess_texts
 
 
 class FileForm(forms.Form):
@@ -23,9 +23,7 @@ class ImportForm(forms.Form):
         self.corpus_files = list(split.challenge.corpus_files.all())
         self.subtracks = {f"gold-{subtrack.slug}": subtrack for subtrack in split.challenge.subtracks.all()}
         self.has_texts = bool(split.texts)
-        if not split.first_run_at and (
-            choices := self._choices(lambda place: place.content == Content.TEXTS)
-        ):
+        if not split.first_run_at and (choices := self._choices(lambda place: place.has_texts)):
             replacing = " Choose none to keep the present texts; new ones need their gold again."
             self.fields["texts"] = forms.MultipleChoiceField(
                 choices=[(key, f"{file}: {place}") for file, places in choices for key, place in places],
@@ -41,7 +39,7 @@ class ImportForm(forms.Form):
                 required=False,
                 choices=[
                     ("", "Keep the present gold" if kept else "None yet"),
-                    *self._choices(lambda place: place.content != Content.TEXTS),
+                    *self._choices(lambda place: place.has_gold),
                 ],
             )
         if fresh:
@@ -69,17 +67,18 @@ class ImportForm(forms.Form):
         for file in self.corpus_files:
             title = f"{file} (earlier upload {file.pk})" if file.filename in seen else str(file)
             seen.add(file.filename)
-            if places := [(_key(file, place), str(place)) for place in places_of(file) if wanted(place)]:
+            if places := [(key, str(place)) for place, key in _keys(file).items() if wanted(place)]:
                 groups.append((title, places))
         return groups
 
     def _propose(self, split: Split, file: CorpusFile) -> None:
-        places = places_of(file)
+        keys = _keys(file)
+        places = list(keys)
         if not split.texts:
-            self.initial["texts"] = [_key(file, place) for place in guess_texts(places, split)]
+            self.initial["texts"] = [keys[place] for place in guess_texts(places, split)]
         for name, subtrack in self.subtracks.items():
             if place := guess_gold(places, split, subtrack):
-                self.initial[name] = _key(file, place)
+                self.initial[name] = keys[place]
 
 
 class NoteForm(forms.Form):
@@ -92,8 +91,8 @@ class NoteForm(forms.Form):
     )
 
 
-def _key(file: CorpusFile, place: Place) -> str:
-    return f"{file.pk}:{places_of(file).index(place)}"
+def _keys(file: CorpusFile) -> dict[Place, str]:
+    return {place: f"{file.pk}:{number}" for number, place in enumerate(places_of(file))}
 
 
 def _address(key: str) -> Address:

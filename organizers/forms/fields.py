@@ -41,7 +41,7 @@ class PairsField(LinesField):
     hint = "One on each line, like “organism = species”."
 
     def prepare_value(self, value: Any) -> Any:
-        return "\n".join(map(" = ".join, value.items())) if isinstance(value, dict) else value
+        return "\n".join(map(" = ".join, sorted(value.items()))) if isinstance(value, dict) else value
 
     def clean(self, value: Any) -> dict[str, str]:
         pairs: dict[str, str] = {}
@@ -79,4 +79,7 @@ class ZonedTimeField(forms.DateTimeField):
             # A day alone would mean its first minute, where a deadline's author means its last.
             raise ValidationError(self.error_messages["invalid"])
         with timezone.override(self.zone):
-            return super().to_python(value)
+            moment = super().to_python(value)
+        if moment and not 1900 < moment.year < 3000:
+            raise ValidationError(f"The year {moment.year} looks like a slip. Type all four of its digits.")
+        return moment

@@ -57,7 +57,7 @@ class RunFilter(forms.Form):
 
 class DisqualificationForm(forms.Form):
     reason = forms.CharField(
-        max_length=2000, widget=forms.Textarea({"rows": 3}), help_text="The team sees it."
+        max_length=2000, widget=forms.Textarea({"rows": 3}), help_text="It is mailed to the team."
     )
 
 

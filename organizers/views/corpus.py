@@ -66,7 +66,9 @@ def choose(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             return redirect(request_import(split=found, texts=form.texts, gold=form.gold, actor=request.user))
-    return manage_page(request, "corpus_choose", challenge, split=found, form=form)
+    latest = found.gold_versions.last()
+    unpublished = latest if found.gold and latest != found.gold else None
+    return manage_page(request, "corpus_choose", challenge, split=found, form=form, unpublished=unpublished)
 
 
 @organizer_view

@@ -40,7 +40,8 @@ def gold_version(request: UserRequest, challenge: Challenge, pk: int) -> HttpRes
     context = {"version": version, "split": split, "form": form, "needs_note": needs_public_note(split)}
     if split.candidate == version:
         context |= _preview(version, every_run=request.GET.get("runs") == "all")
-    if version.texts_name == split.texts.name:
+    # Polling shows only the preview.
+    if version.texts_name == split.texts.name and "HX-Request" not in request.headers:
         context |= _difference(request, version)
     return manage_page(request, "gold_version", challenge, **context)
 

@@ -14,7 +14,7 @@ from submissions.models import Run
 
 from ..access import organizer_view
 from ..checklist import State, checklist, set_open
-from ..failures import describe_job, dismiss_job, jobs_of, retry_job
+from ..failures import NOT_RETRIED, describe_job, dismiss_job, jobs_of, retry_job
 from ..twins import twins_in
 from .pages import manage_page, page_of
 
@@ -63,6 +63,7 @@ def queue(request: UserRequest, challenge: Challenge) -> HttpResponse:
         waiting_count=waiting.count(),
         waiting=[(job, describe_job(job)) for job in waiting[:NEXT_JOBS]],
         page=page,
+        not_retried=NOT_RETRIED,
         failures=[(job, describe_job(job)) for job in page],
     )
 

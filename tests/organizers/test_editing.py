@@ -92,6 +92,7 @@ def test_a_time_that_is_unclear_is_refused(task, desk):
         ("2031-03-30T02:30", "ambiguous or it may not exist"),
         ("2031-10-26T02:30", "ambiguous or it may not exist"),
         ("2031-08-05", "a day and a time"),
+        ("0001-01-01T00:00", "four of its digits"),
         ("2019-01-01T00:00", "closes after it opens"),
     ]:
         assert complaint in complaints(desk.fill("edit-phase", task.phase.pk, closes_at=typed))[0]
@@ -118,6 +119,10 @@ def test_an_edit_that_would_break_a_secret_or_a_citation_is_refused(task, desk):
     publish_results(phase=task.close(), actor=task.organizer)
     assert "short name stays" in complaints(desk.fill("edit-phase", task.phase.pk, slug="final"))[0]
     assert "short name stays" in complaints(desk.fill("edit-challenge", slug="other"))[0]
+    assert (
+        "short name stays" in complaints(desk.fill("edit-subtrack", task.subtrack("ner").pk, slug="other"))[0]
+    )
+    assert "published results" in complaints(desk.post("delete-subtrack", task.subtrack("ner").pk))[0]
 
 
 def test_an_edit_keeps_what_happened_to_the_split_meanwhile(task):

@@ -65,6 +65,27 @@ def test_texts_background_and_gold_may_come_in_three_files(draft, split):
     assert (split.documents, list(gold_of(split))) == (4, ["coding"])
 
 
+@pytest.mark.parametrize("name", ["test.txt", "123.pubtator"])
+def test_a_pubtator_file_gives_texts_without_its_answers_and_gold(draft, split, name):
+    draft.take_in(split, b"123|t|A tumor\n123|a|grew.\n123\t2\t7\ttumor\tDisease\tD009369\n", name)
+    assert texts_of(split) == {"123": "A tumor\ngrew."}
+    assert [gold.documents for gold in gold_of(split).values()] == [["123"]] * 3
+
+
+def test_a_folder_for_each_document_is_offered_as_one(draft, split):
+    files = {}
+    for n in range(120):
+        files |= {
+            f"{n}/caso{n}.txt": "Un tumor.",
+            f"{n}/caso{n}.ann": "T1\tX 3 8\ttumor",
+            f"conll/{n}.tsv": "Un\tO",
+        }
+    draft.upload(split, files)
+    assert len(draft.challenge.corpus_files.get().places) == 2
+    draft.take_in(split, **{"texts": draft.place("/", "texts"), "gold-ner": draft.place("/", "brat")})
+    assert (split.documents, len(gold_of(split)["ner"].documents)) == (120, 120)
+
+
 def test_a_table_of_answers_saved_as_txt_is_not_released(draft, split):
     done = draft.take_in(split, TEXTS | {"answers.txt": TABLE})
     assert sorted(texts_of(split)) == DOCUMENTS

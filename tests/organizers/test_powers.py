@@ -35,7 +35,7 @@ def test_an_action_is_logged_under_its_organizer(task, route):
     else:
         entry = task.challenge.audit_entries.first()
         assert (entry.pk > before.pk, entry.actor) == (True, task.organizer)
-        assert entry.action[:30] in client.get(reverse("audit-log", args=[entry.challenge.slug])).text
+        assert entry.action[:30] in client.get(reverse("audit-log", args=[Challenge.objects.get().slug])).text
 
 
 @pytest.fixture

@@ -98,6 +98,10 @@ def test_rulings_change_the_board_and_can_be_taken_back(task, desk, client):
     assert complaints(desk.post("manage-run", run.pk, reason=" ")) == ["This field is required."]
     desk.post("manage-run", run.pk, reason="It is the gold.")
     assert board(client) == [(1, "Sauce", "official")]
+    assert mailed() == [
+        ("[Test task] Your run perfect is disqualified", f"{name}@example.org")
+        for name in ("member", "teammate")
+    ]
     desk.post("reinstate-run", run.pk)
     assert board(client) == [(1, "Roble", "official"), (2, "Sauce", "official")]
 
