@@ -1,4 +1,4 @@
-"""The demo's challenge, accounts and sample runs. Setting it up again on the same folder changes nothing."""
+"""The demo's accounts and challenges. Setting it up again on the same folder changes nothing."""
 
 import json
 import secrets
@@ -7,23 +7,19 @@ from pathlib import Path
 from typing import Any, Self
 
 from django.conf import settings
-from django.core.files import File
 from django.db import transaction
 from django.urls import reverse
-from django.utils import timezone
 from knox.models import AuthToken
 
 from accounts.models import User
-from challenges.models import Challenge, Membership, Team
+from challenges.models import Challenge
 from challenges.phases import release_gold
 from jobs.models import UNFINISHED, Job
 from leaderboard.publishing import publish_results
-from organizers.loading import load_challenge
-from submissions.submitting import submit_for_team
 
 from ..secret import write_private
+from .examples import FOLDER, ensure_example
 
-FOLDER = Path(__file__).parent
 TEAMS = ("Encina", "Olivo", "Haya", "Tejo", "Sabina")
 
 
@@ -47,11 +43,13 @@ class Demo:
                 "teams": [{"name": name} | _account(name.lower(), earlier.get(name, {})) for name in TEAMS],
             }
             write_private(path, json.dumps(accounts, indent=2))
-            challenge = Challenge.objects.filter(slug=slug).first() or _create(accounts, corpus, codes)
+            if not corpus:
+                ensure_example("corpora", accounts)
+            challenge = ensure_example(slug, accounts, corpus=corpus, codes=codes)
         return cls(challenge, accounts)
 
     def is_scored(self) -> bool:
-        return not Job.objects.filter(scope=self.challenge.job_scope, state__in=UNFINISHED).exists()
+        return not Job.objects.filter(state__in=UNFINISHED).exists()
 
     @transaction.atomic
     def publish(self) -> None:
@@ -99,24 +97,3 @@ def _account(name: str, known: dict[str, str], **fields: bool) -> dict[str, str]
     else:
         user = User.objects.create_user(email, password, **fields)
     return {"email": email, "password": password, "token": AuthToken.objects.create(user)[1]}
-
-
-def _create(accounts: dict[str, Any], corpus: Path | None, codes: Path | None) -> Challenge:
-    folder = FOLDER / accounts["challenge"]
-    organizer = User.objects.get(email=accounts["organizer"]["email"])
-    challenge, _ = load_challenge(folder / "challenge.toml", organizer=organizer, corpus=corpus, codes=codes)
-    for account in accounts["teams"]:
-        team = Team.objects.create(
-            challenge=challenge, name=account["name"], is_approved=True, shares_predictions=True
-        )
-        member = User.objects.get(email=account["email"])
-        Membership.objects.create(
-            challenge=challenge, team=team, user=member, accepted_terms_at=timezone.now()
-        )
-        for path in sorted(folder.glob(f"runs/{team.name.lower()}/*/*.tsv")):
-            subtrack = challenge.subtracks.get(slug=path.parent.name)
-            for phase in challenge.phases.all():
-                with path.open("rb") as file:
-                    upload = File(file, name=path.name)
-                    submit_for_team(actor=organizer, team=team, phase=phase, subtrack=subtrack, file=upload)
-    return challenge

@@ -1,0 +1,55 @@
+"""The example challenges, each a folder beside this file, with the demo's teams and their sample runs."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.utils import timezone
+
+from accounts.models import User
+from challenges.models import Challenge, Membership, Team
+from organizers.loading import load_challenge
+from submissions.submitting import submit_for_team
+
+FOLDER = Path(__file__).parent
+
+SampleRun = tuple[Path, dict[str, Any]]
+"""A file, and what it is submitted with."""
+
+
+def ensure_example(
+    slug: str, accounts: Mapping[str, Any], *, corpus: Path | None = None, codes: Path | None = None
+) -> Challenge:
+    if existing := Challenge.objects.filter(slug=slug).first():
+        return existing
+    folder = FOLDER / slug
+    organizer = User.objects.get(email=accounts["organizer"]["email"])
+    challenge, _ = load_challenge(folder / "challenge.toml", organizer=organizer, corpus=corpus, codes=codes)
+    for account in accounts["teams"]:
+        team = Team.objects.create(
+            challenge=challenge, name=account["name"], is_approved=True, shares_predictions=True
+        )
+        member = User.objects.get(email=account["email"])
+        Membership.objects.create(
+            challenge=challenge, team=team, user=member, accepted_terms_at=timezone.now()
+        )
+        for path, fields in (_runs_by_corpus if challenge.corpus_names else _runs_by_subtrack)(folder, team):
+            with path.open("rb") as file:
+                submit_for_team(actor=organizer, team=team, file=File(file, name=path.name), **fields)
+    return challenge
+
+
+def _runs_by_subtrack(folder: Path, team: Team) -> Iterator[SampleRun]:
+    for path in sorted(folder.glob(f"runs/{team.name.lower()}/*/*.tsv")):
+        for phase in team.challenge.phases.all():
+            yield path, {"phase": phase, "subtrack": phase.offered_subtracks.get(slug=path.parent.name)}
+
+
+def _runs_by_corpus(folder: Path, team: Team) -> Iterator[SampleRun]:
+    systems = tomllib.loads((folder / "systems.toml").read_text(encoding="utf-8"))
+    for path in sorted(folder.glob(f"runs/{team.name.lower()}/*.txt")):
+        phase = team.challenge.phases.get(slug=path.stem)
+        for subtrack in phase.offered_subtracks:
+            yield path, {"phase": phase, "subtrack": subtrack, **systems[team.name]}

@@ -1,0 +1,142 @@
+"""A challenge over several corpora, on the demo's."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from baremo.demo.examples import FOLDER
+from challenges.models import Phase, Split
+from organizers.loading import load_challenge
+from submissions.models import Run
+from tests.fixtures.task import client_of, person, team_with, work
+
+SUMMARY = "/challenges/corpora/summary/"
+
+
+@pytest.fixture
+def member(db):
+    challenge, _ = load_challenge(FOLDER / "corpora/challenge.toml", organizer=person("organizer"))
+    team_with(challenge, "Roble", member := person("member"))
+    return client_of(member)
+
+
+def gold(corpus):
+    return (FOLDER / f"corpora/corpus/{corpus}.txt").read_text()
+
+
+def send(member, corpus, subtrack, content=None, **fields):
+    file = SimpleUploadedFile("tagger.txt", (content or gold(corpus)).encode())
+    url = f"/api/v1/challenges/corpora/phases/{corpus}/runs/"
+    reply = member.post(url, {"subtrack": subtrack, "file": file, **fields})
+    work()
+    return member.get(reply.json()["url"]).json() if reply.status_code == 202 else reply
+
+
+def test_the_summary_has_a_column_for_each_corpus_that_has_the_type(member):
+    groups = member.get("/challenges/corpora/leaderboard/", follow=True).context["groups"]
+    assert [(name, [column.corpus for column in columns]) for name, columns in groups] == [
+        ("Disease", ["Abstracts", "Ward notes", "Field reports"]),
+        ("Chemical", ["Abstracts", "Ward notes"]),
+        ("Species", ["Abstracts", "Field reports"]),
+    ]
+
+
+def test_a_corpus_takes_no_run_for_a_type_that_it_lacks(member):
+    assert "Choose from disease, chemical" in send(member, "notes", "species").json()["detail"]
+
+
+def test_the_board_shows_the_drop_outside_the_training_corpus(member):
+    send(member, "abstracts", "chemical", trained_on="abstracts")
+    outside = send(member, "notes", "chemical", gold("notes").replace("\tC0", "\tZ0"), trained_on="abstracts")
+    f1 = round(outside["scores"]["all"]["f1"], 3)
+    ((system, chemical),) = client_of(None).get(SUMMARY).context["drops"]
+    assert 0 < f1 < 1
+    assert (system.average, chemical.in_corpus, chemical.cross_corpus) == (None, 1, f1)
+
+
+@pytest.mark.parametrize(
+    ("given", "stored"),
+    [(["ward-notes", "ABSTRACTS"], ["Abstracts", "Ward notes"]), (["none"], []), ([], None)],
+)
+def test_a_run_states_what_it_was_trained_on(member, given, stored):
+    assert send(member, "notes", "disease", trained_on=given)["trained_on"] == stored
+
+
+@pytest.mark.parametrize("given", [["Abstract"], ["none", "Abstracts"]])
+def test_a_doubtful_statement_is_refused(member, given):
+    assert send(member, "notes", "disease", trained_on=given).status_code == 409
+    assert not Run.objects.exclude(team=None).exists()
+
+
+def test_the_form_asks_for_it_and_a_check_hands_it_on(member):
+    def post(**fields):
+        file = SimpleUploadedFile("tagger.txt", gold("notes").encode())
+        return member.post(
+            "/challenges/corpora/phases/notes/submit/", {"subtrack": "disease", "file": file, **fields}
+        )
+
+    assert "None of these" in post().context["form"].errors["trained_on"][0]
+    check = post(trained_on=["Abstracts"], check="1").url
+    work()
+    member.post(f"{check}submit/")
+    assert Run.objects.exclude(team=None).get().trained_on == ["Abstracts"]
+
+
+def test_a_team_corrects_its_statement(member):
+    run = send(member, "notes", "disease")
+    assert "not stated" in member.get(SUMMARY).text
+    member.post(f"/runs/{run['id']}/describe/", {"trained_on": ["Ward notes"]})
+    assert "<small>in-corpus</small>" in member.get(SUMMARY).text
+
+
+def test_ids_are_mapped_and_those_that_are_not_are_counted(member):
+    # The table lacks X21 and X22, which the notes have four times: two rashes, and TB twice.
+    run = send(member, "notes", "disease", gold("notes").replace("Disease\tD", "Disease\tX"))
+    assert (run["scores"]["all"]["fp"], run["scores"]["all"]["fn"]) == (4, 4)
+    assert [warning["count"] for warning in run["warnings"] if "map" in warning["kind"]] == [4]
+
+
+def test_an_alias_is_its_label(member):
+    run = send(member, "field", "species", gold("field").replace("\tSpecies\t", "\torganism\t"))
+    assert run["scores"]["all"]["f1"] == 1
+
+
+def test_a_blind_corpus_has_no_figure_and_no_average_gives_it_away(member):
+    Split.objects.filter(slug="notes").update(gold_released=False)
+    Phase.objects.filter(slug="notes").update(scores_shown="on_publication")
+    for corpus in ("abstracts", "notes"):
+        send(member, corpus, "chemical")
+    (system,) = member.get(SUMMARY).context["page"]
+    assert ([each and each.figure for each in system.types[1].results], system.types[1].average) == (
+        [1, None],
+        None,
+    )
+
+
+def test_tmvar_gives_the_papers_table_12(db, reference):
+    data = reference / "data/tmvar"
+    challenge, _ = load_challenge(
+        FOLDER / "tmvar/challenge.toml", organizer=person("o"), corpus=data / "gold.txt"
+    )
+    team_with(challenge, "Study", member := person("member"))
+    client, figures = client_of(member), {}
+    for tagger in ("bern2", "hunflair2", "pubtator"):
+        for subtrack in ("gene", "gene-mentions", "gene-documents"):
+            with (data / f"{tagger}.txt").open("rb") as file:
+                reply = client.post(
+                    "/api/v1/challenges/tmvar/phases/tmvar/runs/", {"subtrack": subtrack, "file": file}
+                )
+            work()
+            figures.setdefault(subtrack, []).append(
+                round(client.get(reply.json()["url"]).json()["scores"]["all"]["f1"], 4)
+            )
+    assert figures == {
+        "gene": [0.4396, 0.7675, 0.8602],
+        "gene-mentions": [0.4805, 0.8787, 0.8882],
+        "gene-documents": [0.6328, 0.714, 0.8766],
+    }
+    systems = client_of(None).get("/challenges/tmvar/summary/").context["page"]
+    assert [(system.rank, system.name) for system in systems] == [
+        (1, "pubtator"),
+        (2, "hunflair2"),
+        (3, "bern2"),
+    ]

@@ -1,0 +1,52 @@
+import pytest
+
+from leaderboard.ranking import Entry, RowKind
+from leaderboard.summary import Column, summarise
+
+
+def run(team, f1, trained_on=(), name="system", kind=RowKind.OFFICIAL):
+    return Entry(kind, team, name, {"all": {"f1": f1}}, trained_on=trained_on)
+
+
+def columns(gene_a, gene_b, disease_a, **options):
+    places = [("Gene", "A", gene_a), ("Gene", "B", gene_b), ("Disease", "A", disease_a)]
+    return [Column(entity_type, corpus, "f1", runs, **options) for entity_type, corpus, runs in places]
+
+
+def test_averages_by_type_and_over_all_columns():
+    (system,) = summarise(columns([run("a", 0.8)], [run("a", 0.6)], [run("a", 0.1)]))
+    assert ([each.average for each in system.types], system.average) == ([0.7, 0.1], 0.5)
+
+
+def test_a_system_that_skips_a_corpus_gets_no_average_and_no_rank():
+    both = [run("a", 0.9), run("b", 0.2)]
+    whole, skipping = summarise(columns(both, [run("b", 0.2)], both))
+    assert (whole.team, whole.rank) == ("b", 1)
+    assert ([each.average for each in skipping.types], skipping.average, skipping.rank) == (
+        [None, 0.9],
+        None,
+        None,
+    )
+
+
+def test_a_score_of_zero_is_a_result():
+    (system,) = summarise(columns(*[[run("a", 0.0)]] * 3))
+    assert (system.average, system.rank) == (0, 1)
+
+
+def test_a_system_is_a_teams_runs_of_one_name_and_the_last_counts():
+    runs = [run("a", 0.9), run("a", 0.4, name="other"), run("a", 0.5)]
+    systems = summarise(columns(runs, runs, runs))
+    assert [(system.name, system.average) for system in systems] == [("system", 0.5), ("other", 0.4)]
+
+
+@pytest.mark.parametrize(("is_ranked", "expected"), [(True, [None, 1, 1, 3]), (False, [None] * 4)])
+def test_ties_share_a_rank_and_only_official_systems_have_one(is_ranked, expected):
+    runs = [run("a", 0.5), run("b", 0.5), run("c", 0.4), run("d", 0.9, kind=RowKind.UNOFFICIAL)]
+    assert [system.rank for system in summarise(columns(runs, runs, runs, is_ranked=is_ranked))] == expected
+
+
+@pytest.mark.parametrize(("trained_on", "drop"), [(["A"], 0.25), (["B"], -0.25), ([], None), (None, None)])
+def test_the_drop_needs_a_result_of_each_sort(trained_on, drop):
+    (system,) = summarise(columns([run("a", 0.85, trained_on)], [run("a", 0.6, trained_on)], []))
+    assert system.types[0].drop == drop
