@@ -1,6 +1,7 @@
 """What can be read from the shape of a code."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 _ICD_O = re.compile(r"([0-9]{4})/([0-9])([0-9]?)(/H)?").fullmatch
@@ -31,6 +32,14 @@ def wrong_parts(gold: str, predicted: str) -> tuple[str, ...] | None:
     if expected is None or given is None:
         return None
     return tuple(name for name, a, b in zip(PART_NAMES.values(), expected, given, strict=True) if a != b)
+
+
+def name_of(key: str, names: Mapping[str, str]) -> str:
+    """Lists leave most codes with /H or a grade unnamed. Those get the plainer code's name, saying whose."""
+    if names.get(key) or not (parts := morphology_of(key)):
+        return names.get(key, "")
+    plainer = (key.removesuffix("/H"), f"{parts.histology}/{parts.behaviour}")
+    return next((f"{names[code]} ({code})" for code in plainer if names.get(code)), "")
 
 
 def family_of(key: str) -> str | None:

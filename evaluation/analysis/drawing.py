@@ -48,8 +48,9 @@ class Piece(NamedTuple):
     marks: list[Mark]
     """The outermost lane first."""
     starts: list[int]
+    """The outcomes whose first drawn character lies here."""
     ends: list[int]
-    """The outcomes whose first and last drawn character lie here."""
+    """The errors that have just ended. Such a piece holds their tags, and no text."""
 
 
 def listing_of(outcomes: Iterable[Outcome]) -> Listing:
@@ -89,7 +90,12 @@ def pieces_of(text: str, outcomes: Sequence[Outcome]) -> list[Piece]:
         marks = sorted({mark for mark, _ in covering}, reverse=True)
         numbers = sorted({mark.number for mark in marks})
         starts, ends = [n for n in numbers if first[n] == start], [n for n in numbers if last[n] == end]
-        pieces.append(Piece(text[start:end], marks, starts, ends))
+        pieces.append(Piece(text[start:end], marks, starts, []))
+        if ends := [number for number in ends if not outcomes[number].tp]:
+            # The lines of longer mentions run on through the tags, or they would look discontinuous.
+            pieces.append(
+                Piece("", sorted((mark for mark, until in covering if until > end), reverse=True), [], ends)
+            )
     return pieces
 
 

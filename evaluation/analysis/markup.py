@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..scoring.metrics import ratio
 from ..settings import Kind
-from .codes import wrong_parts
+from .codes import name_of, wrong_parts
 from .drawing import LANES, Filter, Listing, pieces_of, searchable
 from .outcomes import ERRORS, Verdict
 from .summary import Summary
@@ -65,6 +65,7 @@ def _environment() -> Environment:
     environment.globals |= {
         "LANES": LANES,
         "Verdict": Verdict,
+        "name_of": name_of,
         "pieces_of": pieces_of,
         "ratio": ratio,
         "searchable": searchable,

@@ -16,6 +16,9 @@ from ..scoring.selection import document_codes, scored_ranking, select_mentions
 from ..settings import Kind, Settings
 from .codes import family_of, wrong_parts
 
+MAX_TEXT = 500
+"""An outcome quotes no more, or a run of whole-document spans would copy each text many times over."""
+
 
 class Verdict(StrEnum):
     MISSED = "missed"
@@ -134,7 +137,9 @@ def overlap_of(one: Span, other: Span) -> int:
 
 
 def _as_shown(mention: Mention | None, spellings: Mapping[str, str], text: str | None) -> Mention | None:
-    return mention and Mention(spellings[mention.label], mention.span, text_at(mention, text), mention.codes)
+    if mention is None:
+        return None
+    return Mention(spellings[mention.label], mention.span, text_at(mention, text)[:MAX_TEXT], mention.codes)
 
 
 def _judge_matching(matching: Matching, settings: Settings) -> Iterator[Outcome]:

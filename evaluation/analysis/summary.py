@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from ..annotations import Mention
 from ..settings import Kind, Rules, Settings
-from .codes import PART_NAMES, wrong_parts
+from .codes import PART_NAMES, name_of, wrong_parts
 from .outcomes import ERRORS, Outcome, Outcomes, Verdict, every_outcome, length_of
 from .tally import Tally, code_of, label_of, tally
 from .training import Training, wording_of
@@ -105,7 +105,7 @@ def summarise_errors(
         wrong_parts=[(name, parts[name]) for name in PART_NAMES.values()] if icd_o else [],
         most_missed=missed,
         most_spurious=spurious,
-        code_names={code: code_names[code] for code in named if code_names and code_names.get(code)},
+        code_names={code: name for code in named if (name := name_of(code, code_names or {}))},
     )
 
 
@@ -123,8 +123,8 @@ def _error_kind(verdict: Verdict, outcomes: Sequence[Outcome]) -> ErrorKind:
 
 
 def _confusions(outcomes: Iterable[Outcome], is_ner: bool) -> list[Confusion]:
-    name_of = label_of if is_ner else code_of
-    pairs = Counter(sorted((name_of(a), name_of(b)) for _, a, b, _ in outcomes if a and b))
+    class_of = label_of if is_ner else code_of
+    pairs = Counter(sorted((class_of(a), class_of(b)) for _, a, b, _ in outcomes if a and b))
     return [Confusion(a, b, count, wrong_parts(a, b) or ()) for (a, b), count in pairs.most_common()]
 
 

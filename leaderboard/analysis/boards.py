@@ -3,13 +3,14 @@
 All of it reveals the gold and the teams' predictions. The caller decides who may see it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import chain
 from typing import Any, Self
 
 from challenges.models import Phase, Subtrack, SubtrackGold
 from challenges.stored import annotations_of, original_names_of, settings_from, texts_of
+from evaluation.analysis.codes import name_of
 from evaluation.analysis.consensus import (
     ProfileRow,
     gold_mentions,
@@ -152,5 +153,5 @@ def _described(mentions: Sequence[Mention], kind: Kind) -> list[str]:
 
 
 def _names_for(excerpts: Sequence[Excerpt], gold: SubtrackGold) -> dict[str, str]:
-    names: Mapping[str, str] = code_names_of(gold)
-    return {code: names[code] for each in excerpts for code in each.codes if names.get(code)}
+    names = code_names_of(gold)
+    return {code: name_of(code, names) for each in excerpts for code in each.codes}

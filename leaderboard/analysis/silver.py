@@ -1,16 +1,31 @@
 """The silver standard of one board: the consenting teams' vote on the background documents."""
 
-from collections.abc import Sequence
+import io
+import json
+import zipfile
+from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 from challenges.models import Phase, Subtrack, SubtrackGold
 from challenges.stored import annotations_of, settings_from, texts_of, unpack_annotations, zip_of
-from evaluation.analysis.silver import Silver, silver_files, vote
+from evaluation.analysis.silver import silver_files, vote
+from evaluation.annotations import Annotations
 from evaluation.settings import Kind
 from submissions.models import Run
 
 from .keeping import Inputs, Order
 from .sources import best_official_runs, stored_gold
+
+FACTS = "vote.json"
+README = f"""# Silver standard
+
+`silver/` holds systems' predictions, merged by vote, with their texts. Nobody has checked them.
+
+A mention's `Support` attribute, or a code's `support` column, is the number of teams that predicted it.
+`{FACTS}` gives the votes that were needed (`threshold`) and each team that voted, with its run and the number
+of documents in which that run predicts anything.
+"""
 
 
 def voting_runs(phase: Phase, subtrack: Subtrack) -> list[Run]:
@@ -29,7 +44,7 @@ def order_silver(phase: Phase, gold: SubtrackGold, runs: Sequence[Run], *, thres
         "title": f"{phase.challenge}, {phase}, {gold.subtrack}",
         "gold": gold.pk,
         "texts": phase.split.texts.name,
-        "voters": [f"{run.team}: {run}" for run in runs],
+        "voters": [{"team": str(run.team), "run": run.name} for run in runs],
         "predictions": [run.predictions.name for run in runs],
         "threshold": threshold,
     }
@@ -39,29 +54,33 @@ def order_silver(phase: Phase, gold: SubtrackGold, runs: Sequence[Run], *, thres
 def make_silver(inputs: Inputs) -> bytes:
     gold = stored_gold(inputs["gold"])
     settings, background = settings_from(gold.scoring), background_of(gold)
-    runs = (unpack_annotations(predictions, only=background) for predictions in inputs["predictions"])
-    silver = vote(runs, settings, background, threshold=inputs["threshold"])
+    voters = []
+
+    def runs() -> Iterator[Annotations]:
+        """One at a time, since a run can be large."""
+        for voter, predictions in zip(inputs["voters"], inputs["predictions"], strict=True):
+            run = unpack_annotations(predictions, only=background)
+            voters.append(voter | {"documents": sum(map(bool, (run.mentions | run.rankings).values()))})
+            yield run
+
+    silver = vote(runs(), settings, background, threshold=inputs["threshold"])
+    facts = {
+        "board": inputs["title"],
+        "documents": len(silver),
+        "annotations": sum(map(len, silver.values())),
+        "threshold": inputs["threshold"],
+        "voters": voters,
+    }
     folder = "silver/txt" if settings.kind == Kind.CODING else "silver"
     return zip_of(
         chain(
-            [("README.md", _readme(inputs, silver, settings.kind))],
+            [("README.md", README), (FACTS, json.dumps(facts, indent=2, ensure_ascii=False))],
             ((f"silver/{name}", text) for name, text in silver_files(silver, settings.kind)),
             ((f"{folder}/{name}.txt", text) for name, text in background.items()),
         )
     )
 
 
-def _readme(inputs: Inputs, silver: Silver, kind: Kind) -> str:
-    unit, support = (
-        ("code", "`support` column") if kind == Kind.CODING else ("mention", "`Support` attribute")
-    )
-    voters = "".join(f"    {voter}\n" for voter in inputs["voters"])
-    return (
-        f"# Silver standard\n\n    {inputs['title']}\n\n"
-        "These are systems' predictions merged by vote. Nobody has checked them.\n\n"
-        f"- Background documents: {len(silver):,}\n"
-        f"- {unit.capitalize()}s: {sum(map(len, silver.values())):,}\n"
-        f"- Votes needed: {inputs['threshold']} of {len(inputs['voters'])}\n\n"
-        f"The {support} gives the number of teams that predicted each {unit}. "
-        f"The teams, each with the run that voted:\n\n{voters}"
-    )
+def facts_in(result: bytes) -> Any:
+    with zipfile.ZipFile(io.BytesIO(result)) as archive:
+        return json.loads(archive.read(FACTS))

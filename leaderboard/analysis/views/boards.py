@@ -19,7 +19,7 @@ from submissions.visibility import sight_of
 from ...spreadsheet import spreadsheet
 from ..boards import TOP_TEAMS, BoardAnalysis, Excerpt, order_board_analysis
 from ..keeping import unpacked
-from ..silver import background_of, order_silver, voting_runs
+from ..silver import background_of, facts_in, order_silver, voting_runs
 from ..sources import best_official_runs, published_gold
 from .waiting import ask_for, page
 
@@ -61,6 +61,9 @@ def silver(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> H
         )
         if kept.result and "download" in request.GET:
             return _download(kept.result, f"{challenge}-{phase}-{subtrack}-silver-{context['chosen']}.zip")
+        if kept.result:
+            context["facts"] = facts = facts_in(kept.result)
+            context["voters"] = zip(runs, facts["voters"], strict=True)
     return page(request, "silver.html", context)
 
 

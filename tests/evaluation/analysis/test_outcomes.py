@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation.analysis.codes import wrong_parts
+from evaluation.analysis.codes import name_of, wrong_parts
 from evaluation.analysis.drawing import LANES, MAX_SURPLUS_CODES, listing_of, pieces_of
 from evaluation.analysis.markup import summary_html
 from evaluation.analysis.outcomes import Outcome, judge_run
@@ -151,6 +151,21 @@ def test_the_wrong_parts_of_an_icd_o_code(gold, predicted, parts):
     assert wrong_parts(gold, predicted) == parts
 
 
+def test_an_unnamed_code_borrows_the_name_of_its_plainer_form():
+    names = {"8140/3": "Adenocarcinoma", "8140/32": "G2", "8140/3/H": ""}
+    named = [name_of(code, names) for code in ("8140/3", "8140/32/H", "8140/31/H", "8140/6", "x")]
+    assert named == ["Adenocarcinoma", "G2 (8140/32)", "Adenocarcinoma (8140/3)", "", ""]
+
+
+def test_the_tag_of_a_nested_error_does_not_break_the_longer_mentions_lines():
+    outcomes = judged([mention(0, 16)], [mention(0, 9), mention(0, 16)], NER)["a"]
+    (tagged,) = (piece for piece in pieces_of(TEXT, outcomes) if piece.ends)
+    assert {(mark.side, outcomes[mark.number].verdict) for mark in tagged.marks} == {
+        ("gold", "correct"),
+        ("prediction", "correct"),
+    }
+
+
 def test_a_summary_of_norm():
     gold = [
         mention(0, 16, "8500/3"),
@@ -164,7 +179,7 @@ def test_a_summary_of_norm():
     summary = summarise_errors(judged(gold, run, NORM), NORM, training=training, code_names=names)
     assert summary.confusions == [Confusion("8500/3", "8500/32", 1, ("Grade",))]
     assert summary.wrong_parts == [("Histology", 0), ("Behaviour", 0), ("Grade", 1), ("/H", 0)]
-    assert summary.code_names == {"8500/3": "Carcinoma ductal"}
+    assert summary.code_names == {"8500/3": "Carcinoma ductal", "8500/32": "Carcinoma ductal (8500/3)"}
     assert summary.boundaries == [("Too long at the end", 1)]
     assert summary.by_length == [
         ("Up to 5", Tally(0, 0, 1)),

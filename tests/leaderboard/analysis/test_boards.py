@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import zipfile
 
 import pytest
@@ -97,7 +98,7 @@ def silver_of(task, visit, subtrack="norm", **query):
 
 def test_the_silver_standard_is_the_majoritys_vote_on_the_background_alone(board, visit, tmp_path):
     archive = silver_of(board, visit)
-    assert archive.namelist() == ["README.md", "silver/caso4.ann", "silver/caso4.txt"]
+    assert archive.namelist() == ["README.md", "silver/caso4.ann", "silver/caso4.txt", "vote.json"]
     assert archive.read("silver/caso4.ann").decode() == METASTASIS + "A1\tSupport T1 3\n"
     archive.extractall(tmp_path)
     read = api.load_gold(tmp_path / "silver", "norm")
@@ -106,13 +107,22 @@ def test_the_silver_standard_is_the_majoritys_vote_on_the_background_alone(board
     assert b"A1\tSupport T1 1\n" in silver_of(board, visit, threshold=1).read("silver/caso4.ann")
 
 
+def test_the_page_shows_whose_run_skipped_the_background(task, visit):
+    Team.objects.update(shares_predictions=True)
+    send(task, task.member, {"caso4.ann": METASTASIS})
+    send(task, task.rival, {"caso4.ann": ""})
+    page = visit(task.organizer, url_of(task, "silver")).text
+    assert "0 mentions in 1 background document, each with at least 2 of 2 votes" in page
+    assert re.findall(r'"row">(\w+)<.*?"num">(\d+)', page) == [("Roble", "1"), ("Sauce", "0")]
+
+
 def test_only_official_teams_that_consent_now_get_a_vote(board, visit):
-    assert b"Sauce" in silver_of(board, visit, threshold=1).read("README.md")
+    assert b"Sauce" in silver_of(board, visit, threshold=1).read("vote.json")
     Team.objects.filter(name="Sauce").update(shares_predictions=False)
     Team.objects.filter(name="Roble").update(is_unofficial=True)
     archive = silver_of(board, visit, threshold=1)
     assert archive.read("silver/caso4.ann").decode() == METASTASIS + "A1\tSupport T1 1\n"
-    assert b"Sauce" not in archive.read("README.md")
+    assert b"Sauce" not in archive.read("vote.json")
     Team.objects.update(shares_predictions=False)
     assert "No team can vote yet" in visit(board.organizer, url_of(board, "silver"), download=1).text
 
