@@ -6,7 +6,7 @@ from functools import cached_property
 
 from challenges.metrics import format_figure
 from challenges.models.subtrack import ALL
-from submissions.visibility import Sight
+from submissions.visibility import PLACES, Sight
 
 from .ranking import Row, sort_by, top_two
 from .significance import MOST_TESTS
@@ -26,6 +26,15 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Lead:
+    """The best runs of the first two teams."""
+
+    first: Row
+    second: Row
+    margin: float
+
+
+@dataclass(frozen=True)
 class Board:
     standings: Standings
     sight: Sight
@@ -39,6 +48,17 @@ class Board:
         if self.sort == self.standings.primary_metric:
             return rows
         return sort_by(rows, variant=self.variant, metric=self.sort)
+
+    @property
+    def lead(self) -> Lead | None:
+        ranked = (row for row in self.standings.rows(variant=self.variant) if row.rank)
+        first, second = next(ranked, None), next(ranked, None)
+        if first is None or second is None:
+            return None
+        ahead, behind = (
+            row.entry.shown(self.variant, self.standings.primary_metric) or 0 for row in (first, second)
+        )
+        return Lead(first, second, round(ahead - behind, PLACES))
 
     @cached_property
     def has_tests(self) -> bool:

@@ -97,6 +97,11 @@ class SeenRun:
         return self.is_own
 
     @property
+    def may_see_errors(self) -> bool:
+        """Errors show the gold, and the run's predictions as its file does."""
+        return self.sight.gold and self.may_download and self.scores is not None
+
+    @property
     def receipt(self) -> Upload | None:
         return self.run.upload if self.is_own else None
 

@@ -9,11 +9,6 @@ from challenges.roles import ensure_may_get_texts
 from submissions.visibility import SeenRun
 
 
-def may_see_errors(seen: SeenRun) -> bool:
-    """Whether a run's page should link to its analysis."""
-    return seen.sight.gold and seen.may_download and seen.scores is not None
-
-
 def ensure_may_see_errors(seen: SeenRun) -> None:
     if not seen.sight.gold:
         raise PermissionDenied("A run's errors reveal the gold. They open when the organizers release it.")

@@ -59,6 +59,11 @@ def test_the_board_marks_who_cannot_be_told_apart_from_the_leader(field):
     assert (page.count('<abbr class="level"'), page.count("<circle")) == (1, 3)
 
 
+def test_the_page_says_who_leads_by_how_much_and_whether_that_is_significant(field):
+    page = " ".join(client_of(None).get(BOARD).text.split())
+    assert "<strong>Roble</strong> leads Sauce by 0.017 in F1. The difference is not significant" in page
+
+
 def test_statistics_built_run_by_run_equal_those_made_at_once(field):
     counts = {
         run.team.name: unpack_counts(run.evaluations.get().counts)[0]
