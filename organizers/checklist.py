@@ -11,10 +11,11 @@ from accounts.models import User
 from challenges.corpus import has_new_settings
 from challenges.errors import NotAllowed
 from challenges.models import Challenge, Phase, ScoresShown, Split, Subtrack
+from challenges.models.subtrack import plain_settings
 from challenges.roles import act_as_organizer
 from challenges.stored import annotations_of, texts_of
 from evaluation.reading.wording import counted
-from evaluation.settings import Kind, Rules
+from evaluation.settings import Kind, Rules, can_be_gamed
 
 from .giveaway import how_names_give_away
 
@@ -81,22 +82,28 @@ def set_open(*, challenge: Challenge, is_open: bool, actor: User) -> None:
 
 def _of_subtrack(subtrack: Subtrack) -> Iterator[Item]:
     url = reverse("edit-subtrack", args=[subtrack.challenge.slug, subtrack.pk])
-    if subtrack.kind != Kind.NER and not subtrack.code_list_id:
+    if subtrack.kind != Kind.NER and subtrack.rules == Rules.STANDARD and not subtrack.code_list_id:
         yield Item(State.WARN, f"{subtrack} has no code list, so any code is valid.", "Upload one", url)
-    if subtrack.rules != Rules.STANDARD:
-        text = f"The rule set of {subtrack} can be gamed, so a phase that takes runs ranks nobody."
-        yield Item(State.WARN, text, "Change it", url)
+    if can_be_gamed(plain_settings(subtrack.scoring)) and any(
+        subtrack in phase.offered_subtracks for phase in subtrack.challenge.phases.exclude(runs_per_team=0)
+    ):
+        text = f"The rules or span matching of {subtrack} can be gamed, so its boards rank nobody."
+        yield Item(State.WARN, text, "Change them", url)
 
 
 def _of_split(split: Split, subtracks: list[Subtrack]) -> Iterator[Item]:
     url = reverse("split", args=[split.challenge.slug, split.pk])
     scored_in = list(split.phases.all())
+    used_in = [*scored_in, *split.trained_phases.all()]
     if not split.texts:
         # A call for participation goes out long before the test texts exist.
-        is_due = any(phase.has_opened for phase in [*scored_in, *split.trained_phases.all()])
+        is_due = any(phase.has_opened for phase in used_in)
         text = f"{split} has no texts" + (", and a phase that uses it has begun." if is_due else " yet.")
         yield Item(State.MISSING if is_due else State.WARN, text, "Upload them", url)
         return
+    if used_in:
+        offered = {subtrack for phase in used_in for subtrack in phase.offered_subtracks}
+        subtracks = [subtrack for subtrack in subtracks if subtrack in offered]
     with_gold = set(split.gold.parts.values_list("subtrack", flat=True)) if split.gold else set()
     if lacking := [str(subtrack) for subtrack in subtracks if subtrack.pk not in with_gold]:
         meanwhile = " Runs are taken and checked, and scored once it is there." if scored_in else ""
@@ -127,7 +134,7 @@ def _of_phase(phase: Phase) -> Iterator[Item]:
     if phase.closes_at is None and phase.scores_shown != ScoresShown.AT_ONCE:
         text = f"{phase} hides its scores and never closes, so it can't be published."
         yield Item(State.WARN, text, "Give it a closing time", url)
-    if not phase.training.exists():
+    if phase.runs_per_team != 0 and not phase.training.exists():
         yield Item(State.WARN, f"{phase} has no training data, and so no baseline.", "Choose some", url)
     for split in phase.training.filter(gold_released=False, phases__isnull=False).distinct():
         text = (

@@ -31,6 +31,8 @@ def what_keeps(record: Challenge | Part | CorpusFile) -> str | None:
         uses["A resource opens with it. Change that first."] = record.resources.all()
     if isinstance(record, Subtrack):
         uses["It has published results."] = record.golds.filter(version__publications__isnull=False)
+        # A phase that lost its last subtrack would take runs for all the others.
+        uses["A phase names it. Change that first."] = Phase.objects.filter(subtracks=record)
     if isinstance(record, Split):
         uses["A phase is scored on it."] = record.phases.all()
         uses["A phase has it as training data."] = record.trained_phases.all()
@@ -53,6 +55,7 @@ def delete_challenge(*, challenge: Challenge, actor: User) -> None:
         for part in parts.all():
             _delete(part)
     _forget_files(challenge.code_lists.values_list("file", flat=True))
+    _forget_files(challenge.id_mappings.values_list("file", flat=True))
     Job.objects.filter(scope=challenge.job_scope).delete()
     challenge.delete()
 

@@ -8,7 +8,7 @@ from django.core.files import File
 from django.db import models, transaction
 
 from accounts.models import User
-from challenges.corpus import set_code_list
+from challenges.corpus import set_code_list, set_id_mapping
 from challenges.dates import zoned
 from challenges.description import FIELDS
 from challenges.errors import NotAllowed
@@ -59,7 +59,9 @@ def save_resource(*, resource: Resource, file: File | None, actor: User) -> None
 
 
 @transaction.atomic
-def save_subtrack(*, subtrack: Subtrack, codes: File | None = None, actor: User) -> None:
+def save_subtrack(
+    *, subtrack: Subtrack, codes: File | None = None, mapping: File | None = None, actor: User
+) -> None:
     """Boards keep the settings of their gold version: new ones count once a new version is published."""
     before = Subtrack.objects.filter(pk=subtrack.pk).first()
     if before and before.kind != subtrack.kind and (before.golds.exists() or before.runs.exists()):
@@ -73,8 +75,10 @@ def save_subtrack(*, subtrack: Subtrack, codes: File | None = None, actor: User)
     _save(subtrack, subtrack.challenge, actor)
     if codes:
         set_code_list(subtracks=[subtrack], file=codes, filename=codes.name or "codes", actor=actor)
+    if mapping:
+        set_id_mapping(subtrack=subtrack, file=mapping, filename=mapping.name or "mapping", actor=actor)
     if before is None:
-        for phase in subtrack.challenge.phases.all():
+        for phase in subtrack.challenge.phases.filter(subtracks=None):
             queue_baseline(phase)
 
 
@@ -89,16 +93,28 @@ def save_split(*, split: Split, actor: User) -> CorpusImport | None:
 
 
 @transaction.atomic
-def save_phase_and_baseline(*, phase: Phase, training: Collection[Split], actor: User) -> None:
+def save_phase_and_baseline(
+    *, phase: Phase, training: Collection[Split], subtracks: Collection[Subtrack], actor: User
+) -> None:
     before = Phase.objects.filter(pk=phase.pk).first()
     if before and before.slug != phase.slug and before.publications.exists():
         raise NotAllowed(CITED)
-    trained = list(before.training.all()) if before else []
-    retrained = set(trained) != set(training)
-    more = [f"training data from {_shown(trained)} to {_shown(training)}"] if retrained else []
+    lists: dict[str, tuple[list[Any], list[Any]]] = {
+        "training data": (list(before.training.all()) if before else [], list(training)),
+        "subtracks": (list(before.subtracks.all()) if before else [], list(subtracks)),
+    }
+    more = [
+        f"{name} from {_shown(old)} to {_shown(new)}"
+        for name, (old, new) in lists.items()
+        if set(old) != set(new)
+    ]
     save_phase(phase=phase, training=training, actor=actor, action=_action(phase, phase.challenge, more=more))
+    phase.subtracks.set(subtracks)
+    # Saving took the split's lock, so no run arrives while this is checked.
+    if run := phase.runs.exclude(team=None).exclude(subtrack__in=phase.offered_subtracks).first():
+        raise NotAllowed(f"Teams have sent runs for {run.subtrack} to {phase}, so it keeps that subtrack.")
     learnt_from = before and (before.split_id, before.baseline_distance)
-    if retrained or learnt_from != (phase.split_id, phase.baseline_distance):
+    if more or learnt_from != (phase.split_id, phase.baseline_distance):
         queue_baseline(phase)
 
 
@@ -141,6 +157,6 @@ def _shown(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, dict):
         value = [f"{key} = {each}" for key, each in value.items()]
-    if isinstance(value, list | models.QuerySet):
+    if isinstance(value, list):
         value = ", ".join(map(str, value))
     return "none" if value in (None, "") else f"“{value}”"

@@ -4,6 +4,7 @@ import click
 
 from .environment import data_dir_option, port_option, start_django
 from .processes import HOST, Processes, ensure_port_is_free, is_listening, web_command, worker_command
+from .services import check_services
 
 
 @click.command()
@@ -13,17 +14,23 @@ def serve(port: int, data_dir: Path) -> None:
     """Start the web server and a worker on this machine."""
     ensure_port_is_free(port)
     start_django(data_dir, port=port)
-    from django.conf import settings
-
-    from organizers.installation import setup_link
-
+    check_services()
     with Processes() as processes:
         processes.start(web_command(host=HOST, port=port))
         processes.start(worker_command())
         processes.wait(until=lambda: is_listening(port))
-        click.echo(f"Baremo is at {settings.SITE_URL}/ and keeps its data in {settings.DATA_DIR}.")
-        if settings.MAIL_DIR:
-            click.echo(f"No mail server is set, so mail is written to {settings.MAIL_DIR}.")
-        if link := setup_link():
-            click.echo(f"Create the first account at {link}")
+        announce()
         processes.wait()
+
+
+def announce() -> None:
+    from django.conf import settings
+
+    from organizers.installation import setup_link
+
+    files = f"the bucket {settings.S3_BUCKET}" if settings.S3_BUCKET else settings.DATA_DIR
+    click.echo(f"Baremo is at {settings.SITE_URL}/ and keeps its files in {files}.")
+    if settings.MAIL_DIR:
+        click.echo(f"No mail server is set, so mail is written to {settings.MAIL_DIR}.")
+    if link := setup_link():
+        click.echo(f"Create the first account at {link}")

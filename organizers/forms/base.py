@@ -39,6 +39,7 @@ class PartForm(forms.ModelForm):
         for field in self.fields.values():
             if isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
                 field.queryset = field.queryset.filter(challenge=challenge)
+                field.empty_label = field.empty_label and ("Choose one" if field.required else "None")
             if isinstance(field, ZonedTimeField):
                 field.zone = ZoneInfo(challenge.time_zone)
                 field.help_text = f"In the time zone {challenge.time_zone}. {field.help_text}".strip()

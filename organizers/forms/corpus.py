@@ -76,8 +76,9 @@ class ImportForm(forms.Form):
         places = list(keys)
         if not split.texts:
             self.initial["texts"] = [keys[place] for place in guess_texts(places, split)]
+        offered = {subtrack for phase in split.phases.all() for subtrack in phase.offered_subtracks}
         for name, subtrack in self.subtracks.items():
-            if place := guess_gold(places, split, subtrack):
+            if (not offered or subtrack in offered) and (place := guess_gold(places, split, subtrack)):
                 self.initial[name] = keys[place]
 
 

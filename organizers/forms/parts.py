@@ -4,7 +4,6 @@ from typing import Any, cast
 from zoneinfo import available_timezones
 
 from django import forms
-from django.db import transaction
 
 from accounts.models import User
 from challenges.description import FIELDS
@@ -107,10 +106,21 @@ class SubtrackForm(PartForm):
         required=False,
         help_text="The valid codes of Norm or Coding, one on each row, perhaps followed by its name.",
     )
+    mapping = forms.FileField(
+        label="Or upload an id mapping",
+        required=False,
+        help_text="For runs in another vocabulary: on each row one of its ids, and what that is here.",
+    )
 
     class Meta(PartForm.Meta):
         model = Subtrack
         exclude = ("challenge",)
+
+    def __init__(self, challenge: Challenge, **options: Any) -> None:
+        super().__init__(challenge, **options)
+        # Each upload stands under the choice of the files that are there already.
+        last = ["code_list", "codes", "id_mapping", "mapping"]
+        self.order_fields([*(name for name in self.fields if name not in last), *last])
 
     def clean_metrics(self) -> list[str]:
         """Boxes have no order, so the columns keep the one they had."""
@@ -118,7 +128,8 @@ class SubtrackForm(PartForm):
         return list(dict.fromkeys([*(each for each in self.instance.metrics if each in chosen), *chosen]))
 
     def apply(self, actor: User) -> None:
-        editing.save_subtrack(subtrack=self.instance, codes=self.cleaned_data["codes"], actor=actor)
+        codes, mapping = self.cleaned_data["codes"], self.cleaned_data["mapping"]
+        editing.save_subtrack(subtrack=self.instance, codes=codes, mapping=mapping, actor=actor)
 
 
 class SplitForm(PartForm):
@@ -139,8 +150,8 @@ class PhaseForm(PartForm):
         model = Phase
         exclude = ("challenge", "published_at")
 
-    @transaction.atomic
     def apply(self, actor: User) -> None:
-        phase = self.save(commit=False)
-        editing.save_phase_and_baseline(phase=phase, training=self.cleaned_data["training"], actor=actor)
-        self.save_m2m()
+        values = self.cleaned_data
+        editing.save_phase_and_baseline(
+            phase=self.instance, training=values["training"], subtracks=values["subtracks"], actor=actor
+        )

@@ -87,7 +87,7 @@ def _preview(version: GoldVersion, *, every_run: bool) -> dict[str, Any]:
     boards = [
         (phase, subtrack, rows, sum(row.moved for row in rows))
         for phase in (split.phases.all() if progress.status == "done" else [])
-        for subtrack in split.challenge.subtracks.all()
+        for subtrack in phase.offered_subtracks
         if (rows := moves(phase, subtrack, version, every_run=every_run))
     ]
     return {"progress": progress, "boards": boards, "every_run": every_run}
@@ -105,6 +105,7 @@ def _difference(request: UserRequest, version: GoldVersion) -> dict[str, Any]:
     against, names = next(iter(choices), None), original_names_of(split)
     parts = differences(against, version)
     changes = [(part.subtrack, change) for part in parts for change in part.gold.changes] if against else []
+    changes.sort(key=lambda pair: (pair[0].pk, names[pair[1].document]))
     documents = [
         (
             part,

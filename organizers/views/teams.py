@@ -56,7 +56,6 @@ def team(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
             grant_extension(extension=form.instance, actor=request.user)
             messages.success(request, f"{found} now has {terms_of(form.instance)}.")
             return redirect("manage-team", challenge.slug, pk)
-    subtracks = list(challenge.subtracks.all())
     return manage_page(
         request,
         "team",
@@ -64,7 +63,10 @@ def team(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
         team=found,
         form=form,
         may_extend=bool(unpublished),
-        allowances=[(phase, [allowance_of(found, phase, each) for each in subtracks]) for phase in phases],
+        allowances=[
+            (phase, [allowance_of(found, phase, each) for each in phase.offered_subtracks])
+            for phase in phases
+        ],
         extensions=[(extension, terms_of(extension)) for extension in found.extensions.order_by("pk")],
     )
 

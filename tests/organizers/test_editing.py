@@ -112,6 +112,30 @@ def test_the_baseline_follows_the_phase_and_the_subtracks(task, desk):
     assert baselines() == []
 
 
+def test_a_phase_may_drop_a_subtrack_only_until_it_has_runs(task, desk):
+    ner, norm = task.subtrack("ner").pk, task.subtrack("norm").pk
+    task.score(subtrack="norm")
+    assert "keeps that subtrack" in complaints(desk.fill("edit-phase", task.phase.pk, subtracks=ner))[0]
+    assert not task.phase.subtracks.exists()
+    desk.fill("edit-phase", task.phase.pk, subtracks=[ner, norm])
+    assert desk.last_action() == "Changed the phase Test phase: subtracks from none to “NER, Norm”"
+    work()
+    assert {run.subtrack_id for run in Run.objects.standing().filter(team=None)} == {ner, norm}
+    assert "A phase names it" in complaints(desk.post("delete-subtrack", ner))[0]
+
+
+def test_span_matching_and_an_id_mapping_show_in_the_next_gold_version(task, desk):
+    mapping = SimpleUploadedFile("old.tsv", b"M8000\t8000/1\n")
+    assert (
+        complaints(desk.fill("edit-subtrack", task.subtrack("norm").pk, spans="nested", mapping=mapping))
+        == []
+    )
+    assert "Norm can be gamed" in desk.get("manage").text
+    page = desk.client.get(desk.post("apply-settings", task.phase.split_id).url).text
+    assert "From exact to nested" in page
+    assert "Added M8000 = 8000/1" in page
+
+
 def test_an_edit_that_would_break_a_secret_or_a_citation_is_refused(task, desk):
     assert (
         "training data" in complaints(desk.fill("edit-phase", task.phase.pk, training=task.phase.split_id))[0]

@@ -67,6 +67,7 @@ def test_a_form_refuses_the_ids_of_another_challenge(task, desk, elsewhere):
     for route, arguments, field, value in [
         ("edit-phase", [phase.pk], "split", task.phase.split_id),
         ("edit-phase", [phase.pk], "training", task.phase.split_id),
+        ("edit-phase", [phase.pk], "subtracks", norm.pk),
         ("edit-subtrack", [ours.subtracks.get().pk], "code_list", norm.code_list_id),
         ("add-resource", [], "phase", task.phase.pk),
         ("manage-team", [team.pk], "phase", task.phase.pk),
