@@ -1,14 +1,18 @@
-from django.db import DatabaseError
+from django.db import Error
 from django.http import HttpRequest, JsonResponse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from jobs.models import UNFINISHED, Job
+from jobs.health import health_of
+from jobs.models import Job
 
 
 @require_safe
+@never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
+    """200 with no worker too: uploads are still taken then, so a proxy must keep sending them."""
     try:
-        waiting = Job.objects.filter(state__in=UNFINISHED).count()
-    except DatabaseError:
+        health = health_of(Job.objects.all())
+    except Error:
         return JsonResponse({"database": False}, status=503)
-    return JsonResponse({"database": True, "jobs_waiting": waiting})
+    return JsonResponse({"database": True} | health.to_json())

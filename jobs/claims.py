@@ -6,18 +6,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from uuid import UUID
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
-from django.db.models import Q, QuerySet
+from django.db import Error, connection, transaction
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from .handlers import SUBJECTS
 from .models import Job
 
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
+MAX_EXCUSED = 180
+"""Attempts are a lease apart, so by default a job outlasts an outage of over an hour."""
 
 
 class ClaimLost(Exception):
@@ -27,6 +31,12 @@ class ClaimLost(Exception):
 @dataclass(frozen=True)
 class Claim:
     job: Job
+
+    @cached_property
+    def label(self) -> str:
+        """What the log calls the job."""
+        subject = SUBJECTS.get(self.job.name)
+        return f"{self.job.name} {subject(**self.job.arguments)}" if subject else str(self.job)
 
     @property
     def row(self) -> QuerySet[Job]:
@@ -56,14 +66,14 @@ class Claim:
 
     @contextmanager
     def renewing(self) -> Iterator[None]:
-        finished = threading.Event()
+        finished, label = threading.Event(), self.label
 
         def renew() -> None:
             while not finished.wait(settings.JOB_LEASE_SECONDS / 4):
                 try:
-                    self.row.update(lease_until=_lease_end())
-                except DatabaseError as error:
-                    logger.warning("The lease of %s could not be renewed: %s", self.job, error)
+                    self.row.update(lease_until=lease_end())
+                except Error as error:
+                    logger.warning("%s: the lease could not be renewed: %s", label, error)
                 finally:
                     connection.close()
 
@@ -78,18 +88,34 @@ def lapsed() -> Q:
     return Q(state=Job.State.RUNNING, lease_until__lt=timezone.now())
 
 
+def out_of_attempts() -> Q:
+    return Q(attempt__gte=F("excused") + MAX_ATTEMPTS)
+
+
+def out_of_time() -> Q:
+    """The attempt still renewed its lease after the time limit, so it was killed for ignoring that."""
+    seconds = settings.JOB_TIME_LIMIT_SECONDS + settings.JOB_LEASE_SECONDS
+    return Q(started_at__isnull=False, lease_until__gt=F("started_at") + timedelta(seconds=seconds))
+
+
+def claimable() -> Q:
+    return Q(state=Job.State.QUEUED) | lapsed() & ~out_of_attempts() & ~out_of_time()
+
+
 def claim_job(job_id: UUID | str) -> Claim | None:
     """Take a job that is waiting or whose worker went silent. A repeated message gets None."""
-    claimable = Job.objects.filter(Q(state=Job.State.QUEUED) | lapsed(), id=job_id, attempt__lt=MAX_ATTEMPTS)
-    job = claimable.first()
+    row = Job.objects.filter(claimable(), id=job_id)
+    job = row.first()
     if job is None:
         return None
-    taken = claimable.filter(attempt=job.attempt).update(
-        state=Job.State.RUNNING, attempt=job.attempt + 1, lease_until=_lease_end()
+    claim = Claim(job)
+    claim.label  # noqa: B018 (it is read now, since the database may be away when a line needs it)
+    taken = row.filter(attempt=job.attempt).update(
+        state=Job.State.RUNNING, attempt=job.attempt + 1, started_at=timezone.now(), lease_until=lease_end()
     )
     job.attempt += 1
-    return Claim(job) if taken else None
+    return claim if taken else None
 
 
-def _lease_end() -> datetime:
+def lease_end() -> datetime:
     return timezone.now() + timedelta(seconds=settings.JOB_LEASE_SECONDS)

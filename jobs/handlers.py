@@ -11,12 +11,13 @@ from uuid import UUID
 from django.db import transaction
 
 from . import broker
-from .models import Job, Queue
+from .models import Batch, Job, Queue
 
 Function = TypeVar("Function", bound=Callable[..., None])
 
 HANDLERS: dict[str, Callable[..., None]] = {}
 FAILURE_HANDLERS: dict[str, Callable[..., None]] = {}
+SUBJECTS: dict[str, Callable[..., str]] = {}
 
 
 def handles(name: str, *, on_failure: Callable[..., None] | None = None) -> Callable[[Function], Function]:
@@ -31,6 +32,11 @@ def handles(name: str, *, on_failure: Callable[..., None] | None = None) -> Call
     return register
 
 
+def names_subject_of(name: str) -> Callable[[Callable[..., str]], Callable[..., str]]:
+    """The function gets a job's arguments, and says what each line of the log about that job names."""
+    return lambda function: SUBJECTS.setdefault(name, function)
+
+
 def queue_job(
     name: str, *, queue: Queue, scope: str = "", batch: UUID | None = None, **arguments: Any
 ) -> Job:
@@ -42,6 +48,8 @@ def queue_job(
 
 def queue_jobs(name: str, arguments: list[dict[str, Any]], *, scope: str, batch: UUID | None = None) -> None:
     """The same for bulk work, with one job for each set of arguments."""
+    if batch:
+        Batch.objects.create(id=batch, size=len(arguments))
     jobs = Job.objects.bulk_create(
         Job(name=name, queue=Queue.BULK, scope=scope, batch=batch, arguments=each) for each in arguments
     )

@@ -25,9 +25,13 @@ class Job(models.Model):
     batch = models.UUIDField(null=True, db_index=True, help_text="Jobs whose progress is shown together.")
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     attempt = models.PositiveSmallIntegerField(default=0)
+    excused = models.PositiveSmallIntegerField(
+        default=0, db_default=0, help_text="Attempts that an outage ended. They don't count against the job."
+    )
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     sent_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True, help_text="When the latest attempt began.")
     lease_until = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 
@@ -38,3 +42,27 @@ class Job(models.Model):
 
 
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
+
+
+class Batch(models.Model):
+    """How many jobs a batch began with. Its progress outlasts their rows, which are tidied away."""
+
+    id = models.UUIDField(primary_key=True)
+    size = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.size} jobs"
+
+
+class Worker(models.Model):
+    """A worker's word that it can take jobs. It holds for one lease, and each sweep renews it."""
+
+    host = models.CharField(max_length=255)
+    pid = models.PositiveIntegerField()
+    alive_until = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["host", "pid"], name="one_row_a_worker")]
+
+    def __str__(self) -> str:
+        return f"process {self.pid} on {self.host}"

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db.models import Count, Q
 
-from .models import Job
+from .models import UNFINISHED, Batch, Job
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,9 @@ class Progress:
 
 def progress_of(batch: UUID) -> Progress:
     counts = Job.objects.filter(batch=batch).aggregate(
-        total=Count("id"),
-        done=Count("id", filter=Q(state=Job.State.DONE)),
+        rows=Count("id"),
+        unfinished=Count("id", filter=Q(state__in=UNFINISHED)),
         failed=Count("id", filter=Q(state=Job.State.FAILED)),
     )
-    return Progress(**counts)
+    total = Batch.objects.filter(id=batch).values_list("size", flat=True).first() or counts["rows"]
+    return Progress(total, done=total - counts["unfinished"] - counts["failed"], failed=counts["failed"])

@@ -2,20 +2,50 @@
 
 import time
 import uuid
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from queue import Empty
 from typing import Any
 
 from kombu.transport import filesystem
-from kombu.utils.json import dumps
+from kombu.utils.json import dumps, loads
+
+from .models import Queue
 
 
 class Channel(filesystem.Channel):
+    # Kombu keeps its bindings in a file, and never starts again once a crash has left that empty.
+    supports_fanout = False
+
+    def get_table(self, exchange: str) -> list[Any]:
+        return []
+
     def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
-        # Kombu writes in place, and a worker that reads the still empty file dies.
+        # Kombu writes in place, and a worker would read the still empty file.
         path = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.{queue}.msg")
         draft = path.with_suffix(".draft")
-        draft.write_text(dumps(payload), encoding="utf-8")
-        draft.replace(path)
+        try:
+            draft.write_text(dumps(payload), encoding="utf-8")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _get(self, queue: str) -> Any:  # type: ignore[override]
+        # Kombu moves the file to /tmp, which may be full, and dies of one that a power cut left empty.
+        for path in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg"), key=str):
+            with suppress(FileNotFoundError, ValueError):
+                content = path.read_bytes()
+                path.unlink()  # Of two workers, one fails here.
+                return loads(content)
+        raise Empty
+
+    def _get_many(self, queues: Iterable[str], timeout: float | None = None) -> None:
+        """Take from the most urgent queue that has a message, where Kombu would take turns."""
+        for queue in sorted(queues, key=Queue.values.index):
+            with suppress(Empty):
+                return self.connection._deliver(self._get(queue), queue)  # type: ignore[attr-defined]
+        raise Empty
 
 
 class Transport(filesystem.Transport):

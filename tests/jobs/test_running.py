@@ -9,7 +9,8 @@ from accounts.models import User
 from jobs.claims import MAX_ATTEMPTS, ClaimLost, claim_job
 from jobs.handlers import FAILURE_HANDLERS, HANDLERS, queue_job
 from jobs.models import Job, Queue
-from jobs.running import perform, sweep
+from jobs.running import perform
+from jobs.sweeping import sweep
 
 pytestmark = pytest.mark.django_db
 

@@ -1,0 +1,78 @@
+"""Telling a service that is away, or a disk that is full, from a fault in the work itself."""
+
+import errno
+import sqlite3
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from botocore import exceptions as s3
+from django import db
+
+NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
+NO_DEVICE = {errno.EIO, errno.EROFS, errno.ESTALE, errno.ENOTCONN, errno.EHOSTUNREACH, errno.ENETUNREACH}
+SQLITE_AWAY = {
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_READONLY,
+}
+POSTGRES_DISK_FULL = "53100"
+POSTGRES_AWAY = ("08", "25006", "25P03", "28", "40", "53", "55P03", "57", "58")
+"""Connection, standby, idle transaction, log-in, deadlock, resources, lock, shutdown and I/O."""
+
+
+class Outage(Enum):
+    DISK_FULL = auto()
+    DATABASE = auto()
+    SERVICE = auto()
+    """The file storage or the mail server."""
+
+
+def outage_behind(error: BaseException) -> Outage | None:
+    """A full disk is named first, since it often brings other errors after it."""
+    found = {_outage_of(each) for each in causes_of(error)}
+    return next((outage for outage in Outage if outage in found), None)
+
+
+def causes_of(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__context__
+
+
+def _outage_of(error: BaseException) -> Outage | None:
+    if isinstance(error, db.Error):
+        return _database_outage(error)
+    if isinstance(error, s3.ClientError):
+        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
+        return Outage.DISK_FULL if status == 507 else Outage.SERVICE if status >= 500 else None
+    if isinstance(error, ConnectionError | TimeoutError | s3.ConnectionError | s3.HTTPClientError):
+        return Outage.SERVICE
+    if isinstance(error, OSError):
+        return (
+            Outage.DISK_FULL
+            if error.errno in NO_ROOM
+            else Outage.SERVICE
+            if error.errno in NO_DEVICE
+            else None
+        )
+    return None
+
+
+def _database_outage(error: db.Error) -> Outage | None:
+    cause = error.__cause__
+    if code := getattr(cause, "sqlite_errorcode", 0) & 0xFF:
+        return (
+            Outage.DISK_FULL
+            if code == sqlite3.SQLITE_FULL
+            else Outage.DATABASE
+            if code in SQLITE_AWAY
+            else None
+        )
+    if state := getattr(cause, "sqlstate", None):
+        if state == POSTGRES_DISK_FULL:
+            return Outage.DISK_FULL
+        return Outage.DATABASE if state.startswith(POSTGRES_AWAY) else None
+    # With no code, the server never answered.
+    return Outage.DATABASE if isinstance(error, db.OperationalError | db.InterfaceError) else None
