@@ -5,11 +5,12 @@ import sqlite3
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from botocore import exceptions as s3
+from botocore import exceptions as s3  # type: ignore[import-untyped]
 from django import db
 
 NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
 NO_DEVICE = {errno.EIO, errno.EROFS, errno.ESTALE, errno.ENOTCONN, errno.EHOSTUNREACH, errno.ENETUNREACH}
+SQLITE_NO_ROOM = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE}
 SQLITE_AWAY = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_LOCKED,
@@ -62,14 +63,10 @@ def _outage_of(error: BaseException) -> Outage | None:
 
 def _database_outage(error: db.Error) -> Outage | None:
     cause = error.__cause__
-    if code := getattr(cause, "sqlite_errorcode", 0) & 0xFF:
-        return (
-            Outage.DISK_FULL
-            if code == sqlite3.SQLITE_FULL
-            else Outage.DATABASE
-            if code in SQLITE_AWAY
-            else None
-        )
+    if code := getattr(cause, "sqlite_errorcode", 0):
+        if code in SQLITE_NO_ROOM:
+            return Outage.DISK_FULL
+        return Outage.DATABASE if code & 0xFF in SQLITE_AWAY else None
     if state := getattr(cause, "sqlstate", None):
         if state == POSTGRES_DISK_FULL:
             return Outage.DISK_FULL

@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Container, Iterable, Sequence
+from functools import partial
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
@@ -13,10 +15,11 @@ from evaluation.findings import Finding, Refused
 from evaluation.reading import Source
 from evaluation.scoring import SCORER_VERSION, score_run
 from jobs.claims import Claim
-from jobs.handlers import queue_job
+from jobs.handlers import names_subject_of, queue_job
 from jobs.models import Queue
 
 from .counts import digest_of, pack_counts
+from .files import on_rollback
 from .models import Evaluation, Run
 from .quota import update_membership_lock
 from .reading import read_entry
@@ -37,25 +40,18 @@ def score_upload(claim: Claim, *, upload_id: str) -> None:
     rows = Run.objects.filter(upload_id=upload_id)
     rows.filter(status=Run.Status.QUEUED, predictions="").update(status=Run.Status.SCORING)
     runs = list(rows.select_related("upload", "phase__split", "subtrack").order_by("subtrack_id", "path"))
-    evaluations: dict[Run, list[Evaluation]] = {}
-    try:
-        with opened(runs[0].upload) as source:
-            for run in runs:
-                try:
-                    evaluations[run] = _evaluate(run, _read(run, source), _golds_in_use(run, run.phase.split))
-                except Refused as refusal:
-                    _note_refusal(run, refusal)
-    except Refused as refusal:
-        for run in runs:
-            _note_refusal(run, refusal)
-    with claim.finishing():
-        split = runs[0].phase.split.locked()
-        if len(evaluations) == len(runs):
-            for run in runs:
-                run.save(update_fields=READ_FIELDS)
-                _store(run, evaluations[run], split)
-        else:
-            _refuse(runs)
+    drop_unused = partial(_drop_unused_predictions, runs)
+    with on_rollback(drop_unused):
+        evaluations = _read_and_evaluate(runs)
+        with claim.finishing():
+            split = runs[0].phase.split.locked()
+            if len(evaluations) == len(runs):
+                for run in runs:
+                    run.save(update_fields=READ_FIELDS)
+                    _store(run, evaluations[run], split)
+            else:
+                _refuse(runs)
+                drop_unused()
 
 
 def rescore_run(claim: Claim, *, run_id: str, again: bool = False) -> None:
@@ -65,15 +61,22 @@ def rescore_run(claim: Claim, *, run_id: str, again: bool = False) -> None:
     """
     run = Run.objects.select_related("upload", "phase__split", "subtrack").get(pk=run_id)
     golds = list((_golds_in_use if again else _golds_lacking)(run, run.phase.split))
-    if run.read_by_version != SCORER_VERSION:
-        with opened(run.upload) as source:
-            _read(run, source)
-    documents = {name for gold in golds for name in annotations_of(gold).documents}
-    evaluations = _evaluate(run, predictions_of(run, only=documents), golds)
-    with claim.finishing():
-        split = run.phase.split.locked()
-        run.save(update_fields=READ_FIELDS)
-        _store(run, evaluations, split)
+    with on_rollback(partial(_drop_unused_predictions, [run])):
+        if run.read_by_version != SCORER_VERSION:
+            with opened(run.upload) as source:
+                _read(run, source)
+        documents = {name for gold in golds for name in annotations_of(gold).documents}
+        evaluations = _evaluate(run, predictions_of(run, only=documents), golds)
+        with claim.finishing():
+            split = run.phase.split.locked()
+            run.save(update_fields=READ_FIELDS)
+            _store(run, evaluations, split)
+
+
+@names_subject_of("score_upload")
+def _runs_in(*, upload_id: str) -> str:
+    ids = Run.objects.filter(upload_id=upload_id).values_list("id", flat=True)
+    return " ".join([f"upload_id={upload_id}", *(f"run_id={each}" for each in ids)])
 
 
 def fail_upload(*, upload_id: str) -> None:
@@ -95,6 +98,29 @@ def mark_scored(runs: QuerySet[Run], split: Split) -> None:
     runs.filter(scored, finished_at=None).update(finished_at=timezone.now())
     runs.filter(scored).update(status=Run.Status.SCORED)
     runs.filter(~scored).update(status=Run.Status.QUEUED)
+
+
+def _read_and_evaluate(runs: Sequence[Run]) -> dict[Run, list[Evaluation]]:
+    """A run that is refused is left out, and notes why."""
+    evaluations = {}
+    try:
+        with opened(runs[0].upload) as source:
+            for run in runs:
+                try:
+                    evaluations[run] = _evaluate(run, _read(run, source), _golds_in_use(run, run.phase.split))
+                except Refused as refusal:
+                    _note_refusal(run, refusal)
+    except Refused as refusal:
+        for run in runs:
+            _note_refusal(run, refusal)
+    return evaluations
+
+
+def _drop_unused_predictions(runs: Sequence[Run]) -> None:
+    """Remove what this attempt stored for nothing. No row names it, so nothing else ever would."""
+    for run in runs:
+        if run.predictions and not Run.objects.filter(pk=run.pk, predictions=run.predictions.name).exists():
+            run.predictions.delete(save=False)
 
 
 def _read(run: Run, source: Source) -> Annotations:
@@ -144,7 +170,7 @@ def _store(run: Run, evaluations: Sequence[Evaluation], split: Split) -> None:
         # An organizer brought in another gold version while this run was being scored.
         queue_job("rescore_run", queue=Queue.FRESH, scope=run.phase.challenge.job_scope, run_id=str(run.id))
     results_changed.send(Run, phase=run.phase, subtrack=run.subtrack)
-    logger.info("Run %s has %d new evaluations", run.id, len(evaluations))
+    transaction.on_commit(lambda: logger.info("Run %s has %d new evaluations", run.id, len(evaluations)))
 
 
 def _note_refusal(run: Run, refusal: Refused) -> None:

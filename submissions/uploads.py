@@ -1,13 +1,12 @@
 """Keeping an uploaded file, and opening it again."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from accounts.models import User
@@ -15,7 +14,8 @@ from challenges.errors import NotAllowed
 from evaluation.limits import MIB
 from evaluation.reading import Source, open_source
 
-from .models import Upload
+from .files import digest_of_file, on_rollback, verified
+from .models import Check, Upload
 
 
 class TooManyUploads(NotAllowed):
@@ -32,32 +32,42 @@ def receiving(file: File, *, sender: User | None) -> Iterator[Upload]:
     now = timezone.now()
     if sender:
         _ensure_within_limits(file, sender)
-    digest = hashlib.sha256()
-    for chunk in file.chunks():
-        digest.update(chunk)
     upload = Upload(
         filename="".join(filter(str.isprintable, file.name or ""))[-255:] or "upload",
         size=file.size,
-        sha256=digest.hexdigest(),
+        sha256=digest_of_file(file),
         sender=sender,
         received_at=now,
     )
-    upload.file.save("upload", file)
+    upload.file.save("upload", file, save=False)
     try:
-        yield upload
-    except (NotAllowed, ValueError):
-        # The row stays, so that the attempt counts towards the rate limit.
-        upload.file.delete()
+        upload.save(force_insert=True)
+    except Exception:
+        upload.file.delete(save=False)
         raise
+    with on_rollback(partial(_forget, upload)):
+        try:
+            yield upload
+        except (NotAllowed, ValueError):
+            # The row stays, so that the attempt counts towards the rate limit.
+            upload.file.delete()
+            raise
 
 
 @contextmanager
 def opened(upload: Upload) -> Iterator[Source]:
     with (
-        default_storage.open(str(upload.file)) as file,
+        verified(str(upload.file), upload.sha256) as file,
         open_source(file, name=upload.filename, limits=settings.LIMITS) as source,
     ):
         yield source
+
+
+def _forget(upload: Upload) -> None:
+    """A fault of ours costs the sender nothing, not even a place under the rate limit."""
+    if upload.file and not upload.runs.exists() and not Check.objects.filter(upload=upload).exists():
+        upload.file.delete(save=False)
+        upload.delete()
 
 
 def _ensure_within_limits(file: File, sender: User) -> None:

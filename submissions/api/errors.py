@@ -17,8 +17,11 @@ class ErrorSerializer(serializers.Serializer):
 
 
 def errors(*codes: int) -> dict[int, type[ErrorSerializer]]:
-    """For a route's schema. Any route refuses a wrong token, and a name that doesn't exist."""
-    return dict.fromkeys([401, 404, *codes], ErrorSerializer)
+    """For a route's schema. Any route refuses a wrong token, and a name that doesn't exist.
+
+    Any may also meet an outage or a full disk, for which `baremo.unavailable` replies.
+    """
+    return dict.fromkeys([401, 404, *codes, 503, 507], ErrorSerializer)
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
