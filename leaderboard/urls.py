@@ -14,4 +14,5 @@ urlpatterns = [
     path(f"{PHASE}publications/<int:number>/<slug:subtrack>/", boards.publication, name="published-board"),
     path(f"api/v1/{PHASE}leaderboard/<slug:subtrack>/", api.BoardView.as_view(), name="api-board"),
     path("", include("leaderboard.analysis.urls")),
+    path("", include("leaderboard.report.urls")),
 ]

@@ -1,0 +1,1 @@
+"""The tables and figures of a challenge's overview paper, and the downloads of every board."""

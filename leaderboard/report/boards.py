@@ -1,0 +1,173 @@
+"""A board, and the summary across corpora, as tables."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from django.contrib.auth.models import AnonymousUser
+
+from accounts.types import Viewer
+from challenges.metrics import METRIC_NAMES
+from challenges.models import Challenge
+from challenges.models.subtrack import ALL, KINDS
+from challenges.roles import is_organizer
+
+from .. import summary
+from ..boards import Board
+from ..corpora import summary_columns
+from ..ranking import Row, RowKind
+from ..significance import lacks_statistics
+from .table import LEVEL, Column, Form, Marked, Printed, Table, marked
+
+RANK = Column("Rank", Form.RANK, printed=Printed.IF_USED)
+TEAM, RUN = Column("Team", names_row=True), Column("Run", names_row=True)
+KIND = Column("Kind", Form.KIND, printed=Printed.IF_USED)
+MARKS = "Among ranked rows, the best is bold and the second best underlined."
+LEVEL_NOTE = (
+    f"{LEVEL} marks a run that a paired test, corrected for the number of runs, "
+    "can’t tell apart from the leader."
+)
+IN_CORPUS = "†"
+
+
+def board_table(
+    name: str, title: str, board: Board, *, corpus: str = "", other_variants: Sequence[str] = ()
+) -> Table:
+    """All its rows, in its order. The figures of `other_variants` stand beside its own."""
+    standings, primary = board.standings, board.standings.primary_metric
+    group = variant_title(board.variant) if other_variants else ""
+    others = [replace(board, variant=variant) for variant in other_variants]
+    columns = [
+        *(RANK, TEAM, RUN, KIND),
+        *([Column("In-corpus", Form.TICK, printed=Printed.IF_USED)] if corpus else []),
+        *metric_columns(board, group),
+        Column(f"{METRIC_NAMES[primary]} 95% interval", Form.INTERVAL, group, Printed.IF_USED),
+        Column("Level with leader", Form.LEVEL, group, Printed.IF_USED),
+        Column("Corrected p-value", Form.P_VALUE, group, Printed.NEVER),
+        *(column for each in others for column in metric_columns(each, variant_title(each.variant))),
+    ]
+
+    def cells(row: Row) -> list[object]:
+        entry = row.entry
+        in_corpus = None if entry.trained_on is None else corpus in entry.trained_on
+        return [
+            *(row.rank, entry.team, entry.run, entry.kind.value),
+            *([in_corpus] if corpus else []),
+            *metric_cells(board, row),
+            row.interval,
+            None if row.p_value is None else row.is_level_with_leader,
+            row.p_value,
+            *(cell for each in others for cell in metric_cells(each, row)),
+        ]
+
+    notes = [
+        f"Ranked by {METRIC_NAMES[primary]} to three places; equal figures share a rank. {MARKS}"
+        if standings.is_ranked
+        else "These rules can be gamed, so they rank nobody.",
+        any(row.is_level_with_leader for row in board.rows) and LEVEL_NOTE,
+        board.most_tests and f"Only the first {board.most_tests} after the leader are tested.",
+        lacks_statistics(standings)
+        and "Some intervals and tests were still being computed, and are left out.",
+        standings.no_statistics,
+        standings.gold_number and f"Gold version {standings.gold_number}.",
+        reported_note(board.rows),
+    ]
+    return Table.of(name, title, columns, map(cells, board.rows), notes)
+
+
+def metric_columns(board: Board, group: str = "") -> list[Column]:
+    return [
+        Column(METRIC_NAMES[metric], Form.DECIMAL if metric == "codes_per_document" else Form.SCORE, group)
+        for metric in board.standings.metrics
+    ]
+
+
+def metric_cells(board: Board, row: Row) -> list[Marked]:
+    """Marked as the board marks them, and as exact as the person may have them."""
+    scores = row.entry.scores.get(board.variant, {})
+    return [Marked(scores.get(cell.metric), cell.place) for cell in board.cells(row)]
+
+
+def variant_title(variant: str) -> str:
+    return "All codes" if variant == ALL else variant[0].upper() + variant[1:]
+
+
+def reported_note(rows: Sequence[Row]) -> str:
+    sources = "; ".join(dict.fromkeys(row.entry.source for row in rows if row.entry.source))
+    return sources and f"Reported rows were not scored here. They are from: {sources}."
+
+
+def system_label(row: Row) -> str:
+    entry = row.entry
+    return f"{entry.team}, {entry.run}" + (" (unofficial)" if entry.kind == RowKind.UNOFFICIAL else "")
+
+
+def summary_tables(challenge: Challenge, viewer: Viewer, kind: str) -> Iterator[Table]:
+    """The summary, then the drop outside the training corpus if any system has one."""
+    # A team's own blind scores are on its page but in no file, so a file has what a visitor sees.
+    sources = summary_columns(challenge, viewer if is_organizer(viewer, challenge) else AnonymousUser(), kind)
+    systems = summary.summarise(sources)
+    yield _summary_table(kind, sources, systems)
+    drops = [
+        [
+            each.entity_type,
+            system.team,
+            system.name,
+            system.kind.value,
+            each.in_corpus,
+            each.cross_corpus,
+            each.drop,
+        ]
+        for of_type in zip(*(system.types for system in systems), strict=True)
+        for system, each in zip(systems, of_type, strict=True)
+        if each.drop is not None
+    ]
+    if drops:
+        columns = [Column("Entity type", names_block=True), TEAM, Column("System", names_row=True), KIND]
+        columns += [
+            Column("In-corpus", Form.SCORE),
+            Column("Cross-corpus", Form.SCORE),
+            Column("Drop", Form.DIFFERENCE),
+        ]
+        note = (
+            "Each is the mean of the system’s results of that sort. "
+            "Corpora also differ in difficulty, so a drop isn’t all the system’s doing."
+        )
+        yield Table.of(
+            f"drop-{kind}", f"{KINDS[kind]}: the drop outside the training corpus", columns, drops, [note]
+        )
+
+
+def _summary_table(kind: str, sources: Sequence[summary.Column], systems: Sequence[summary.System]) -> Table:
+    ranked = [system.rank is not None for system in systems]
+    parts: list[tuple[Column, Sequence[object]]] = [
+        (RANK, [system.rank for system in systems]),
+        (TEAM, [system.team for system in systems]),
+        (Column("System", names_row=True), [system.name for system in systems]),
+        (KIND, [system.kind.value for system in systems]),
+        (Column("Average", Form.SCORE), marked([system.average for system in systems], ranked)),
+    ]
+    for i, (entity_type, group) in enumerate(summary.by_type(sources).items()):
+        for j, source in enumerate(group):
+            results = [system.types[i].results[j] for system in systems]
+            in_corpus = [each.in_corpus if each else None for each in results]
+            figures = marked([each.figure if each else None for each in results], ranked)
+            signed = [
+                cell._replace(sign=IN_CORPUS if own else "")
+                for cell, own in zip(figures, in_corpus, strict=True)
+            ]
+            parts.append((Column(source.corpus, Form.SCORE, entity_type), signed))
+            parts.append(
+                (Column(f"{source.corpus} in-corpus", Form.TICK, entity_type, Printed.NEVER), in_corpus)
+            )
+        if len(group) > 1:
+            averages = marked([system.types[i].average for system in systems], ranked)
+            parts.append((Column("Average", Form.SCORE, entity_type), averages))
+    metrics = " or ".join(dict.fromkeys(METRIC_NAMES[source.metric] for source in sources)) or "Results"
+    notes = [
+        "A system is a team’s runs of one name. One that skips a corpus gets no average and no rank.",
+        any(ranked) and MARKS,
+        f"{IN_CORPUS} marks a system that its team says was trained on part of that corpus.",
+    ]
+    columns, values = zip(*parts, strict=True)
+    title = f"{KINDS[kind]}: {metrics} by entity type and corpus"
+    return Table.of(f"summary-{kind}", title, columns, zip(*values, strict=True), notes)

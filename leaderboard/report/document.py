@@ -1,0 +1,79 @@
+"""A whole report: its sections in order, and the zip that holds them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from challenges.stored import zip_of
+
+from .figures import LIGHT, PDF, Figure
+from .formats import WRITERS
+from .latex import main_document
+from .scope import Scope
+from .sections.common import Item
+from .sections.corpora import corpora
+from .sections.corpus import corpus
+from .sections.errors import errors
+from .sections.measures import measures
+from .sections.overlap import overlap
+from .sections.participation import participation
+from .sections.results import results
+
+SECTIONS: Mapping[str, tuple[str, Callable[[Scope], Iterator[Item]]]] = {
+    "corpus": ("Corpus", corpus),
+    "participation": ("Participation", participation),
+    "corpora": ("Across corpora", corpora),
+    "results": ("Results", results),
+    "measures": ("Other measures", measures),
+    "overlap": ("Overlap", overlap),
+    "errors": ("Error analysis", errors),
+}
+
+
+class Section(NamedTuple):
+    slug: str
+    title: str
+    items: list[Item]
+
+
+def sections_of(scope: Scope) -> list[Section]:
+    """Those that have anything yet. `scope.work` then tells whether more is to come."""
+    sections = (Section(slug, title, list(make(scope))) for slug, (title, make) in SECTIONS.items())
+    return [section for section in sections if section.items]
+
+
+def find_file(scope: Scope, section: str, name: str, extension: str) -> bytes | None:
+    """It builds no more of the report than it takes to reach that table or figure."""
+    items = SECTIONS[section][1](scope) if section in SECTIONS else ()
+    item = next((each for each in items if each.name == name), None)
+    if isinstance(item, Figure):
+        return None if extension in WRITERS else item.file(extension)
+    return WRITERS[extension](item) if item and extension in WRITERS else None
+
+
+def remarks_on(scope: Scope) -> list[str]:
+    """What the reader should know before citing or sharing it."""
+    remarks = []
+    for phase, sight in scope.sights.items():
+        if not sight.board:
+            remarks.append(f"The results of {phase} are left out until the organizers publish them.")
+        elif not sight.gold:
+            remarks.append(
+                f"What would reveal the gold of {phase} is left out until the organizers release it."
+            )
+        elif not sight.gold_released:
+            remarks.append(
+                f"This report reveals the unreleased gold of {phase}. Keep it among the organizers."
+            )
+    return remarks
+
+
+def archive_of(scope: Scope, sections: Sequence[Section]) -> bytes:
+    subtitle = f"Tables and figures: {scope.title}"
+    outline = [(section.title, section.items) for section in sections]
+    files = {"main.tex": main_document(scope.challenge.title, subtitle, outline, remarks_on(scope)).encode()}
+    for item in (item for section in sections for item in section.items):
+        if isinstance(item, Figure):
+            files |= {f"figures/{item.name}.{extension}": item.file(extension) for extension in (LIGHT, PDF)}
+        else:
+            files |= {f"tables/{item.name}.{extension}": write(item) for extension, write in WRITERS.items()}
+    return zip_of(files.items())  # type: ignore[arg-type]  # A member may be bytes as well as text.

@@ -1,0 +1,74 @@
+"""A table as a file in each format."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from django.template.loader import render_to_string
+
+from ..spreadsheet import spreadsheet
+from .characters import one_line
+from .latex import to_latex
+from .table import Cell, Form, Table
+
+# Also what GitHub and Pandoc add to Markdown: bare links, mentions, emoji, maths, sub- and superscripts.
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$^#@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+_MARKDOWN_MARKS = {1: "**{}**", 2: "<u>{}</u>", None: "{}"}
+
+
+def to_html(table: Table) -> str:
+    return render_to_string("leaderboard/report/file.html", {"table": table})
+
+
+def to_csv(table: Table) -> bytes:
+    """Values alone: it has no title, note or marks. An interval takes two columns."""
+
+    def values() -> Iterator[Sequence[object]]:
+        for number, column in enumerate(table.columns):
+            if column.form == Form.INTERVAL:
+                for end, name in enumerate(["low", "high"]):
+                    yield [f"{column.title} {name}", *(each and each[end] for each in table.frame[number])]
+            else:
+                yield [column.title, *table.frame[number]]
+
+    return spreadsheet(zip(*values(), strict=True))
+
+
+def to_markdown(table: Table) -> str:
+    def written(cell: Cell) -> str:
+        return _MARKDOWN_MARKS[cell.place].format(_as_markdown(cell.text))
+
+    columns = table.printed_columns
+    rows = [
+        [_as_markdown(each.title) for each in columns],
+        *(list(map(written, cells)) for cells, _ in table.lines),
+    ]
+    widths = [max(3, *map(len, texts)) for texts in zip(*rows, strict=True)]
+    rule = [
+        ":".ljust(n, "-") if each.is_text else ":".rjust(n, "-")
+        for each, n in zip(columns, widths, strict=True)
+    ]
+
+    def line(texts: Sequence[str]) -> str:
+        cells = zip(texts, columns, widths, strict=True)
+        return (
+            "| "
+            + " | ".join(text.ljust(n) if each.is_text else text.rjust(n) for text, each, n in cells)
+            + " |"
+        )
+
+    body = "\n".join(map(line, [rows[0], rule, *rows[1:]]))
+    return (
+        "\n\n".join(filter(None, [f"### {_as_markdown(table.title)}", body, _as_markdown(table.note)])) + "\n"
+    )
+
+
+def _as_markdown(text: str) -> str:
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text))
+
+
+WRITERS: Mapping[str, Callable[[Table], bytes]] = {
+    "html": lambda table: to_html(table).encode(),
+    "csv": to_csv,
+    "md": lambda table: to_markdown(table).encode(),
+    "tex": lambda table: to_latex(table).encode(),
+}

@@ -1,0 +1,67 @@
+"""A worker's part: what the report needs from the stored gold and predictions. All of it reveals the gold."""
+
+from collections import Counter
+from dataclasses import replace
+
+from challenges.models import Phase, SubtrackGold
+from challenges.stored import annotations_of, settings_from, texts_of, unpack_annotations
+from evaluation.analysis.consensus import gold_mentions
+from evaluation.analysis.outcomes import every_outcome, judge_run
+from evaluation.scoring import ALL, score_run
+from evaluation.settings import Kind, Rules, Spans, skips_discontinuous
+from submissions.models import Run
+
+from ..analysis.keeping import Inputs, Order, packed
+from ..analysis.sources import stored_gold
+
+REPORT_VERSION = 1
+"""Raise it with any change to what is measured here, or to how a figure is drawn."""
+
+
+def order_gold_counts(phase: Phase, gold: SubtrackGold) -> Order:
+    subject = f"counts of subtrack {gold.subtrack_id} in split {gold.version.split_id}"
+    return Order("count_gold", phase, subject, {"gold": gold.pk, "report": REPORT_VERSION})
+
+
+def count_gold(inputs: Inputs) -> bytes:
+    """What recall is counted over. The codes are listed, since a total over splits counts each once."""
+    gold = stored_gold(inputs["gold"])
+    mentions = gold_mentions(annotations_of(gold), settings_from(gold.scoring), {})
+    codes = {code for each in mentions for code in each.mention.codes}
+    return packed({"mentions": len(mentions), "codes": sorted(codes)})
+
+
+def order_run_study(phase: Phase, run: Run, gold: SubtrackGold) -> Order:
+    inputs = {"gold": gold.pk, "predictions": run.predictions.name, "report": REPORT_VERSION}
+    return Order("study_run", phase, f"study of run {run.pk}", inputs)
+
+
+def study_run(inputs: Inputs) -> bytes:
+    """Its errors by kind, its scores under each span matching, and which of the gold it finds.
+
+    `found` has a 1 or 0 for each gold mention, in an order that is the same for every run.
+    """
+    gold = stored_gold(inputs["gold"])
+    expected, settings, texts = (
+        annotations_of(gold),
+        settings_from(gold.scoring),
+        texts_of(gold.version.split),
+    )
+    run = unpack_annotations(inputs["predictions"], only=set(expected.documents))
+    outcomes = judge_run(expected, run, settings, texts)
+    found = sorted(
+        (document, each.gold, each.tp) for document, rows in outcomes.items() for each in rows if each.gold
+    )
+    standard = replace(
+        settings, rules=Rules.STANDARD, without=(), skip_discontinuous=skips_discontinuous(settings)
+    )
+    return packed(
+        {
+            "verdicts": Counter(each.verdict for each in every_outcome(outcomes)),
+            "found": "".join("01"[is_found] for *_, is_found in found),
+            "spans": {
+                spans: score_run(expected, run, replace(standard, spans=spans), texts).scores[ALL]
+                for spans in ([] if settings.kind == Kind.CODING else Spans)
+            },
+        }
+    )

@@ -1,0 +1,105 @@
+"""The report's kinds of figure. Each is as wide as a page's text, and can be read in grey."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from challenges.metrics import format_figure
+
+WIDTH, ROW = 6.3, 0.21
+"""In inches."""
+
+
+@dataclass(frozen=True)
+class Style:
+    surface: str
+    ink: str
+    muted: str
+    line: str
+    accent: str
+    warm: str
+    label: Callable[[str], str]
+    """Makes users' text fit to draw."""
+
+
+def intervals(figure: Figure, style: Style, *, metric: str, rows: Sequence[Mapping[str, Any]]) -> None:
+    axes = _rows(figure, style, [row["label"] for row in rows], metric, margin=0.8)
+    looks = {
+        "leading": ("Leader, or level with it", style.accent, style.accent, "D"),
+        "ranked": ("Ranked", style.ink, style.ink, "o"),
+        "unranked": ("Not ranked", style.muted, style.surface, "o"),
+    }
+    for name, (legend, colour, fill, marker) in looks.items():
+        if chosen := {y: row for y, row in enumerate(rows) if row["standing"] == name}:
+            low, point, high = ([row[key] for row in chosen.values()] for key in ("low", "figure", "high"))
+            axes.hlines(list(chosen), low, high, color=colour, linewidth=1.4, capstyle="round")
+            axes.plot(point, list(chosen), marker, color=colour, mfc=fill, markersize=4, label=legend)
+    figures = axes.secondary_yaxis("right")
+    figures.set_yticks(range(len(rows)), [format_figure(row["figure"]) for row in rows])
+    figure.legend(loc="outside upper right", ncols=len(looks), handletextpad=0.1)
+
+
+def dots(
+    figure: Figure, style: Style, *, metric: str, labels: Sequence[str], series: Sequence[Sequence[Any]]
+) -> None:
+    """Up to three figures for each row, which may coincide."""
+    axes = _rows(figure, style, labels, metric, margin=0.8)
+    by_row = list(zip(*(figures for _, figures in series), strict=True))
+    axes.hlines(
+        range(len(labels)), list(map(min, by_row)), list(map(max, by_row)), color=style.muted, linewidth=0.7
+    )
+    looks = [
+        ("o", 3.5, style.ink, style.ink),
+        ("o", 7, style.accent, "none"),
+        ("D", 4, style.warm, style.warm),
+    ]
+    for (name, figures), (marker, size, colour, fill) in zip(series, looks, strict=False):
+        axes.plot(figures, range(len(labels)), marker, markersize=size, color=colour, mfc=fill, label=name)
+    figure.legend(loc="outside upper right", ncols=len(series), handletextpad=0.1)
+
+
+def bars(figure: Figure, style: Style, *, unit: str, labels: Sequence[str], counts: Sequence[int]) -> None:
+    axes = _rows(figure, style, labels, unit, margin=0.55)
+    axes.bar_label(axes.barh(range(len(labels)), counts, height=0.6, color=style.accent), padding=3)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+
+
+def overlap(
+    figure: Figure, style: Style, *, unit: str, labels: Sequence[str], sets: Sequence[Sequence[Any]]
+) -> None:
+    """An UpSet plot: a bar for each set of systems, above dots that say which they are."""
+    figure.set_size_inches(WIDTH, 2 + ROW * len(labels))
+    above, below = figure.subplots(2, sharex=True, height_ratios=[1.8, ROW * len(labels)])
+    colours = [style.accent if any(members) else style.warm for members, _ in sets]
+    counts = [count for _, count in sets]
+    drawn = above.bar(range(len(sets)), counts, width=0.65, color=colours)
+    above.bar_label(drawn, [f"{count:,}" for count in counts], padding=2, fontsize=7)
+    above.set(ylabel=unit, yticks=[], ymargin=0.12)
+    for x, (members, _) in enumerate(sets):
+        inside = [y for y, is_member in enumerate(members) if is_member]
+        below.plot([x] * len(labels), range(len(labels)), "o", color=style.line, markersize=6)
+        below.plot([x] * len(inside), inside, "o-", color=style.ink, markersize=6, linewidth=1.2)
+    below.set_yticks(range(len(labels)), list(map(style.label, labels)))
+    below.set(xticks=[], xlim=(-0.6, max(len(sets), 6) - 0.4), ylim=(len(labels) - 0.5, -0.5))
+
+
+def _rows(figure: Figure, style: Style, labels: Sequence[str], measure: str, *, margin: float) -> Axes:
+    """Axes with a row for each label, from the top down."""
+    figure.set_size_inches(WIDTH, margin + ROW * len(labels))
+    axes = figure.subplots()
+    axes.set_yticks(range(len(labels)), list(map(style.label, labels)))
+    axes.set(xlabel=measure, ylim=(len(labels) - 0.4, -0.6))
+    axes.grid(axis="x")
+    return axes
+
+
+PLOTS: Mapping[str, Callable[..., None]] = {
+    "intervals": intervals,
+    "dots": dots,
+    "bars": bars,
+    "overlap": overlap,
+}

@@ -1,0 +1,196 @@
+"""What one report covers, as one person may see it, and what it still waits for."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from accounts.types import Viewer
+from challenges.models import Challenge, Phase, Subtrack
+from challenges.models.subtrack import ALL, KINDS
+from challenges.roles import is_organizer
+from submissions.models import Run
+from submissions.visibility import Sight, sight_of
+
+from ..analysis.keeping import Order, result_of, unpacked
+from ..analysis.sources import published_gold
+from ..boards import Board, board_for
+from ..corpora import phases_by_corpus
+from ..live import live_standings
+from ..ranking import Row
+from ..significance import lacks_statistics
+from ..standings import Standings
+from .figures import Figure
+from .measuring import REPORT_VERSION, order_run_study
+
+MOST_SYSTEMS = 50
+"""Of a board, how many are read again for the study's views and the errors by kind."""
+
+
+@dataclass
+class Work:
+    """The results that a report has asked the workers for. It holds only what is true of today's inputs."""
+
+    retry: bool = False
+    done: int = 0
+    waiting: int = 0
+    failed: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.done + self.waiting + self.failed
+
+    @property
+    def is_complete(self) -> bool:
+        return self.done == self.total
+
+    def result(self, order: Order) -> bytes | None:
+        kept = result_of(order, retry=self.retry)
+        self.done += kept.result is not None
+        self.failed += kept.has_failed
+        self.waiting += kept.result is None and not kept.has_failed
+        return kept.result
+
+
+class Study(NamedTuple):
+    """A system's row, and what `study_run` made of it."""
+
+    row: Row
+    facts: dict[str, Any]
+
+
+@dataclass(eq=False)
+class Contest:
+    """A subtrack in a phase whose board the person may see."""
+
+    phase: Phase
+    subtrack: Subtrack
+    sight: Sight
+    task: str
+    """The subtrack's title. Across corpora, it is the entity type."""
+    corpus: str
+    """Empty unless the report covers several."""
+    work: Work
+
+    @property
+    def name(self) -> str:
+        """Part of its files' names. A slug holds no dot, so no two are alike."""
+        return f"{self.phase.slug}.{self.subtrack.slug}" if self.corpus else self.subtrack.slug
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, [self.task, self.corpus]))
+
+    def board(self, variant: str = ALL, *, every_run: bool = False) -> Board:
+        return board_for(
+            self._standings, self.sight, {"variant": variant, "runs": "all" if every_run else ""}
+        )
+
+    @cached_property
+    def _standings(self) -> Standings:
+        return live_standings(self.phase, self.subtrack)
+
+    @property
+    def awaits_statistics(self) -> bool:
+        return lacks_statistics(self._standings)
+
+    @cached_property
+    def team_rows(self) -> list[Row]:
+        """Every run that a team sent, best first."""
+        return [row for row in self.board(every_run=True).rows if row.entry.team_id]
+
+    @cached_property
+    def systems(self) -> list[Row]:
+        """Best first: each team's best run or, as in a summary across corpora, the last of each name."""
+        if not self.phase.split.corpus_name:
+            return self.board().rows
+        board = self.board(every_run=True)
+        last = {(entry.kind, entry.team, entry.run): entry for entry in board.standings.entries}
+        return [row for row in board.rows if last[row.entry.kind, row.entry.team, row.entry.run] is row.entry]
+
+    @cached_property
+    def studies(self) -> list[Study] | None:
+        """Of the systems that were scored here. None until all are made; empty while the gold is secret."""
+        gold = published_gold(self.phase, self.subtrack)
+        if not self.sight.gold or not gold:
+            return []
+        rows = {row.entry.run_id: row for row in self.systems if row.entry.run_id}
+        ids = list(rows)[:MOST_SYSTEMS]
+        runs = {str(run.pk): run for run in Run.objects.filter(pk__in=ids).only("predictions")}
+        results = [self.work.result(order_run_study(self.phase, runs[each], gold)) for each in ids]
+        studies = [Study(rows[each], unpacked(made)) for each, made in zip(ids, results, strict=True) if made]
+        return studies if len(studies) == len(ids) else None
+
+
+@dataclass(eq=False)
+class Scope:
+    challenge: Challenge
+    viewer: Viewer
+    phase: Phase | None
+    """None for every corpus of a challenge over several."""
+    work: Work = field(default_factory=Work)
+
+    @property
+    def title(self) -> str:
+        return self.phase.title if self.phase else "All corpora"
+
+    @cached_property
+    def is_organizer(self) -> bool:
+        return is_organizer(self.viewer, self.challenge)
+
+    @cached_property
+    def sights(self) -> dict[Phase, Sight]:
+        every = [each for phases in phases_by_corpus(self.challenge).values() for each in phases]
+        return {phase: sight_of(self.viewer, phase) for phase in ([self.phase] if self.phase else every)}
+
+    @cached_property
+    def tasks(self) -> dict[Subtrack, str]:
+        """Each subtrack's title, with its kind if another has the same."""
+        subtracks = self.challenge.subtracks.all()
+        uses = Counter(each.title for each in subtracks)
+        return {
+            each: each.title + (f" ({KINDS[each.kind]})" if uses[each.title] > 1 else "")
+            for each in subtracks
+        }
+
+    @cached_property
+    def contests(self) -> list[Contest]:
+        """By subtrack, then by phase. A blind board has none, so nothing of it can enter a table."""
+        phases = Counter(phase.split.corpus_name for phase in self.sights)
+
+        def corpus(phase: Phase) -> str:
+            name = "" if self.phase else phase.split.corpus_name
+            return f"{name} ({phase})" if phases[name] > 1 else name
+
+        contests = [
+            Contest(phase, subtrack, sight, self.tasks[subtrack], corpus(phase), self.work)
+            for phase, sight in self.sights.items()
+            if sight.board
+            for subtrack in phase.offered_subtracks
+        ]
+        return sorted(contests, key=lambda contest: contest.subtrack.pk)
+
+    def figure(self, name: str, title: str, note: str, plot: str, **data: object) -> Iterator[Figure]:
+        """The figure, if a worker has drawn it from just this data, which must be plain JSON."""
+        # Those who see other boards may get other data, and mustn't take the place of each other's figure.
+        audience = [
+            self.phase and self.phase.pk,
+            *(each.pk for each, sight in self.sights.items() if sight.board),
+        ]
+        subject = "figure " + hashlib.sha256(f"{name} {audience}".encode()).hexdigest()
+        inputs = {"plot": plot, "data": data, "report": REPORT_VERSION}
+        if drawn := self.work.result(Order("draw_figure", next(iter(self.sights)), subject, inputs)):
+            yield Figure(name, title, note, drawn)
+
+
+def default_phase(challenge: Challenge, phases: Sequence[Phase]) -> Phase | None:
+    """All corpora if there are any. Otherwise the last phase to be published, or else to open."""
+    if phases_by_corpus(challenge):
+        return None
+    published, opened = (
+        [each for each in phases if each.published_at],
+        [each for each in phases if each.has_opened],
+    )
+    return (published or opened or phases[:1])[-1]

@@ -1,0 +1,81 @@
+"""The corpus in figures: Table 2 of the Cantemist overview, and of the HunFlair2 study."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from challenges.models import SubtrackGold
+from evaluation.settings import Kind
+
+from ...analysis.keeping import unpacked
+from ..measuring import order_gold_counts
+from ..scope import Scope
+from ..table import Column, Form, Printed, Table
+from .common import Item, contest_columns
+
+
+def corpus(scope: Scope) -> Iterator[Item]:
+    phase, sight = next(iter(scope.sights.items()))
+    splits = scope.challenge.splits.all()
+    shown = [split for split in splits if replace(sight, gold_released=split.gold_released).gold]
+    golds = list(
+        SubtrackGold.objects.filter(version__in=[split.gold_id for split in shown])
+        .select_related("version__split", "subtrack")
+        .order_by("subtrack_id", "version__split_id")
+    )
+    results = [scope.work.result(order_gold_counts(phase, gold)) for gold in golds]
+    if not golds or not all(results):
+        return
+    counts = pd.DataFrame(
+        {
+            "gold": gold,
+            "subtrack": gold.subtrack_id,
+            "documents": gold.documents,
+            "background": gold.version.split.documents - gold.documents,
+            **unpacked(result or b""),
+        }
+        for gold, result in zip(golds, results, strict=True)
+    )
+    rows = []
+    for _, block in counts.groupby("subtrack"):
+        subtrack = block["gold"].iloc[0].subtrack
+        for n, gold in enumerate(block["gold"]):
+            split = gold.version.split
+            name = "" if split.corpus_name == split.title else split.corpus_name
+            rows.append(
+                [scope.tasks[subtrack], name, split.title, *_figures(block[n : n + 1], subtrack.kind)]
+            )
+        if len(block) > 1:
+            rows.append([scope.tasks[subtrack], "", "Total", *_figures(block, subtrack.kind)])
+    columns = [
+        contest_columns(scope)[0],
+        Column("Corpus", printed=Printed.IF_USED),
+        Column("Split", names_row=True),
+    ]
+    columns += [
+        Column(heading, Form.COUNT, printed=Printed.IF_USED)
+        for heading in (
+            "Documents",
+            "Mentions",
+            "Codes of documents",
+            "Distinct codes",
+            "Background documents",
+        )
+    ]
+    notes = [
+        "Mentions are counted as they are scored: a span that the gold gives twice counts once.",
+        len(shown) < len(splits) and "Splits whose gold isn’t released are left out.",
+    ]
+    yield Table.of("corpus", "The corpus", columns, rows, notes)
+
+
+def _figures(splits: pd.DataFrame, kind: str) -> list[int | None]:
+    documents, mentions, background = map(int, splits[["documents", "mentions", "background"]].sum())
+    codes = None if kind == Kind.NER else int(splits["codes"].explode().nunique())
+    return [
+        documents,
+        *([None, mentions] if kind == Kind.CODING else [mentions, None]),
+        codes,
+        background or None,
+    ]

@@ -1,0 +1,98 @@
+"""Why systems fail: section 4.3 of the Cantemist overview."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from evaluation.analysis.outcomes import ERRORS, Verdict
+from evaluation.analysis.summary import TOP
+from evaluation.analysis.training import wording_of
+from evaluation.settings import Kind
+
+from ...analysis.boards import TOP_TEAMS, BoardAnalysis, order_board_analysis
+from ...analysis.keeping import unpacked
+from ..scope import Contest, Scope
+from ..table import Column, Form, Marked, Printed, Table
+from .common import Item, system_cells, system_columns, systems_note
+
+
+def errors(scope: Scope) -> Iterator[Item]:
+    for contest in filter(_may_see_profile, scope.contests):
+        order = order_board_analysis(contest.phase, contest.subtrack, top=TOP_TEAMS)
+        if order and (result := scope.work.result(order)):
+            analysis = BoardAnalysis.from_json(unpacked(result))
+            yield _profile(contest, analysis)
+            # It quotes the texts, which are under the data terms.
+            if scope.is_organizer and analysis.hard:
+                yield _most_missed(contest, analysis)
+    # A run's errors are for its team and the organizers, even after the gold is released.
+    if scope.is_organizer:
+        yield from _by_kind(scope)
+
+
+def _may_see_profile(contest: Contest) -> bool:
+    """It also counts codes in the training gold."""
+    sight, secret_training = contest.sight, contest.phase.training.filter(gold_released=False)
+    return sight.gold and (sight.is_organizer or not secret_training.exists())
+
+
+def _profile(contest: Contest, analysis: BoardAnalysis) -> Table:
+    columns = [
+        Column("Measure", names_row=True),
+        Column("Missed by all", Form.COUNT),
+        Column("Whole gold", Form.COUNT),
+    ]
+    rows = [
+        [
+            row.measure,
+            *(Marked(each, form=Form.SHARE if row.is_share else None) for each in (row.hard, row.whole)),
+        ]
+        for row in analysis.profile
+    ]
+    notes = [
+        f"The best official run of {'; '.join(analysis.top_teams)}.",
+        "A wrong boundary, label or code is a miss too.",
+    ]
+    return Table.of(
+        f"missed-{contest.name}", f"{contest.title}: what the top teams all miss", columns, rows, notes
+    )
+
+
+def _most_missed(contest: Contest, analysis: BoardAnalysis) -> Table:
+    misses = Counter(sorted((wording_of(each.text), tuple(each.codes)) for each in analysis.hard))
+    rows = [
+        [wording, " or ".join(codes), "; ".join(filter(None, map(analysis.code_names.get, codes))), count]
+        for (wording, codes), count in misses.most_common(TOP)
+    ]
+    columns = [
+        Column(heading, printed=Printed.IF_USED) for heading in ("Mention", "Code", "Name of the code")
+    ]
+    title = f"{contest.title}: the most frequent of those misses"
+    return Table.of(f"most-missed-{contest.name}", title, [*columns, Column("Times", Form.COUNT)], rows)
+
+
+def _by_kind(scope: Scope) -> Iterator[Table]:
+    studies = {contest: contest.studies for contest in scope.contests}
+    verdicts = [Verdict.CORRECT, *(each for each in Verdict if each != Verdict.CORRECT)]
+    rows = []
+    for contest, of_systems in studies.items():
+        if of_systems is None:
+            return
+        possible = {Verdict.CORRECT, *ERRORS[Kind(contest.subtrack.kind)]}
+        rows += [
+            [
+                *system_cells(contest, row),
+                *(facts["verdicts"].get(each, 0) if each in possible else None for each in verdicts),
+            ]
+            for row, facts in of_systems
+        ]
+    if rows:
+        columns = [
+            *system_columns(scope),
+            *(Column(each.caption, Form.COUNT, printed=Printed.IF_USED) for each in verdicts),
+        ]
+        notes = [
+            systems_note(studies),
+            "Counted under the standard rules.",
+            "A wrong boundary, label or code is one error, though it costs an FP and an FN.",
+        ]
+        yield Table.of("errors", "Errors by kind", columns, rows, notes)

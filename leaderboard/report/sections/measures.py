@@ -1,0 +1,101 @@
+"""Micro against macro, and exact against lenient: the HunFlair2 study's Tables 6, 9 and 10."""
+
+from collections.abc import Iterator, Sequence
+
+from challenges.metrics import METRIC_NAMES
+from challenges.models.subtrack import ALL
+from evaluation.settings import Kind, Spans
+from submissions.visibility import PLACES
+
+from ..boards import MARKS, system_label
+from ..figures import MOST_ROWS, Figure
+from ..scope import Contest, Scope, Study
+from ..table import Column, Form, Printed, Table, marked
+from .common import Item, system_cells, system_columns, systems_note
+
+
+def measures(scope: Scope) -> Iterator[Item]:
+    contests = [contest for contest in scope.contests if contest.subtrack.kind != Kind.CODING]
+    yield from _macro(scope, contests)
+    studied = {contest: contest.studies for contest in contests if contest.studies}
+    if studied and all(contest.studies is not None for contest in contests):
+        yield _lenient(scope, studied)
+    for contest in contests:
+        if contest.studies is None:
+            scope.work.waiting += 1
+        elif contest.studies:
+            yield from _lenient_figure(scope, contest, contest.studies[:MOST_ROWS])
+
+
+def _macro(scope: Scope, contests: Sequence[Contest]) -> Iterator[Table]:
+    rows = []
+    for contest in contests:
+        systems = [row for row in contest.systems if {"f1", "macro_f1"} <= row.entry.scores[ALL].keys()]
+        ranked = [row.rank is not None for row in systems]
+        micro, macro = ([row.entry.scores[ALL][metric] for row in systems] for metric in ("f1", "macro_f1"))
+        figures = zip(marked(micro, ranked), marked(macro, ranked), map(_gain, micro, macro), strict=True)
+        rows += [[*system_cells(contest, row), *cells] for row, cells in zip(systems, figures, strict=True)]
+    if rows:
+        columns = [
+            Column("Micro F1", Form.SCORE),
+            Column("Macro F1", Form.SCORE),
+            Column("Difference", Form.DIFFERENCE),
+        ]
+        notes = [
+            "Micro F1 weighs every mention alike. Macro F1 weighs every code alike, or in NER every wording,",
+            "so a gap shows that a system does better on the frequent ones.",
+            MARKS,
+        ]
+        yield Table.of(
+            "micro-macro", "Micro against macro F1", [*system_columns(scope), *columns], rows, notes
+        )
+
+
+def _lenient(scope: Scope, studied: dict[Contest, list[Study]]) -> Table:
+    columns = system_columns(scope)
+    for spans in Spans:
+        group = spans.capitalize()
+        columns += [
+            Column(METRIC_NAMES[each], Form.SCORE, group, Printed.NEVER) for each in ("precision", "recall")
+        ]
+        columns.append(Column("F1", Form.SCORE, group))
+        columns += [] if spans == Spans.EXACT else [Column("Gain", Form.DIFFERENCE, group)]
+    rows = []
+    for contest, studies in studied.items():
+        block = [system_cells(contest, row) for row, _ in studies]
+        for spans in Spans:
+            f1 = marked(
+                [facts["spans"][spans]["f1"] for _, facts in studies], [bool(row.rank) for row, _ in studies]
+            )
+            for cells, figure, (_, facts) in zip(block, f1, studies, strict=True):
+                scores, exact = facts["spans"][spans], facts["spans"][Spans.EXACT]
+                cells += [scores["precision"], scores["recall"], figure]
+                cells += [] if spans == Spans.EXACT else [_gain(exact["f1"], scores["f1"])]
+        rows += block
+    notes = [
+        systems_note(studied),
+        "All are scored again under the standard rules. Near lets one end of a span be off by a character.",
+        "Nested lets either span lie inside the other, which long spans can game.",
+        "The gain is over exact spans.",
+        MARKS,
+    ]
+    return Table.of("exact-lenient", "Exact against lenient spans", columns, rows, notes)
+
+
+def _lenient_figure(scope: Scope, contest: Contest, studies: Sequence[Study]) -> Iterator[Figure]:
+    return scope.figure(
+        f"spans-{contest.name}",
+        f"{contest.title}: F1 with exact and lenient spans",
+        "A long line means that the system finds mentions, but not their boundaries.",
+        "dots",
+        metric="F1",
+        labels=[system_label(row) for row, _ in studies],
+        series=[
+            [spans.capitalize(), [facts["spans"][spans]["f1"] for _, facts in studies]] for spans in Spans
+        ],
+    )
+
+
+def _gain(before: float, after: float) -> float:
+    """Between the figures as printed, so that a reader's own subtraction agrees."""
+    return round(round(after, PLACES) - round(before, PLACES), PLACES)

@@ -1,0 +1,83 @@
+"""Which systems find the same gold: Figure 3 of the HunFlair2 study."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from evaluation.scoring.metrics import ratio
+from evaluation.settings import Kind
+
+from ...analysis.boards import TOP_TEAMS
+from ..boards import system_label
+from ..scope import Contest, Scope, Study
+from ..table import Column, Form, Table
+from .common import Item, contest_columns
+
+MOST_BARS = 16
+
+Sets = list[tuple[list[bool], int]]
+"""For each set of systems, the gold mentions that they find and no other does. The largest come first."""
+
+
+def overlap(scope: Scope) -> Iterator[Item]:
+    if unfinished := [contest for contest in scope.contests if contest.studies is None]:
+        scope.work.waiting += len(unfinished)
+        return
+    compared = {}
+    for contest in scope.contests:
+        systems = [study for study in contest.studies or () if study.row.entry.team_id][:TOP_TEAMS]
+        if len(systems) > 1 and systems[0].facts["found"]:
+            compared[contest] = [system_label(study.row) for study in systems], _sets(systems)
+    if compared:
+        yield _totals(scope, {contest: sets for contest, (_, sets) in compared.items()})
+    for contest, (labels, sets) in compared.items():
+        unit = "Codes of documents" if contest.subtrack.kind == Kind.CODING else "Gold mentions"
+        title = f"{contest.title}: the overlap of correct predictions"
+        note = "A bar counts the gold that the dotted systems find and the others miss."
+        note += f" The {MOST_BARS} largest sets are drawn." if len(sets) > MOST_BARS else ""
+        drawn = [list(each) for each in sets[:MOST_BARS]]
+        yield from scope.figure(
+            f"upset-{contest.name}", title, note, "overlap", unit=unit, labels=labels, sets=drawn
+        )
+        total = sum(count for _, count in sets)
+        columns = [Column(label, Form.TICK, "Found by") for label in labels]
+        yield Table.of(
+            f"overlap-{contest.name}",
+            f"{contest.title}: which systems find the same gold",
+            [*columns, Column(unit, Form.COUNT), Column("Share", Form.SHARE)],
+            ([*members, count, count / total] for members, count in sets),
+            ["A row counts the gold that the marked systems find and the others miss."],
+        )
+
+
+def _sets(systems: Sequence[Study]) -> Sets:
+    found = pd.DataFrame({n: list(study.facts["found"]) for n, study in enumerate(systems)}) == "1"
+    sizes = found.value_counts().reset_index().to_numpy(dtype=int).tolist()
+    return sorted(
+        ((list(map(bool, members)), count) for *members, count in sizes),
+        key=lambda each: each[::-1],
+        reverse=True,
+    )
+
+
+def _totals(scope: Scope, compared: dict[Contest, Sets]) -> Table:
+    rows = []
+    for contest, sets in compared.items():
+        systems = len(sets[0][0])
+        by_number = [sum(count for members, count in sets if sum(members) == n) for n in range(systems + 1)]
+        by_any = sum(by_number[1:])
+        shares = [
+            figure for count in (by_number[-1], by_number[1]) for figure in (count, ratio(count, by_any))
+        ]
+        rows.append([contest.task, contest.corpus, systems, sum(by_number), by_any, *shares])
+    columns = [
+        *contest_columns(scope),
+        *(Column(each, Form.COUNT) for each in ("Systems", "Gold", "Found by any")),
+    ]
+    for group in ("Found by all", "Found by only one"):
+        columns += [Column("Number", Form.COUNT, group), Column("Share", Form.SHARE, group)]
+    note = (
+        f"Among a board’s best systems, {TOP_TEAMS} at most, without the baseline. "
+        "Shares are of what any of them finds."
+    )
+    return Table.of("overlap", "The overlap of correct predictions", columns, rows, [note])

@@ -1,0 +1,92 @@
+"""The best run of each team, and every run: Tables 5 to 8 of the Cantemist overview."""
+
+from collections.abc import Iterator, Sequence
+
+from challenges.metrics import METRIC_NAMES
+from challenges.models.subtrack import ALL
+from submissions.visibility import PLACES
+
+from ...ranking import Row, RowKind
+from ..boards import KIND, MARKS, TEAM, board_table, metric_cells, metric_columns, reported_note, system_label
+from ..figures import MOST_ROWS, Figure
+from ..scope import Contest, Scope
+from ..table import Table
+from .common import Item, systems_note
+
+
+def results(scope: Scope) -> Iterator[Item]:
+    contests = [contest for contest in scope.contests if contest.board().rows]
+    for phase in scope.sights:
+        if of_phase := [contest for contest in contests if contest.phase == phase]:
+            yield _best_runs(of_phase)
+    for contest in contests:
+        yield from _intervals(scope, contest)
+    for contest in contests:
+        board = contest.board(every_run=True)
+        yield board_table(
+            f"runs-{contest.name}",
+            f"{contest.title}: every run",
+            board,
+            corpus=contest.phase.split.corpus_name,
+            other_variants=board.standings.variants[1:],
+        )
+
+
+def _best_runs(contests: Sequence[Contest]) -> Table:
+    """One phase's subtracks side by side, in the order of the first board that has the team."""
+    boards = [contest.board() for contest in contests]
+    cells = [
+        {(row.entry.kind, row.entry.team): metric_cells(each, row) for row in each.rows} for each in boards
+    ]
+    teams = list(dict.fromkeys(key for each in cells for key in each))
+    # Results from elsewhere would otherwise bury the teams that the marks are about.
+    teams.sort(key=lambda key: key[0] == RowKind.REPORTED)
+    columns = [TEAM, KIND]
+    rows: list[list[object]] = [[team, kind.value] for kind, team in teams]
+    for contest, board, of_team in zip(contests, boards, cells, strict=True):
+        columns += metric_columns(board, contest.task)
+        for row, key in zip(rows, teams, strict=True):
+            row += of_team.get(key, [None] * len(board.standings.metrics))
+    chosen_by = "; ".join(f"{each.task}: {METRIC_NAMES[each.subtrack.primary_metric]}" for each in contests)
+    notes = [
+        f"The best run is chosen for each subtrack ({chosen_by}).",
+        MARKS,
+        reported_note([row for board in boards for row in board.rows]),
+    ]
+    first = contests[0]
+    name, title = (
+        (f"best-runs-{first.phase.slug}", f"{first.corpus}: the") if first.corpus else ("best-runs", "The")
+    )
+    return Table.of(name, f"{title} best run of each team", columns, rows, notes)
+
+
+def _intervals(scope: Scope, contest: Contest) -> Iterator[Figure]:
+    if contest.awaits_statistics:
+        scope.work.waiting += 1
+        return
+    metric = contest.subtrack.primary_metric
+    rows = [
+        {
+            "label": system_label(row),
+            "figure": row.entry.shown(ALL, metric),
+            "low": round(row.interval[0], PLACES),
+            "high": round(row.interval[1], PLACES),
+            "standing": _standing(row),
+        }
+        for row in contest.systems
+        if row.interval
+    ]
+    if rows:
+        note = f"{systems_note([contest])} The intervals come from resampling documents."
+        note += f" The first {MOST_ROWS} are drawn." if len(rows) > MOST_ROWS else ""
+        title = f"{contest.title}: {METRIC_NAMES[metric]} with its 95% interval"
+        name = f"intervals-{contest.name}"
+        yield from scope.figure(
+            name, title, note, "intervals", metric=METRIC_NAMES[metric], rows=rows[:MOST_ROWS]
+        )
+
+
+def _standing(row: Row) -> str:
+    if row.rank is None:
+        return "unranked"
+    return "leading" if row.rank == 1 or row.is_level_with_leader else "ranked"

@@ -1,0 +1,201 @@
+"""A table of figures and text, before it is given a format."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from itertools import groupby
+from typing import Any, ClassVar, NamedTuple, Self
+
+import pandas as pd
+
+from challenges.metrics import format_difference, format_figure, format_p_value
+from submissions.visibility import PLACES
+
+from ..ranking import RowKind
+from .characters import one_line
+
+NOTHING = format_figure(None)
+LEVEL, TICK = "≈", "•"
+
+
+class Form(Enum):
+    """How a column's values are printed. A CSV file has the values themselves."""
+
+    TEXT = auto()
+    KIND = auto()
+    RANK = auto()
+    LEVEL = auto()
+    TICK = auto()
+    COUNT = auto()
+    SCORE = auto()
+    DECIMAL = auto()
+    DIFFERENCE = auto()
+    SHARE = auto()
+    P_VALUE = auto()
+    INTERVAL = auto()
+
+
+_PRINT: Mapping[Form, Callable[[Any], str]] = {
+    Form.TEXT: one_line,
+    Form.KIND: lambda kind: "" if kind == RowKind.OFFICIAL else str(kind),
+    Form.RANK: str,
+    Form.LEVEL: lambda is_level: LEVEL if is_level else "",
+    Form.TICK: lambda is_ticked: TICK if is_ticked else "",
+    Form.COUNT: "{:,.10g}".format,
+    Form.SCORE: format_figure,
+    Form.DECIMAL: lambda value: format_figure(value, "codes_per_document"),
+    Form.DIFFERENCE: format_difference,
+    Form.SHARE: "{:.1%}".format,
+    Form.P_VALUE: format_p_value,
+    Form.INTERVAL: lambda bounds: "–".join(map(format_figure, bounds)),
+}
+_BLANK_WHEN_MISSING = {Form.TEXT, Form.KIND, Form.RANK, Form.LEVEL, Form.TICK}
+
+
+class Printed(Enum):
+    """When a column is printed. A CSV file always has them all, so that a script can rely on it."""
+
+    ALWAYS = auto()
+    IF_USED = auto()
+    NEVER = auto()
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    form: Form = Form.TEXT
+    group: str = ""
+    """A heading above this column and its neighbours of the same group."""
+    printed: Printed = Printed.ALWAYS
+    names_block: bool = False
+    """Its value is printed once for a block of rows. Such columns come first."""
+    names_row: bool = False
+
+    @property
+    def is_text(self) -> bool:
+        return self.form in (Form.TEXT, Form.KIND)
+
+    @property
+    def title(self) -> str:
+        """Both headings, for the formats that have one row of them."""
+        return ": ".join(filter(None, [self.group, self.heading]))
+
+
+class Marked(NamedTuple):
+    """A value, with what to do about it in print."""
+
+    value: object
+    place: int | None = None
+    """1 is bold and 2 underlined."""
+    sign: str = ""
+    form: Form | None = None
+    """In place of its column's."""
+
+
+class Cell(NamedTuple):
+    text: str
+    place: int | None
+    column: Column
+
+
+class Line(NamedTuple):
+    cells: list[Cell]
+    starts_block: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    noun: ClassVar[str] = "table"
+
+    name: str
+    """Names its files and its LaTeX label."""
+    title: str
+    columns: Sequence[Column]
+    frame: pd.DataFrame
+    """The values. Its columns are numbered, since headings hold users' text and needn't differ."""
+    marks: Mapping[tuple[int, int], Marked]
+    note: str
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        title: str,
+        columns: Sequence[Column],
+        rows: Iterable[Sequence[object]],
+        notes: Iterable[object] = (),
+    ) -> Self:
+        """A missing value is None, and a note that doesn't apply is anything false."""
+        rows = list(rows)
+        marks = {
+            (i, j): cell for i, row in enumerate(rows) for j, cell in enumerate(row) if type(cell) is Marked
+        }
+        values = [[cell.value if type(cell) is Marked else cell for cell in row] for row in rows]
+        # As objects, so that a column of counts with a gap doesn't turn into floats.
+        frame = pd.DataFrame(values, columns=range(len(columns)), dtype=object)
+        return cls(
+            name, one_line(title), columns, frame, marks, one_line(" ".join(map(str, filter(None, notes))))
+        )
+
+    @cached_property
+    def printed_columns(self) -> list[Column]:
+        return [self.columns[number] for number in self._texts]
+
+    @cached_property
+    def groups(self) -> list[tuple[str, int]]:
+        """The upper row of headings, each with its number of columns. Empty if there is no such row."""
+        names = [one_line(column.group) for column in self.printed_columns]
+        return [(name, len(list(run))) for name, run in groupby(names)] if any(names) else []
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """The body, as every format but CSV prints it."""
+        blocks = [number for number in self._texts if self.columns[number].names_block]
+        keys = self.frame[blocks]
+        repeats = keys.eq(keys.shift()).astype(int).cummin(axis="columns").astype(bool).to_numpy()
+        lines = []
+        for i, texts in enumerate(zip(*self._texts.values(), strict=True)):
+            repeated = {number for number, repeat in zip(blocks, repeats[i], strict=True) if repeat}
+            cells = [
+                Cell("" if j in repeated else text, self._mark(i, j).place, self.columns[j])
+                for j, text in zip(self._texts, texts, strict=True)
+            ]
+            lines.append(Line(cells, starts_block=i > 0 and len(repeated) < len(blocks)))
+        return lines
+
+    @cached_property
+    def _texts(self) -> dict[int, list[str]]:
+        texts = {}
+        for j, column in enumerate(self.columns):
+            if column.printed != Printed.NEVER:
+                cells = [self._print(value, i, j) for i, value in enumerate(self.frame[j])]
+                if column.printed == Printed.ALWAYS or set(cells) - {"", NOTHING}:
+                    texts[j] = cells
+        return texts
+
+    def _print(self, value: object, i: int, j: int) -> str:
+        mark = self._mark(i, j)
+        form = mark.form or self.columns[j].form
+        if value is None:
+            return "" if form in _BLANK_WHEN_MISSING else NOTHING
+        return mark.sign + _PRINT[form](value)
+
+    def _mark(self, i: int, j: int) -> Marked:
+        return self.marks.get((i, j), _UNMARKED)
+
+
+_UNMARKED = Marked(None)
+
+
+def marked(figures: Sequence[float | None], ranked: Sequence[bool]) -> list[Marked]:
+    """A column that no board has, marked as a board would: by the figures as shown, among ranked rows."""
+    shown = [
+        round(figure, PLACES) if figure is not None and counts else None
+        for figure, counts in zip(figures, ranked, strict=True)
+    ]
+    best = sorted({each for each in shown if each is not None}, reverse=True)[:2]
+    return [
+        Marked(figure, best.index(each) + 1 if each in best else None)
+        for figure, each in zip(figures, shown, strict=True)
+    ]

@@ -1,0 +1,185 @@
+"""The report's page and files, and the downloads of boards.
+
+Each view imports what builds its tables when it is first called. That keeps pandas from every other page.
+"""
+
+import io
+
+from csp.decorators import csp_replace
+from django.core.exceptions import PermissionDenied
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.cache import add_never_cache_headers
+from django.views.decorators.http import require_http_methods, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from challenges.models import Challenge, Phase
+from challenges.models.subtrack import ALL
+from challenges.roles import find_challenge, find_phase
+from submissions.visibility import sight_of
+
+from ..boards import board_for
+from ..corpora import phases_by_corpus
+from ..live import live_standings
+from ..significance import with_statistics
+from ..standings import Standings
+from .scope import Scope, Work, default_phase
+
+TABLE_FORMATS = {"html": "HTML", "csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
+FIGURE_FORMATS = {"svg": "SVG", "pdf": "PDF"}
+CONTENT_TYPES = {
+    "html": "text/html; charset=utf-8",
+    "csv": "text/csv; charset=utf-8",
+    "md": "text/markdown; charset=utf-8",
+    "tex": "application/x-tex",
+    "svg": "image/svg+xml",
+    "pdf": "application/pdf",
+    "zip": "application/zip",
+}
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def report(request: HttpRequest, challenge: str) -> HttpResponse:
+    """Posting asks again for the parts that failed."""
+    from .document import remarks_on, sections_of
+
+    found = find_challenge(request.user, challenge)
+    if not found.phases.exists():
+        return render(request, "leaderboard/none.html", {"challenge": found})
+    scope = _scope(request, found)
+    context = {"challenge": found, "scope": scope, "sections": sections_of(scope), "query": _query(scope)}
+    if request.method == "POST":
+        return _to_report(scope)
+    if "HX-Request" in request.headers:
+        waits = scope.work.waiting
+        reply = (
+            render(request, "leaderboard/report/_progress.html", context)
+            if waits
+            else HttpResponseClientRefresh()
+        )
+        # It has the page's address, and the Back button mustn't take it for the page.
+        add_never_cache_headers(reply)
+        return reply
+    context |= {
+        "remarks": remarks_on(scope),
+        "has_corpora": bool(phases_by_corpus(found)),
+        "formats": {"table": TABLE_FORMATS.items(), "figure": FIGURE_FORMATS.items()},
+    }
+    return render(request, "leaderboard/report/report.html", context)
+
+
+@require_safe
+# Firefox holds an SVG image to its own reply's policy, and matplotlib styles every element inline.
+@csp_replace({"default-src": ["'none'"], "style-src": ["'unsafe-inline'"]})  # type: ignore[arg-type]
+def report_file(
+    request: HttpRequest, challenge: str, section: str, name: str, extension: str
+) -> HttpResponseBase:
+    from .document import find_file
+
+    scope = _scope(request, find_challenge(request.user, challenge))
+    if content := find_file(scope, section, name, extension):
+        return _attachment(content, f"{name}.{extension}")
+    if scope.work.is_complete:
+        raise Http404("The report has no such file.")
+    return _to_report(scope)
+
+
+@require_safe
+def report_archive(request: HttpRequest, challenge: str) -> HttpResponseBase:
+    from .document import archive_of, sections_of
+
+    scope = _scope(request, find_challenge(request.user, challenge))
+    sections = sections_of(scope)
+    if not sections or not scope.work.is_complete:
+        return _to_report(scope)
+    name = "-".join([challenge, *([scope.phase.slug] if scope.phase else []), "report.zip"])
+    return _attachment(archive_of(scope, sections), name)
+
+
+@require_safe
+def board_file(
+    request: HttpRequest, challenge: str, phase: str, subtrack: str, extension: str
+) -> FileResponse:
+    found = find_phase(request.user, challenge, phase)
+    standings = live_standings(found, get_object_or_404(found.offered_subtracks, slug=subtrack))
+    return _board_file(request, found, standings, subtrack, extension)
+
+
+@require_safe
+def published_board_file(
+    request: HttpRequest, challenge: str, phase: str, number: int, subtrack: str, extension: str
+) -> FileResponse:
+    found = find_phase(request.user, challenge, phase)
+    kept = get_object_or_404(found.publications, number=number)
+    stored = next((each["standings"] for each in kept.boards if each["slug"] == subtrack), None)
+    if stored is None:
+        raise Http404("The publication has no such subtrack.")
+    standings = with_statistics(Standings.from_json(stored), (kept.statistics or {}).get(subtrack))
+    return _board_file(request, found, standings, f"{subtrack}-publication-{number}", extension, str(kept))
+
+
+@require_safe
+def summary_file(request: HttpRequest, challenge: str, extension: str) -> FileResponse:
+    from .boards import summary_tables
+    from .formats import WRITERS
+
+    found = find_challenge(request.user, challenge)
+    scope, kinds = Scope(found, request.user, None), list(found.subtracks.values_list("kind", flat=True))
+    if not scope.sights or not kinds:
+        raise Http404("This challenge has no summary across corpora.")
+    if not scope.contests:
+        raise PermissionDenied(_BLIND)
+    kind = request.GET.get("kind", "")
+    table = next(summary_tables(found, request.user, kind if kind in kinds else kinds[0]))
+    return _attachment(WRITERS[extension](table), f"{challenge}-{table.name}.{extension}")
+
+
+_BLIND = "A board can be downloaded once its results are published."
+
+
+def _board_file(
+    request: HttpRequest, phase: Phase, standings: Standings, name: str, extension: str, publication: str = ""
+) -> FileResponse:
+    from .boards import board_table
+    from .formats import WRITERS
+
+    sight = sight_of(request.user, phase)
+    if not sight.board:
+        raise PermissionDenied(_BLIND)
+    board = board_for(standings, sight, request.GET)
+    where = ", ".join(filter(None, [phase.challenge.title, phase.title, publication]))
+    runs = "every run" if board.every_run else "the best run of each team"
+    title = f"{where}. {standings.title}{'' if board.variant == ALL else f' {board.variant}'}: {runs}"
+    table = board_table(
+        f"{phase.challenge.slug}-{phase.slug}-{name}", title, board, corpus=phase.split.corpus_name
+    )
+    return _attachment(WRITERS[extension](table), f"{table.name}.{extension}")
+
+
+def _scope(request: HttpRequest, challenge: Challenge) -> Scope:
+    phases = challenge.phases.select_related("split")
+    if not phases:
+        raise Http404("The challenge has no phase to report on.")
+    slug = request.GET.get("phase")
+    phase = get_object_or_404(phases, slug=slug) if slug else default_phase(challenge, list(phases))
+    return Scope(challenge, request.user, phase, Work(retry=request.method == "POST"))
+
+
+def _query(scope: Scope) -> str:
+    return f"?phase={scope.phase.slug}" if scope.phase else ""
+
+
+def _to_report(scope: Scope) -> HttpResponse:
+    return redirect(reverse("report", args=[scope.challenge.slug]) + _query(scope))
+
+
+def _attachment(content: bytes, filename: str) -> FileResponse:
+    content_type = CONTENT_TYPES[filename.rpartition(".")[2]]
+    reply = FileResponse(
+        io.BytesIO(content), as_attachment=True, filename=filename, content_type=content_type
+    )
+    # What it holds depends on who asks, and when.
+    add_never_cache_headers(reply)
+    return reply
