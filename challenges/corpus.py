@@ -72,7 +72,9 @@ def read_split_texts(split: Split, sources: Sequence[Source]) -> NewTexts:
 @transaction.atomic
 def store_texts(*, split: Split, texts: NewTexts, actor: User) -> Split:
     """Set a split's texts. A gold that was checked on earlier ones has to be imported again."""
-    act_as_organizer(actor, split.challenge, f"Uploaded {texts.documents} texts to the split {split}")
+    act_as_organizer(
+        actor, split.challenge, f"Uploaded the texts of the split {split} ({texts.documents:,} in all)"
+    )
     split = split.locked()
     if split.first_run_at:
         raise NotAllowed(

@@ -25,6 +25,7 @@ from evaluation.settings import Settings
 
 from .models import CodeList, IdMapping, Split, SubtrackGold
 from .models.subtrack import plain_settings
+from .spooled import SpooledTexts
 
 
 def zip_of(files: Iterable[tuple[str, str]]) -> bytes:
@@ -47,10 +48,10 @@ def texts_of(split: Split) -> Mapping[str, str]:
     return _texts(split.texts.name) if split.texts else {}
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=8)
 def _texts(stored_name: str) -> Mapping[str, str]:
     with default_storage.open(stored_name) as file, zipfile.ZipFile(file) as archive:
-        return {name.removesuffix(".txt"): archive.read(name).decode() for name in archive.namelist()}
+        return SpooledTexts((name.removesuffix(".txt"), archive.read(name)) for name in archive.namelist())
 
 
 def original_names_of(split: Split) -> Mapping[str, str]:

@@ -15,8 +15,7 @@ from evaluation.settings import Kind
 from jobs.models import UNFINISHED
 from jobs.progress import Progress
 from leaderboard.publishing import publish_gold
-from submissions.models import Run
-from submissions.rescoring import runs_lacking, switch_gold
+from submissions.rescoring import runs_lacking, runs_under, switch_gold
 
 from .failures import jobs_of
 
@@ -48,15 +47,12 @@ def differences(before: GoldVersion | None, after: GoldVersion) -> list[Subtrack
 
 def preview_progress(version: GoldVersion) -> Progress:
     """Counted from the runs, since one may arrive during the preview. One that no job is for has failed."""
-    runs = Run.objects.readable().filter(
-        phase__split=version.split_id, subtrack__in=version.parts.values("subtrack")
-    )
     jobs = jobs_of(version.split.challenge).filter(name="rescore_run", state__in=UNFINISHED)
     # Asked before and after, because a job may end or be queued between two queries.
     earlier = list(jobs.all())
     lacking = {str(pk) for pk in runs_lacking(version).values_list("pk", flat=True)}
     coming = {job.arguments["run_id"] for job in [*earlier, *jobs.all()]}
-    total = runs.count()
+    total = runs_under(version).count()
     return Progress(total=total, done=total - len(lacking), failed=len(lacking - coming))
 
 

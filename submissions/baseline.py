@@ -51,7 +51,8 @@ def make_baseline(claim: Claim, *, phase_id: int) -> None:
 
 
 def _inputs(phase: Phase) -> object:
-    return phase.split.texts.name, phase.baseline_distance, set(phase.training.values_list("gold", flat=True))
+    training = set(phase.training.values_list("gold", flat=True))
+    return phase.split.texts.name, phase.baseline_distance, training, set(phase.offered_subtracks)
 
 
 def _new_runs(phase: Phase) -> list[Run]:

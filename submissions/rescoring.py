@@ -31,13 +31,24 @@ def rescore(*, challenge: Challenge, phase: Phase | None = None, actor: User) ->
     return rescoring
 
 
+def runs_under(version: GoldVersion) -> QuerySet[Run]:
+    """The runs that its boards show. A disqualified one holds nothing up: see `catch_up`."""
+    runs = Run.objects.readable().standing()
+    return runs.filter(phase__split=version.split_id, subtrack__in=version.parts.values("subtrack"))
+
+
 def runs_lacking(version: GoldVersion) -> QuerySet[Run]:
     """The runs that still need a score under a gold version."""
-    return Run.objects.readable().filter(
-        ~Exists(Evaluation.objects.filter(run=OuterRef("pk"), gold_version=version)),
-        phase__split=version.split_id,
-        subtrack__in=version.parts.values("subtrack"),
+    return runs_under(version).filter(
+        ~Exists(Evaluation.objects.filter(run=OuterRef("pk"), gold_version=version))
     )
+
+
+def catch_up(run: Run) -> None:
+    """Score a reinstated run under the gold versions that came while it was out."""
+    runs = Run.objects.readable().filter(pk=run.pk)
+    mark_scored(runs, run.phase.split.locked())
+    _queue(runs, run.phase.challenge)
 
 
 @transaction.atomic
@@ -87,7 +98,7 @@ def switch_gold(*, version: GoldVersion, actor: User) -> None:
 def _make_published(split: Split, version: GoldVersion) -> None:
     split.gold, split.candidate = version, None
     split.save(update_fields=["gold", "candidate"])
-    mark_scored(Run.objects.readable().filter(phase__split=split), split)
+    mark_scored(Run.objects.readable().standing().filter(phase__split=split), split)
     for phase in split.trained_phases.all():
         queue_baseline(phase)
     for phase in split.phases.all():

@@ -8,6 +8,7 @@ from challenges.roles import act_as_organizer
 from jobs.mail import queue_mail
 
 from .models import Run
+from .rescoring import catch_up
 from .signals import results_changed
 
 
@@ -39,5 +40,9 @@ def set_disqualification(*, run: Run, reason: str, actor: User) -> None:
             scope=challenge.job_scope,
         )
     run.disqualification = reason
+    # A switch of the gold takes this lock too, so it either waits for this run or is caught up with.
+    run.phase.split.locked()
     run.save(update_fields=["disqualification"])
+    if not reason:
+        catch_up(run)
     results_changed.send(Run, phase=run.phase, subtrack=run.subtrack)

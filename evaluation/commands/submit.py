@@ -73,6 +73,12 @@ def _word(ctx: click.Context, param: click.Parameter, value: str | None) -> str 
 @click.option("--archive", is_flag=True, help="RUN is a team archive, with a folder for each subtrack.")
 @click.option("--name", help="The run's name on the board.  [default: the file's]")
 @click.option("--description", help="How the system works.")
+@click.option(
+    "--trained-on",
+    multiple=True,
+    metavar="CORPUS",
+    help="One of the challenge's corpora, or `none`. Repeat it for several.",
+)
 @click.option("--check", "only_check", is_flag=True, help="Only check it, which costs no run.")
 @click.option(
     "--wait",
@@ -93,6 +99,7 @@ def submit(
     archive: bool,
     name: str | None,
     description: str | None,
+    trained_on: tuple[str, ...],
     only_check: bool,
     wait: int,
     as_json: bool,
@@ -106,7 +113,7 @@ def submit(
         raise click.UsageError("Give either --subtrack for one run, or --archive for a team archive.")
     if archive and name:
         raise click.UsageError("An archive's runs are named after their folders and files, so drop --name.")
-    given = {"subtrack": subtrack, "name": name, "description": description}
+    given = {"subtrack": subtrack, "name": name, "description": description, "trained_on": trained_on}
     fields = {key: value for key, value in given.items() if value}
     client = Client(server, token, challenge, phase)
     try:

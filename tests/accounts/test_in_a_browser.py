@@ -1,22 +1,12 @@
 """A newcomer's way from an invitation to the data, and out again, on a real server."""
 
-import re
 import zipfile
 
 from playwright.sync_api import expect
 
 from tests.fixtures.browser import violations
-from tests.fixtures.servers import eventually
+from tests.fixtures.mail import mailed_link
 from tests.fixtures.task import PASSWORD
-
-
-def mailed_link(server, address, path):
-    def find():
-        texts = (file.read_text() for file in (server.data_dir / "mail").glob("*"))
-        mine = "".join(text for text in texts if f"To: {address}" in text)
-        return re.search(rf"{server.url}{path}\S+", mine)
-
-    return eventually(find).group()
 
 
 def press(page, name):

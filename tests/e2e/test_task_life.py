@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 from playwright.sync_api import expect
 
-from tests.accounts.test_in_a_browser import mailed_link
 from tests.fixtures.browser import violations
+from tests.fixtures.mail import mailed_link
 from tests.fixtures.servers import eventually, serving
 from tests.fixtures.task import CASES, PASSWORD, files_in, zipped
 

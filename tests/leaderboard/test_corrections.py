@@ -8,6 +8,7 @@ from jobs.models import Job
 from leaderboard.publishing import moves, publish_gold
 from submissions import scoring
 from submissions.rescoring import discard_preview, preview_gold, rescore
+from submissions.rulings import set_disqualification
 from tests.fixtures.boards import board, board_reply
 from tests.fixtures.task import CASES, client_of, files_in, perfect, work
 
@@ -93,6 +94,16 @@ def test_a_run_in_a_workers_hands_during_the_switch_never_shows_its_old_score(ta
     assert board(runs="all") == NEW
     work()
     assert board(runs="all") == [*NEW, (2, "Roble", 0.545)]
+
+
+def test_a_disqualified_run_holds_up_no_correction_and_is_scored_when_reinstated(task, correction):
+    set_disqualification(run=task.rivals.runs.get(), reason="Late", actor=task.organizer)
+    preview(task, correction)
+    publish(task, correction)
+    set_disqualification(run=task.rivals.runs.get(), reason="", actor=task.organizer)
+    assert (board(), task.rivals.runs.get().status) == (NEW[:1], "queued")
+    work()
+    assert board() == NEW
 
 
 def test_a_rollback_scores_the_runs_that_came_since(task, correction):

@@ -1,12 +1,18 @@
+import re
 import shutil
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
+from baremo.demo.examples import FOLDER
+from challenges.description import FIELDS
 from challenges.models import Challenge
 from evaluation.findings import Refused
 from organizers.loading import load_challenge
 from tests.fixtures.task import person
+
+MANUAL = (Path(__file__).parents[2] / "docs/organizer/challenge-toml.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture
@@ -57,3 +63,14 @@ def test_a_fault_is_named_and_nothing_is_made(load, old, new, words):
     with pytest.raises(Refused, match=words):
         load(old, new)
     assert not Challenge.objects.exists()
+
+
+def test_the_manuals_example_loads(db, tmp_path):
+    path = shutil.copytree(FOLDER / "oncology", tmp_path / "oncology") / "challenge.toml"
+    path.write_text(re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1], encoding="utf-8")
+    challenge, _ = load_challenge(path, organizer=person("organizer"))
+    assert [split.documents for split in challenge.splits.all()] == [14, 22]
+
+
+def test_the_manual_names_every_key():
+    assert [key for keys in FIELDS.values() for key in keys if f"`{key}`" not in MANUAL] == []

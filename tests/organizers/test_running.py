@@ -250,4 +250,4 @@ def test_gold_is_released_only_after_publication(task, desk):
 
 def test_the_log_is_searched_by_its_words(desk):
     entries = desk.get("audit-log", q="TEXTS training").context["page"]
-    assert [str(entry) for entry in entries] == ["Uploaded 1 texts to the split Training"]
+    assert [str(entry) for entry in entries] == ["Uploaded the texts of the split Training (1 in all)"]
