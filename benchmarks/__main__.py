@@ -1,0 +1,15 @@
+"""Every figure of docs/operator/speed.md: python -m benchmarks [NAME ...], on a quiet Linux machine."""
+
+import os
+import subprocess
+import sys
+
+NAMES = ("scorer", "large_run", "matching", "board_statistics", "server", "scaling", "recovery")
+
+if not os.environ.get("BAREMO_REFERENCE_DATA"):
+    sys.exit("Set BAREMO_REFERENCE_DATA to the folder of reference data.")
+if unknown := set(sys.argv[1:]) - set(NAMES):
+    sys.exit(f"There is no benchmark {unknown.pop()}. Choose from {', '.join(NAMES)}.")
+for name in sys.argv[1:] or NAMES:
+    print(f"\n{name}", flush=True)
+    subprocess.run([sys.executable, "-u", "-m", f"benchmarks.{name}"], check=True)

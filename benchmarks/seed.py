@@ -1,0 +1,103 @@
+"""What the server's benchmarks put straight into an installation. `installation.seed` runs it."""
+
+# Django starts before its models are imported.
+# ruff: noqa: E402
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from baremo.commands.environment import start_django
+
+start_django(Path(os.environ["BAREMO_DATA_DIR"]))
+
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+from knox.models import AuthToken
+
+from accounts.models import User
+from baremo.demo.examples import FOLDER
+from challenges.models import Membership, Phase, Team
+from evaluation.scoring import Counts, Result, summarise
+from evaluation.settings import Kind
+from leaderboard.resampling import queue_statistics
+from organizers.loading import load_challenge
+from submissions.counts import digest_of, pack_counts, unpack_counts
+from submissions.models import Evaluation, Run
+
+
+def cantemist(corpus: str, codes: str, teams: str) -> dict[str, object]:
+    """The challenge with that many teams. It gives their API tokens and the organizer's."""
+    organizer = User.objects.create_user("organizer@example.org")
+    challenge, _ = load_challenge(
+        FOLDER / "cantemist/challenge.toml", organizer=organizer, corpus=Path(corpus), codes=Path(codes)
+    )
+    # Only the open phase is measured, and the blind one would hide its boards.
+    challenge.phases.filter(slug="test").delete()
+    tokens = []
+    for number in range(int(teams)):
+        member = User.objects.create_user(f"team{number}@example.org")
+        team = Team.objects.create(challenge=challenge, name=f"Team {number}", is_approved=True)
+        Membership.objects.create(challenge=challenge, team=team, user=member)
+        tokens.append(AuthToken.objects.create(member)[1])
+    return {"organizer": AuthToken.objects.create(organizer)[1], "teams": tokens}
+
+
+def board(size: str) -> str:
+    """A new phase whose Norm board has that many runs: each is a real one that skips random documents."""
+    real = Evaluation.objects.filter(run__subtrack__slug="norm", run__team__isnull=False).latest("id")
+    run, counts, random = real.run, unpack_counts(real.counts), np.random.default_rng(0)
+    gold, teams = real.gold_version.parts.get(subtrack=run.subtrack), list(Team.objects.all())
+    phase = Phase.objects.create(
+        challenge=run.phase.challenge,
+        slug=f"board-{size}",
+        title=size,
+        split=run.phase.split,
+        opens_at=timezone.now(),
+        scores_shown="at_once",
+    )
+    shared = {"phase": phase, "subtrack": run.subtrack, "upload": run.upload, "status": Run.Status.SCORED}
+    runs = [Run(team=teams[n % len(teams)], name=f"run {n}", **shared) for n in range(int(size))]
+    evaluations = []
+    for each in Run.objects.bulk_create(runs):
+        own, skipped = counts.copy(), random.random(counts.shape[1]) < random.random() / 2
+        own[:, skipped, 2] += own[:, skipped, 0]
+        own[:, skipped, :2] = 0
+        rows = {
+            name: list(map(Counts._make, table))
+            for name, table in zip(gold.variants, own.tolist(), strict=True)
+        }
+        scores = {name: real.scores[name] | summarise(table, Kind.NORM) for name, table in rows.items()}
+        packed = pack_counts(Result(scores, {}, [], rows), gold)
+        evaluations.append(
+            Evaluation(
+                run=each,
+                gold_version=real.gold_version,
+                scorer_version=real.scorer_version,
+                scores=scores,
+                label_scores=real.label_scores,
+                counts=packed,
+                counts_digest=digest_of(packed),
+            )
+        )
+    Evaluation.objects.bulk_create(evaluations, batch_size=500)
+    connection.cursor().execute("ANALYZE")
+    queue_statistics(phase=phase, subtrack=run.subtrack)
+    return f"/challenges/cantemist/phases/{phase.slug}/leaderboard/norm/"
+
+
+def queries(path: str) -> int:
+    client = Client(SERVER_NAME="localhost")
+    client.get(path)
+    with CaptureQueriesContext(connection) as captured:
+        client.get(path)
+    return len(captured)
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))
