@@ -1,7 +1,26 @@
-"""The embedded default's secret key, made at the first start."""
+"""The secret key: the operator's, or on the embedded default one that is made at the first start."""
 
 import secrets
 from pathlib import Path
+
+from django.core.exceptions import ImproperlyConfigured
+
+SHORTEST = 32
+ADVICE = "Make one with `openssl rand -hex 32`, and give the same to every web process and worker."
+
+
+def ensure_given(key: str) -> str:
+    if not key:
+        raise ImproperlyConfigured(f"With DATABASE_URL, BAREMO_SECRET_KEY must be set too. {ADVICE}")
+    return key
+
+
+def ensure_strong(key: str) -> None:
+    """Whoever guesses the key can work out the set-up link, and forge links that confirm an address."""
+    if "change-me" in key:
+        raise ImproperlyConfigured(f"BAREMO_SECRET_KEY is still the example's placeholder. {ADVICE}")
+    if len(key) < SHORTEST:
+        raise ImproperlyConfigured(f"BAREMO_SECRET_KEY has fewer than {SHORTEST} characters. {ADVICE}")
 
 
 def stored_secret_key(data_dir: Path) -> str:

@@ -3,29 +3,28 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import environ
+from django.conf import global_settings
 
 from evaluation.limits import MIB, Limits
 
-from .secret import stored_secret_key
-
-env = environ.Env()
+from . import variables as env
+from .secret import ensure_given, stored_secret_key
 
 TEMPLATES_DIR = Path(__file__).resolve().parent.parent / "templates"
-DATA_DIR = Path(env.str("BAREMO_DATA_DIR", "baremo-data")).resolve()
+DATA_DIR = Path(env.text("BAREMO_DATA_DIR", "baremo-data")).resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-DEBUG = env.bool("BAREMO_DEBUG", False)
-SITE_URL = env.str("BAREMO_URL", "http://127.0.0.1:8000").rstrip("/")
+DEBUG = env.choice("BAREMO_DEBUG", "0", among=("0", "1")) == "1"
+SITE_URL = env.site("BAREMO_URL", "http://127.0.0.1:8000")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 
-if env.str("DATABASE_URL", ""):
+if _postgres := env.postgres("DATABASE_URL"):
     # Several machines may share this database, so none of them can make up the key.
-    SECRET_KEY = env.str("BAREMO_SECRET_KEY")
-    DATABASES = {"default": env.db("DATABASE_URL") | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
+    SECRET_KEY = ensure_given(env.text("BAREMO_SECRET_KEY", ""))
+    DATABASES = {"default": _postgres | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
 else:
-    SECRET_KEY = env.str("BAREMO_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
+    SECRET_KEY = env.text("BAREMO_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
     DATABASES = {
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
@@ -72,6 +71,8 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "baremo.middleware.keep_from_shared_caches",
+    "baremo.unavailable.explain_outages",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -101,8 +102,21 @@ TEMPLATES = [
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-# Files. Nothing under MEDIA_ROOT has a URL: views decide who gets what.
+# Files. No stored file has a URL: views decide who gets what.
 MEDIA_ROOT = DATA_DIR / "files"
+if S3_BUCKET := env.text("BAREMO_S3_BUCKET", ""):
+    STORAGES = global_settings.STORAGES | {
+        "default": {
+            "BACKEND": "baremo.s3.BucketStorage",
+            "OPTIONS": {
+                "bucket_name": S3_BUCKET,
+                "endpoint_url": env.text("BAREMO_S3_ENDPOINT", "") or None,
+                "region_name": env.text("BAREMO_S3_REGION", "us-east-1"),
+                "access_key": env.text("BAREMO_S3_ACCESS_KEY"),
+                "secret_key": env.text("BAREMO_S3_SECRET_KEY"),
+            },
+        }
+    }
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [TEMPLATES_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
@@ -117,7 +131,17 @@ CONTENT_SECURITY_POLICY = {
         "object-src": ["'none'"],
     }
 }
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+_is_https = SITE_URL.startswith("https:")
+ALLAUTH_TRUSTED_PROXY_COUNT = env.number("BAREMO_PROXIES", int(_is_https), least=0)
+if _is_https:
+    # Baremo speaks no TLS itself, so an https address means that a proxy stands before it.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^healthz(/|$)"]
+    # Browsers' preload lists take only a year or more, so that lasting step stays the operator's choice.
+    SECURE_HSTS_SECONDS = env.number("BAREMO_HSTS_DAYS", 180, least=0) * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 # Accounts
 AUTH_USER_MODEL = "accounts.User"
@@ -142,14 +166,15 @@ KNOX_TOKEN_MODEL = "knox.AuthToken"
 FORM_RENDERER = "baremo.form_renderer.FormRenderer"
 
 # Mail
-DEFAULT_FROM_EMAIL = env.str("BAREMO_MAIL_FROM", f"baremo@{urlsplit(SITE_URL).hostname}")
+DEFAULT_FROM_EMAIL = env.text("BAREMO_MAIL_FROM", f"baremo@{urlsplit(SITE_URL).hostname}")
 EMAIL_TIMEOUT = 20
-MAIL_DIR = None if env.str("EMAIL_URL", "") else DATA_DIR / "mail"
+_mail_server = env.mail_server("EMAIL_URL")
+MAIL_DIR = None if _mail_server else DATA_DIR / "mail"
 if MAIL_DIR:
     EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
     EMAIL_FILE_PATH = MAIL_DIR
 else:
-    globals().update(env.email("EMAIL_URL"))
+    globals().update(_mail_server)
 
 # API
 REST_FRAMEWORK = {
@@ -174,25 +199,30 @@ SPECTACULAR_SETTINGS = {
 }
 
 # Jobs
-REDIS_URL = env.str("REDIS_URL", "")
-JOB_LEASE_SECONDS = env.int("BAREMO_JOB_LEASE_SECONDS", 20)
-JOB_TIME_LIMIT_SECONDS = env.int("BAREMO_JOB_TIME_LIMIT_SECONDS", 900)
+REDIS_URL = env.address("REDIS_URL", schemes=("redis", "rediss"), like="redis://:PASSWORD@HOST:6379/0")
+JOB_LEASE_SECONDS = env.number("BAREMO_JOB_LEASE_SECONDS", 20)
+JOB_TIME_LIMIT_SECONDS = env.number("BAREMO_JOB_TIME_LIMIT_SECONDS", 900)
+JOB_MEMORY_LIMIT_MIB = env.number("BAREMO_JOB_MEMORY_LIMIT_MIB", 2048, least=256)
+if not S3_BUCKET:
+    # A job's row survives a power cut, so the file that it names must too.
+    STORAGES = global_settings.STORAGES | {"default": {"BACKEND": "baremo.disk.DiskStorage"}}
 
 # Limits
 LIMITS = Limits(
-    upload_bytes=env.int("BAREMO_MAX_UPLOAD_MIB", Limits.upload_bytes // MIB) * MIB,
-    file_bytes=env.int("BAREMO_MAX_FILE_MIB", Limits.file_bytes // MIB) * MIB,
-    unpacked_bytes=env.int("BAREMO_MAX_UNPACKED_MIB", Limits.unpacked_bytes // MIB) * MIB,
-    files=env.int("BAREMO_MAX_FILES", Limits.files),
-    line_bytes=env.int("BAREMO_MAX_LINE_MIB", Limits.line_bytes // MIB) * MIB,
+    upload_bytes=env.number("BAREMO_MAX_UPLOAD_MIB", Limits.upload_bytes // MIB) * MIB,
+    file_bytes=env.number("BAREMO_MAX_FILE_MIB", Limits.file_bytes // MIB) * MIB,
+    unpacked_bytes=env.number("BAREMO_MAX_UNPACKED_MIB", Limits.unpacked_bytes // MIB) * MIB,
+    files=env.number("BAREMO_MAX_FILES", Limits.files),
+    line_bytes=env.number("BAREMO_MAX_LINE_MIB", Limits.line_bytes // MIB) * MIB,
 )
-UPLOADS_PER_HOUR = env.int("BAREMO_UPLOADS_PER_HOUR", 120)
+UPLOADS_PER_HOUR = env.number("BAREMO_UPLOADS_PER_HOUR", 120)
 
+_log_level = env.choice("BAREMO_LOG_LEVEL", "INFO", among=("DEBUG", "INFO", "WARNING", "ERROR"))
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {name: {"level": env.str("BAREMO_LOG_LEVEL", "INFO")} for name in ("jobs", "submissions")},
+    "loggers": {name: {"level": _log_level} for name in ("jobs", "submissions")},
 }

@@ -16,25 +16,40 @@ data_dir_option = click.option(
     help="The folder for uploads and, by default, the database.",
 )
 port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+processes_option = click.option("--processes", type=click.IntRange(1), default=2, show_default=True)
 
 
 def start_django(data_dir: Path, *, port: int | None = None, migrate: bool = True) -> None:
     """Settings come from the environment, which the web and worker processes inherit."""
     import django
-    from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import call_command
+
+    from .. import schema
 
     os.environ["BAREMO_DATA_DIR"] = str(data_dir.resolve())
     os.environ["DJANGO_SETTINGS_MODULE"] = "baremo.settings"
     if port:
         os.environ.setdefault("BAREMO_URL", f"http://127.0.0.1:{port}")
-    try:
+    with plain_failures():
         django.setup()
+        schema.connect()
+        if migrate:
+            schema.migrate()
+
+
+@contextmanager
+def plain_failures() -> Iterator[None]:
+    """A wrong setting, or a database or disk that fails, ends a command with its message."""
+    from django.conf import settings
+    from django.core.exceptions import ImproperlyConfigured
+    from django.db import DatabaseError, connection
+
+    try:
+        yield
     except (ImproperlyConfigured, OSError) as error:
         raise click.ClickException(str(error)) from error
-    if migrate:
-        call_command("migrate", verbosity=0)
-        call_command("createcachetable")
+    except DatabaseError as error:
+        where = f"in {settings.DATA_DIR}" if connection.vendor == "sqlite" else "that DATABASE_URL names"
+        raise click.ClickException(f"The database {where} can't be used: {error}") from error
 
 
 @contextmanager

@@ -1,12 +1,13 @@
 """Running the web server and a worker side by side."""
 
+import os
 import signal
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import NoReturn, Self
 
 import click
 
@@ -14,32 +15,32 @@ HOST = "127.0.0.1"
 
 
 def web_command(*, host: str, port: int, processes: int = 2) -> list[str]:
-    # The sync worker would kill slow uploads.
     return [
-        *(
-            sys.executable,
-            "-P",
-            "-m",
-            "gunicorn",
-            "baremo.wsgi",
-            f"--bind={host}:{port}",
-            "--log-level=warning",
-        ),
-        *("--worker-class=gthread", f"--workers={processes}", "--threads=8", "--graceful-timeout=10"),
+        *(sys.executable, "-P", "-m", "gunicorn", "baremo.wsgi", f"--bind={host}:{port}"),
+        *("--config=python:baremo.commands.gunicorn_config", f"--workers={processes}"),
     ]
 
 
-def worker_command(*, processes: int = 2) -> list[str]:
+def worker_command(*, processes: int = 2, queue: str | None = None) -> list[str]:
     # Only the prefork pool enforces time limits.
     return [
         *(sys.executable, "-P", "-m", "celery", "--quiet", "--app=baremo.celery", "worker", "--pool=prefork"),
         *(f"--concurrency={processes}", "--without-gossip", "--without-mingle", "--without-heartbeat"),
+        *([f"--queues={queue}"] if queue else []),
     ]
 
 
-def ensure_port_is_free(port: int) -> None:
+def become(command: list[str]) -> NoReturn:
+    """Replace this process, so that the signals of whatever started it reach the command."""
+    from django.db import connection
+
+    connection.close()
+    os.execv(command[0], command)
+
+
+def ensure_port_is_free(port: int, *, host: str = HOST) -> None:
     try:
-        socket.create_server((HOST, port)).close()
+        socket.create_server((host, port)).close()
     except OSError as error:
         raise click.ClickException(
             f"Port {port} can't be used ({error.strerror}). Try another --port."
@@ -64,10 +65,20 @@ class Processes:
     def start(self, command: Sequence[str]) -> None:
         self._children.append(subprocess.Popen(command, stdin=subprocess.DEVNULL))
 
-    def wait(self, until: Callable[[], bool] = lambda: False) -> None:
-        while not until():
-            if any(child.poll() is not None for child in self._children):
-                raise click.ClickException("The web server or the worker stopped. Its messages are above.")
+    def wait(self, until: Callable[[], bool] | None = None) -> None:
+        """A child that stops ends a start-up. Once that is over, with no `until`, it is started again."""
+        while not (until and until()):
+            for child in [child for child in self._children if child.poll() is not None]:
+                if until:
+                    raise click.ClickException(
+                        "The web server or the worker stopped. Its messages are above."
+                    )
+                click.echo(
+                    f"Process {child.pid} ended with {child.returncode}, and is started again.", err=True
+                )
+                time.sleep(1)
+                self._children.remove(child)
+                self.start(child.args)  # type: ignore[arg-type]
             time.sleep(0.2)
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:

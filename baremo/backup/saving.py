@@ -1,0 +1,129 @@
+"""Making a backup while the server runs."""
+
+import os
+import posixpath
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO
+
+from django.core.files.storage import default_storage
+from django.db import connection, transaction
+from django.db.models import FileField
+from django.utils import timezone
+
+from ..schema import schema_lock
+from .archive import BackupError, Manifest, add_member, file_member, table_member
+from .history import Tables, applied_migrations, ensure_known, present_tables
+from .rows import dump_rows, fields_of
+
+
+def back_up(path: Path) -> Manifest:
+    manifest = Manifest(release=version("baremo"), created_at="")
+    with (
+        _private_file(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        with schema_lock():
+            if not (migrations := applied_migrations()):
+                raise BackupError("There is no installation here. Check --data-dir and DATABASE_URL.")
+            ensure_known(migrations, of="this database")
+            manifest.migrations = sorted(map(list, migrations))
+            tables = present_tables()
+            _add_one_moment(archive, manifest, tables)
+        manifest.loose_files = _add_files(archive, set(_stored_names()) - set(manifest.files))
+        manifest.write(archive)
+    return manifest
+
+
+def _add_one_moment(archive: zipfile.ZipFile, manifest: Manifest, tables: Tables) -> None:
+    """The rows of one moment, and the files that they name.
+
+    A stored file never changes, but it may be deleted after that moment. Then a later moment is taken, which
+    needs only the files that came since. A file that is missing at two moments in a row is lost.
+    """
+    missing: set[str] = set()
+    while True:
+        with _snapshot():
+            manifest.created_at = timezone.now().isoformat()
+            named = _named_files(tables)
+            manifest.files |= _add_files(archive, named - set(manifest.files))
+            missing_before, missing = missing, named - set(manifest.files)
+            if missing <= missing_before:
+                manifest.files = {name: manifest.files[name] for name in sorted(named - missing)}
+                manifest.lost_files = sorted(missing)
+                for table, model in tables.items():
+                    manifest.tables[table] = {
+                        "columns": list(fields_of(model)),
+                        "rows": model._base_manager.count(),
+                        "sha256": add_member(archive, table_member(table), dump_rows(model)),
+                    }
+                return
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """A transaction that sees one moment of the database, and keeps no writer waiting."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+    else:
+        # Django's own transactions begin by taking the write lock.
+        with connection.cursor() as cursor:
+            cursor.execute("BEGIN DEFERRED")
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
+
+
+def _named_files(tables: Tables) -> set[str]:
+    return {
+        name
+        for model in tables.values()
+        for field in fields_of(model).values()
+        if isinstance(field, FileField)
+        for name in model._base_manager.values_list(field.attname, flat=True)
+        if name
+    }
+
+
+def _stored_names(folder: str = "") -> Iterator[str]:
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (posixpath.join(folder, name) for name in files)
+    for name in folders:
+        yield from _stored_names(posixpath.join(folder, name))
+
+
+def _add_files(archive: zipfile.ZipFile, names: Iterable[str]) -> dict[str, str]:
+    """Gives the checksums of those that are there."""
+    checksums = {}
+    for name in sorted(names):
+        try:
+            file = default_storage.open(name)
+        except FileNotFoundError:
+            continue
+        with file:
+            checksums[name] = add_member(archive, file_member(name), file.chunks())
+    return checksums
+
+
+@contextmanager
+def _private_file(path: Path) -> Iterator[IO[bytes]]:
+    """A file that only its owner can read, and that gets its name once all of it is on the disk."""
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(handle)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

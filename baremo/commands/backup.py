@@ -1,0 +1,46 @@
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from .environment import data_dir_option, plain_failures, start_django
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--overwrite", is_flag=True, help="Replace FILE, once the new backup is whole.")
+@data_dir_option
+def backup(file: Path, overwrite: bool, data_dir: Path) -> None:
+    """Save the whole installation in FILE. The server may be running."""
+    if file.exists() and not (overwrite and file.is_file()):
+        raise click.ClickException(
+            f"{file} exists. Choose another name, or add --overwrite for a plain file."
+        )
+    if not file.parent.is_dir():
+        raise click.ClickException(f"There is no folder {file.parent}.")
+    start_django(data_dir, migrate=False)
+    from ..backup.saving import back_up
+
+    with ending_cleanly():
+        manifest = back_up(file)
+    click.echo(f"Saved {manifest} in {file}. It holds the gold and every account, so keep it private.")
+    if lost := manifest.lost_files:
+        raise click.ClickException(
+            f"The backup lacks {len(lost):,} files that the storage doesn't have, such as {lost[0]}. "
+            "Check --data-dir and the BAREMO_S3_ variables."
+        )
+
+
+@contextmanager
+def ending_cleanly() -> Iterator[None]:
+    """A fault gets its message, and SIGTERM clears away what was begun, as Ctrl-C does."""
+    from ..backup.archive import BackupError
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with plain_failures():
+            yield
+    except BackupError as error:
+        raise click.ClickException(str(error)) from error

@@ -1,0 +1,69 @@
+"""Stored files in a private S3 bucket."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+from boto3.exceptions import Boto3Error  # type: ignore[import-untyped]
+from botocore.config import Config  # type: ignore[import-untyped]
+from botocore.exceptions import BotoCoreError, ClientError  # type: ignore[import-untyped]
+from django.core.files import File
+from django.core.files.base import ContentFile
+from storages.backends.s3 import S3Storage  # type: ignore[import-untyped]
+
+from evaluation.limits import MIB
+
+
+class BucketStorage(S3Storage):
+    """It fails as a disk does, with an OSError, so that no caller needs to know where files are."""
+
+    def __init__(self, **options: Any) -> None:
+        config = Config(
+            connect_timeout=5,
+            retries={"mode": "standard"},
+            # Many stores other than Amazon's have no host name for each bucket, and lack the newer checksums.
+            s3={"addressing_style": "path" if options["endpoint_url"] else "auto"},
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+        )
+        # By default, an opened file is held in memory whatever its size.
+        super().__init__(**options, client_config=config, max_memory_size=8 * MIB)
+
+    def url(self, name: str, *args: Any, **kwargs: Any) -> NoReturn:
+        raise NotImplementedError("A stored file has no URL: views decide who gets what.")
+
+    def _open(self, name: str, mode: str = "rb") -> File:
+        with _as_os_error():
+            return super()._open(name, mode).open()
+
+    def _save(self, name: str, content: File) -> str:
+        with _as_os_error():
+            return super()._save(name, content)
+
+    def delete(self, name: str) -> None:
+        with _as_os_error():
+            super().delete(name)
+
+    def listdir(self, name: str) -> tuple[list[str], list[str]]:
+        with _as_os_error():
+            return super().listdir(name)
+
+    def is_public(self) -> bool:
+        """Store a file, and ask for it without keys."""
+        name = self.save(f"probe-{secrets.token_hex(16)}", ContentFile(b"probe"))
+        try:
+            self.unsigned_connection.Object(self.bucket_name, name).load()
+        except ClientError:
+            return False
+        finally:
+            self.delete(name)
+        return True
+
+
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    try:
+        yield
+    except (Boto3Error, BotoCoreError, ClientError) as error:
+        raise OSError(f"S3: {error}") from error

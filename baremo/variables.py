@@ -1,0 +1,70 @@
+"""Reading environment variables. A wrong one gets a plain message, which never repeats a password."""
+
+import os
+from collections.abc import Collection
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+
+def text(name: str, default: str | None = None) -> str:
+    """An empty variable counts as unset, as the line `NAME=` of a .env file is meant."""
+    value = os.environ.get(name, "").strip() or default
+    if value is None:
+        raise ImproperlyConfigured(f"Set the variable {name}.")
+    return value
+
+
+def number(name: str, default: int, *, least: int = 1) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number from {least} up, not {value!r}.")
+    return int(value)
+
+
+def choice(name: str, default: str, *, among: Collection[str]) -> str:
+    value = text(name, default).upper()
+    if value not in among:
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join(among)}.")
+    return value
+
+
+def address(name: str, *, schemes: Collection[str], like: str) -> str:
+    """A service's URL, or nothing if the variable is unset."""
+    value = text(name, "")
+    try:
+        parts = urlsplit(value)
+        is_sound = parts.scheme in schemes and value.startswith(f"{parts.scheme}://") and parts.port != 0
+    except ValueError:
+        is_sound = False
+    if value and not is_sound:
+        hint = " Percent-encode any punctuation in the password." if "PASSWORD" in like else ""
+        raise ImproperlyConfigured(f"{name} must look like {like}.{hint}")
+    return value
+
+
+def site(name: str, default: str) -> str:
+    like = "https://baremo.example.org"
+    parts = urlsplit(address(name, schemes=("http", "https"), like=like) or default)
+    if not parts.hostname or parts.username or parts.path.strip("/") or parts.query or parts.fragment:
+        raise ImproperlyConfigured(f"{name} must look like {like}, with nothing after the host and port.")
+    # Browsers send the origin in lower case.
+    return f"{parts.scheme}://{parts.netloc.lower()}"
+
+
+def postgres(name: str) -> dict[str, Any]:
+    like = "postgres://USER:PASSWORD@HOST:5432/DATABASE"
+    if not (url := address(name, schemes=("postgres", "postgresql"), like=like)):
+        return {}
+    database = environ.Env.db_url_config(url)
+    if not database.get("NAME"):
+        raise ImproperlyConfigured(f"{name} must end with the database's name, like {like}.")
+    return database | {"OPTIONS": {"connect_timeout": 10} | database.get("OPTIONS", {})}
+
+
+def mail_server(name: str) -> dict[str, Any]:
+    like = "smtp+tls://USER:PASSWORD@HOST:587"
+    url = address(name, schemes=environ.Env.EMAIL_SCHEMES, like=like)
+    return dict(environ.Env.email_url_config(url)) if url else {}
