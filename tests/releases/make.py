@@ -1,0 +1,85 @@
+"""Writes what this release stores and offers to tests/releases/VERSION/: python -m tests.releases.make"""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from baremo.commands.environment import start_django
+
+TARGET = Path(__file__).parent / version("baremo")
+
+
+def fill():
+    """A published and corrected challenge, a cross-corpus one, and a run that no worker has seen yet."""
+    from django.core.files import File
+    from knox.models import AuthToken
+
+    from baremo.demo.examples import FOLDER
+    from challenges.models import Extension
+    from leaderboard.publishing import publish_gold, publish_results
+    from organizers.loading import load_challenge
+    from submissions.rescoring import preview_gold
+    from submissions.submitting import submit_runs
+    from tests.fixtures.task import CASES, files_in, new_task, perfect, team_with, work, write_description
+
+    task = new_task(write_description(TARGET / "description"))
+    Extension.objects.create(team=task.team, phase=task.phase, extra_runs=1)
+    for file, subtrack in [
+        ("clean", "ner"),
+        ("clean", "norm"),
+        ("clean.tsv", "coding"),
+        ("no-offsets", "ner"),
+    ]:
+        task.score(file, subtrack)
+    task.score(perfect(), sender=task.rival)
+    publish_results(phase=task.close(), note="Final.", actor=task.organizer)
+    correction = task.new_gold(files_in(CASES / "runs/clean"))
+    preview_gold(version=correction, actor=task.organizer)
+    work()
+    publish_gold(version=correction, note="Two spans were wrong.", actor=task.organizer)
+
+    corpora, _ = load_challenge(FOLDER / "corpora/challenge.toml", organizer=task.organizer)
+    team_with(corpora, "Roble", task.member)
+    phase = corpora.phases.get(slug="notes")
+    with (FOLDER / "corpora/runs/haya/notes.txt").open("rb") as file:
+        disease, upload = phase.offered_subtracks[0], File(file, name="mapped.txt")
+        submit_runs(sender=task.member, phase=phase, subtrack=disease, file=upload, trained_on=["Abstracts"])
+    work()
+    waiting = task.send("windows", phase=task.add_phase())
+    return {"token": AuthToken.objects.create(task.organizer)[1], "waiting": str(waiting.id)}
+
+
+def main(folder):
+    os.environ["BAREMO_LOG_LEVEL"] = "WARNING"
+    start_django(folder / "data")
+    from django.db import connection
+
+    from baremo.backup.saving import back_up
+    from tests.fixtures.servers import serving
+
+    from .stored import shown_by
+    from .surface import schema, surface
+
+    stored = fill()
+    back_up(TARGET / "backup.zip")
+    connection.close()
+    for scratch in ("broker", "mail"):
+        shutil.rmtree(folder / "data" / scratch, ignore_errors=True)
+    shutil.make_archive(str(TARGET / "data"), "zip", folder / "data")
+    with serving(folder, "serve") as server:
+        stored["shown"] = shown_by(server, stored)
+    for name, content in [("stored", stored), ("surface", surface()), ("openapi", schema())]:
+        (TARGET / f"{name}.json").write_text(
+            json.dumps(content, indent=1, ensure_ascii=False) + "\n", "utf-8"
+        )
+
+
+if __name__ == "__main__":
+    if TARGET.exists():
+        sys.exit(f"{TARGET.name} is there already, and a release's files never change. Raise the version.")
+    with tempfile.TemporaryDirectory() as scratch_folder:
+        main(Path(scratch_folder))

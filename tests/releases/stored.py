@@ -1,0 +1,38 @@
+"""What an installation that `make` filled shows of its results."""
+
+import re
+
+import requests
+
+from tests.fixtures.servers import eventually
+
+BOARDS = [
+    *(f"task/phases/test/leaderboard/{subtrack}" for subtrack in ("ner", "norm", "coding")),
+    "task/phases/open/leaderboard/norm",
+    "corpora/phases/notes/leaderboard/disease",
+]
+
+
+def shown_by(server, stored):
+    token = stored["token"]
+    assert server.outcome(f"runs/{stored['waiting']}/", token)["status"] == "scored"
+    eventually(lambda: not requests.get(f"{server.url}/healthz").json()["jobs_waiting"])
+    boards = {path: server.api("GET", f"challenges/{path}/?runs=all", token).json() for path in BOARDS}
+    run_ids = [row["run_id"] for board in boards.values() for row in board["results"]]
+    runs = {each: server.api("GET", f"runs/{each}/", token).json() for each in run_ids}
+    return {
+        "boards": boards,
+        "runs": {
+            each: {key: run[key] for key in run.keys() - {"url", "page"}}
+            for each, run in sorted(runs.items())
+        },
+        "publications": {str(number): _figures(server, number) for number in (1, 2)},
+    }
+
+
+def _figures(server, number):
+    """A publication's figures in their order, as one text."""
+    page = requests.get(f"{server.url}/challenges/task/phases/test/publications/{number}/norm/").text
+    return " ".join(
+        re.findall(r"\d\.\d{3}", re.sub(r"<[^>]*>", " ", page.split("<tbody>")[1].split("</tbody>")[0]))
+    )
