@@ -21,6 +21,13 @@ class Health:
     oldest_fresh: datetime | None
     """Of the jobs that somebody is waiting for."""
 
+    @property
+    def longest_wait(self) -> str:
+        seconds = _age(self.oldest)
+        if seconds < 120:
+            return f"{seconds} s"
+        return f"{seconds // 60} min" if seconds < 7200 else f"{seconds // 3600} h"
+
     def to_json(self) -> dict[str, int]:
         return {
             "workers_alive": self.workers,

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.types import UserRequest
 from challenges.models import Challenge
 from challenges.responses import reporting
+from jobs.health import health_of
 from jobs.models import UNFINISHED, Job
 from submissions.models import Run
 
@@ -35,7 +36,7 @@ def dashboard(request: UserRequest, challenge: Challenge) -> HttpResponse:
         unapproved=challenge.needs_approval and challenge.teams.filter(is_approved=False).count(),
         runs=Run.objects.standing().filter(team__challenge=challenge).count(),
         twins=len(twins_in(challenge)),
-        waiting=jobs.filter(state__in=UNFINISHED).count(),
+        health=health_of(jobs),
         failed=jobs.filter(state=Job.State.FAILED).count(),
     )
 
@@ -60,7 +61,7 @@ def queue(request: UserRequest, challenge: Challenge) -> HttpResponse:
         request,
         "queue",
         challenge,
-        waiting_count=waiting.count(),
+        health=health_of(jobs_of(challenge)),
         waiting=[(job, describe_job(job)) for job in waiting[:NEXT_JOBS]],
         page=page,
         not_retried=NOT_RETRIED,

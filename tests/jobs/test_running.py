@@ -1,4 +1,6 @@
+import errno
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 from celery.exceptions import SoftTimeLimitExceeded
@@ -6,11 +8,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
-from jobs.claims import MAX_ATTEMPTS, ClaimLost, claim_job
-from jobs.handlers import FAILURE_HANDLERS, HANDLERS, queue_job
+from jobs import broker
+from jobs.claims import MAX_ATTEMPTS, MAX_EXCUSED, ClaimLost, claim_job
+from jobs.handlers import FAILURE_HANDLERS, HANDLERS, queue_job, queue_jobs
 from jobs.models import Job, Queue
+from jobs.progress import Progress, progress_of
 from jobs.running import perform
-from jobs.sweeping import sweep
+from jobs.sweeping import extend_leases, sweep
+from jobs.tidying import tidy
 
 pytestmark = pytest.mark.django_db
 
@@ -18,6 +23,7 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def job_that(monkeypatch):
     """Queues a job with that handler. Giving it up makes the account failed@example.org."""
+    lose_messages()
 
     def queue(handler):
         monkeypatch.setitem(HANDLERS, "example", handler)
@@ -27,6 +33,11 @@ def job_that(monkeypatch):
         return queue_job("example", queue=Queue.FRESH)
 
     return queue
+
+
+def lose_messages():
+    for message in broker.FOLDER.glob("*.msg"):
+        message.unlink()
 
 
 def writes(claim):
@@ -52,7 +63,7 @@ def state(job):
 
 def let_time_pass():
     long_ago = timezone.now() - timedelta(hours=1)
-    Job.objects.update(lease_until=long_ago, sent_at=long_ago)
+    Job.objects.update(started_at=long_ago, lease_until=long_ago, sent_at=long_ago)
     return long_ago
 
 
@@ -131,3 +142,88 @@ def test_a_job_is_sent_only_once_it_is_committed(transactional_db, job_that):
         job = job_that(writes)
         assert Job.objects.get(pk=job.pk).sent_at is None
     assert Job.objects.get(pk=job.pk).sent_at
+
+
+def test_the_sweep_piles_up_no_messages_for_jobs_that_wait_their_turn(job_that):
+    for _ in range(3):
+        job_that(writes)
+    for _ in range(4):
+        let_time_pass()
+        sweep()
+    assert broker.messages_waiting() == {"fresh": 3, "bulk": 0}
+    lose_messages()
+    sweep()
+    assert broker.messages_waiting() == {"fresh": 3, "bulk": 0}
+
+
+def test_an_outage_uses_up_no_attempt_but_is_not_waited_out_for_ever(job_that):
+    job = job_that(raises(OSError(errno.ENOSPC, "No space left on device")))
+    for _ in range(MAX_EXCUSED + MAX_ATTEMPTS - 1):
+        perform(job.id)
+    assert state(job)[0] == "queued"
+    perform(job.id)
+    assert (state(job)[0], written()) == ("failed", ["failed@example.org"])
+
+
+def test_a_limit_counts_even_under_a_later_error(job_that):
+    def fails_in_cleaning_up(claim):
+        try:
+            raise SoftTimeLimitExceeded
+        finally:
+            raise ConnectionResetError
+
+    job = job_that(fails_in_cleaning_up)
+    perform(job.id)
+    assert state(job) == ("failed", 1)
+
+
+def test_a_job_that_was_killed_at_its_time_limit_is_not_tried_again(job_that, settings):
+    job = job_that(writes)
+    claim_job(job.id)
+    killed_after = settings.JOB_TIME_LIMIT_SECONDS + 10
+    started = let_time_pass()
+    Job.objects.update(
+        lease_until=started + timedelta(seconds=killed_after + settings.JOB_LEASE_SECONDS * 0.75)
+    )
+    perform(job.id)
+    sweep()
+    assert (state(job), written()) == (("failed", 1), ["failed@example.org"])
+    assert "time limit" in job.error
+
+
+def test_a_failure_handler_that_fails_does_not_stop_the_sweep(job_that, monkeypatch):
+    job = job_that(writes)
+    monkeypatch.setitem(FAILURE_HANDLERS, "example", lambda: User.objects.get(email="gone@example.org"))
+    claim_job(job.id)
+    Job.objects.update(attempt=MAX_ATTEMPTS)
+    let_time_pass()
+    sweep()
+    assert state(job)[0] == "failed"
+
+
+def test_a_lease_that_lapsed_while_the_database_was_away_still_holds(job_that):
+    job = job_that(writes)
+    claim = claim_job(job.id)
+    let_time_pass()
+    extend_leases()
+    assert claim_job(job.id) is None
+    writes(claim)
+    assert state(job) == ("done", 1)
+
+
+def test_tidying_keeps_a_batch_s_progress_and_what_a_dashboard_shows():
+    batch, now = uuid4(), timezone.now()
+    queue_jobs("example", [{"n": n} for n in range(4)], scope="task", batch=batch)
+    long_ago = now - timedelta(days=31)
+    Job.objects.filter(arguments__n__in=[0, 1]).update(state="done", finished_at=long_ago)
+    Job.objects.filter(arguments__n=2).update(state="failed", finished_at=long_ago, scope="")
+    for name, ending, scope, finished_at in [
+        ("recent", "done", "task", now),
+        ("old", "done", "task", long_ago),
+        ("shown", "failed", "task", long_ago),
+        ("unseen", "failed", "", long_ago),
+    ]:
+        Job.objects.create(name=name, state=ending, scope=scope, finished_at=finished_at)
+    tidy()
+    assert sorted(Job.objects.values_list("name", flat=True)) == ["example", "example", "recent", "shown"]
+    assert progress_of(batch) == Progress(total=4, done=2, failed=1)

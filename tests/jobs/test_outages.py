@@ -1,0 +1,43 @@
+import errno
+import smtplib
+
+import pytest
+from botocore.exceptions import ClientError, EndpointConnectionError
+from django.db import Error, connection
+
+from jobs.outages import Outage, outage_behind
+
+
+def s3_reply(status):
+    return ClientError({"ResponseMetadata": {"HTTPStatusCode": status}}, "PutObject")
+
+
+@pytest.mark.parametrize(
+    ("error", "outage"),
+    [
+        (OSError(errno.ENOSPC, ""), Outage.DISK_FULL),
+        (OSError(errno.EDQUOT, ""), Outage.DISK_FULL),
+        (OSError(errno.EIO, ""), Outage.SERVICE),
+        (ConnectionRefusedError(), Outage.SERVICE),
+        (EndpointConnectionError(endpoint_url="http://127.0.0.1"), Outage.SERVICE),
+        (s3_reply(503), Outage.SERVICE),
+        (s3_reply(507), Outage.DISK_FULL),
+        (s3_reply(403), None),
+        (smtplib.SMTPRecipientsRefused({}), None),
+        (FileNotFoundError(errno.ENOENT, ""), None),
+        (ValueError(), None),
+    ],
+    ids=repr,
+)
+def test_what_counts_as_an_outage_even_inside_another_error(error, outage):
+    wrapper = RuntimeError()
+    wrapper.__context__ = error
+    assert (outage_behind(error), outage_behind(wrapper)) == (outage, outage)
+
+
+@pytest.mark.django_db
+def test_a_wrong_query_is_no_outage():
+    """SQLite raises OperationalError for it, as for a lock."""
+    with pytest.raises(Error) as raised, connection.cursor() as cursor:
+        cursor.execute("SELECT * FROM no_such_table")
+    assert outage_behind(raised.value) is None
