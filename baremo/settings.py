@@ -117,6 +117,9 @@ if S3_BUCKET := env.text("BAREMO_S3_BUCKET", ""):
             },
         }
     }
+else:
+    # A job's row survives a power cut, so the file that it names must too.
+    STORAGES = global_settings.STORAGES | {"default": {"BACKEND": "baremo.disk.DiskStorage"}}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [TEMPLATES_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
@@ -203,9 +206,6 @@ REDIS_URL = env.address("REDIS_URL", schemes=("redis", "rediss"), like="redis://
 JOB_LEASE_SECONDS = env.number("BAREMO_JOB_LEASE_SECONDS", 20)
 JOB_TIME_LIMIT_SECONDS = env.number("BAREMO_JOB_TIME_LIMIT_SECONDS", 900)
 JOB_MEMORY_LIMIT_MIB = env.number("BAREMO_JOB_MEMORY_LIMIT_MIB", 2048, least=256)
-if not S3_BUCKET:
-    # A job's row survives a power cut, so the file that it names must too.
-    STORAGES = global_settings.STORAGES | {"default": {"BACKEND": "baremo.disk.DiskStorage"}}
 
 # Limits
 LIMITS = Limits(

@@ -55,7 +55,8 @@ class Manifest:
             manifest = cls(**content)
             checksums = {table_member(name): table["sha256"] for name, table in manifest.tables.items()}
             for name, checksum in (manifest.files | manifest.loose_files).items():
-                checksums[file_member(validate_file_name(name, allow_relative_path=True))] = checksum
+                validate_file_name(name, allow_relative_path=True)
+                checksums[file_member(name)] = checksum
             for member, checksum in checksums.items():
                 with archive.open(member) as stream:
                     if sha256_of(stream) != checksum:

@@ -18,7 +18,7 @@ ROWS_AT_ONCE = 50
 
 
 def fields_of(model: type[Model]) -> dict[str, Field]:
-    fields = model._meta.local_concrete_fields  # type: ignore[attr-defined]
+    fields = model._meta.local_concrete_fields
     return {field.column: field for field in fields if not field.generated}
 
 
