@@ -24,10 +24,13 @@ install: .venv/installed
 	$(UV) pip install --quiet --python .venv --no-deps --editable .
 	touch $@
 
-# Versions and hashes only, so that the lock holds behind any package mirror.
+# Versions and hashes only, so that the locks hold behind any package mirror.
+# The image's lock is the part of the first that a server needs.
+COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-annotate \
+	--custom-compile-command "make lock" pyproject.toml
 lock: | $(UV)
-	$(UV) pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-annotate \
-		--custom-compile-command "make lock" --group dev --output-file requirements.lock pyproject.toml
+	$(COMPILE) --group dev --output-file requirements.lock
+	$(COMPILE) --constraints requirements.lock --output-file docker/requirements.lock
 
 $(UV):
 	$(PYTHON) -m venv .tools
