@@ -8,7 +8,7 @@ import io
 import re
 import zipfile
 from html import unescape
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 import pytest
 from django.conf import settings
@@ -23,6 +23,8 @@ from tests.fixtures.task import CASES, client_of, files_in, perfect, work
 
 SECRET_CODE = "9731/3"
 LINK = re.compile(r'(?:href|src|hx-get)="([^"#]+)')
+# Other hosts, and a board's switches in combination, of which there are thousands.
+SKIPPED = re.compile(r"^\w+:|[?&](sort=(?!recall)|variant=all)|\?(runs|sort|variant)=[^&]*&")
 CSRF = re.compile(rb'name="csrfmiddlewaretoken" value="\w+"')
 
 
@@ -57,13 +59,12 @@ def crawl(user, addresses):
     client, found, waiting = client_of(user), {}, list(addresses)
     while waiting:
         url = waiting.pop()
-        # Switches combine into many addresses; one or two at a time show all that they can.
-        if url in found or url.startswith(("/static/", "/accounts/")) or url.count("&") > 1:
+        if url in found or url.startswith(("/static/", "/accounts/")):
             continue
         found[url] = status, (location, _), body = content_of(client.get(url))
         assert status < 500, url
         links = [*map(unescape, LINK.findall(body.decode(errors="replace"))), *filter(None, [location])]
-        waiting += [urljoin(url, link) for link in links if not urlsplit(link).scheme]
+        waiting += [urljoin(url, link) for link in links if not SKIPPED.search(link)]
     return found
 
 
