@@ -1,0 +1,115 @@
+"""Processes that die with no warning."""
+
+import os
+import signal
+
+from jobs.claims import MAX_ATTEMPTS
+from tests.fixtures.servers import eventually
+
+from .programs import children_of, has_ended
+from .site import key
+
+
+def test_a_pool_process_killed_in_mid_job(site):
+    with site.run_being_read() as run:
+        assert site.api("GET", run["url"], site.tokens["member"]).json()["status"] == "scoring"
+        os.kill(site.process_of(run), signal.SIGKILL)
+        site.assert_scored_once(run)
+    assert site.job_of(run, "attempt") == (2,)
+
+
+def test_a_worker_killed_while_it_writes_a_result_leaves_no_process(production):
+    site = production
+    with site.locked():
+        run = site.send()
+        site.blocked()
+        pool = children_of(site.worker.pid)
+        site.worker.child.kill()
+        eventually(lambda: all(map(has_ended, pool)))
+    assert len(pool) == 2
+    assert run["id"] not in site.evaluations()
+    eventually(lambda: site.health()["workers_alive"] == 0)
+    site.start()
+    site.assert_scored_once(run)
+
+
+def test_a_worker_that_was_taken_for_dead_and_wakes_adds_nothing(production):
+    site = production
+    with site.run_being_read() as run:
+        sleeper = site.process_of(run)
+        os.kill(sleeper, signal.SIGSTOP)
+        site.assert_scored_once(run)
+    os.kill(sleeper, signal.SIGCONT)
+    eventually(lambda: f"{run['id']}: attempt 1 failed" in site.log.read_text())
+    site.assert_scored_once(run, site.send())
+    assert site.job_of(run, "state, attempt") == ("done", 2)
+
+
+def test_a_run_that_kills_every_worker_fails_at_no_cost(production):
+    site = production
+    with site.costing_nothing(), site.endless_run() as run:
+        for attempt in range(1, MAX_ATTEMPTS + 1):
+            os.kill(site.process_of(run, attempt), signal.SIGKILL)
+        ended = site.end_of(run)
+        assert (ended["status"], ended["errors"][0]["kind"]) == ("failed", "failed")
+        assert site.job_of(run, "error") == ("Its worker stopped in each of 3 attempts.",)
+
+
+def test_everything_killed_and_started_again(site):
+    with site.run_being_read() as being_read:
+        site.worker.kill()
+        waiting = site.send()
+        site.kill()
+    # A power cut may leave a file with a name and no content.
+    for message in (site.data_dir / "broker").glob("*.msg"):
+        message.write_bytes(b"")
+    site.start()
+    site.assert_scored_once(being_read, waiting)
+
+
+def test_serve_starts_its_killed_worker_again(embedded):
+    site = embedded
+    site.kill()
+    site.sql("DELETE FROM jobs_worker")
+    site.serve.start()
+    try:
+        ((worker,),) = eventually(lambda: site.sql("SELECT pid FROM jobs_worker"))
+        assert worker in children_of(site.serve.pid)
+        eventually(lambda: "Baremo is at" in site.log.read_text())
+        site.rest()
+        with site.run_being_read(worker) as run:
+            pool = children_of(worker)
+            os.kill(worker, signal.SIGKILL)
+            site.assert_scored_once(run)
+            assert [has_ended(pid) for pid in pool] == [True, True]
+    finally:
+        site.serve.kill()
+
+
+def test_an_idle_pool_process_killed(site):
+    """With the file broker, one of them holds the lock of the pipe that all of them read."""
+    pool = children_of(site.worker.pid)
+    for pid in pool:
+        os.kill(pid, signal.SIGKILL)
+    run = site.send()
+    # A supervisor would start a worker that has exited.
+    eventually(lambda: site.worker.start() or site.job_of(run, "state") == ("done",))
+    site.assert_scored_once(run)
+
+
+def test_a_crash_halfway_through_a_rescoring(production):
+    site, token = production, production.tokens["organizer"]
+    last = site.send()
+    site.assert_scored_once(last)
+    before = site.evaluations()
+    with site.locked(f"SELECT 1 FROM submissions_run WHERE id = '{key(last)}' FOR UPDATE"):
+        url = site.api("POST", "challenges/task/rescore/", token).json()["url"]
+        site.blocked("submissions_run")
+        halfway = site.api("GET", url, token).json()
+        site.kill()
+    assert (halfway["status"], 0 < halfway["done"] < halfway["total"]) == ("running", True)
+    site.start()
+    ended = site.outcome(url, token)
+    assert (ended["status"], ended["done"]) == ("done", len(before))
+    assert site.evaluations() == {run: count + 1 for run, count in before.items()}
+    assert site.end_of(last)["scores"] == site.usual_scores
