@@ -27,6 +27,7 @@ LEVEL_NOTE = (
     "can’t tell apart from the leader."
 )
 IN_CORPUS = "†"
+_SHORT = {"precision": "P", "recall": "R", "codes_per_document": "Codes per doc."}
 
 
 def board_table(
@@ -41,7 +42,7 @@ def board_table(
         *([Column("In-corpus", Form.TICK, printed=Printed.IF_USED)] if corpus else []),
         *metric_columns(board, group),
         Column(f"{METRIC_NAMES[primary]} 95% interval", Form.INTERVAL, group, Printed.IF_USED),
-        Column("Level with leader", Form.LEVEL, group, Printed.IF_USED),
+        Column("Level with leader", Form.LEVEL, group, Printed.IF_USED, short=LEVEL),
         Column("Corrected p-value", Form.P_VALUE, group, Printed.NEVER),
         *(column for each in others for column in metric_columns(each, variant_title(each.variant))),
     ]
@@ -75,8 +76,9 @@ def board_table(
 
 
 def metric_columns(board: Board, group: str = "") -> list[Column]:
+    forms = {"codes_per_document": Form.DECIMAL}
     return [
-        Column(METRIC_NAMES[metric], Form.DECIMAL if metric == "codes_per_document" else Form.SCORE, group)
+        Column(METRIC_NAMES[metric], forms.get(metric, Form.SCORE), group, short=_SHORT.get(metric, ""))
         for metric in board.standings.metrics
     ]
 
@@ -98,6 +100,8 @@ def reported_note(rows: Sequence[Row]) -> str:
 
 def system_label(row: Row) -> str:
     entry = row.entry
+    if entry.kind == RowKind.BASELINE:
+        return entry.team
     return f"{entry.team}, {entry.run}" + (" (unofficial)" if entry.kind == RowKind.UNOFFICIAL else "")
 
 

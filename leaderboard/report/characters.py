@@ -2,11 +2,14 @@
 
 import unicodedata
 
+_JOINERS = "\u200c\u200d"
+"""Invisible, but part of Persian words and of many emoji."""
+
 
 def one_line(text: object) -> str:
     """With composed accents, single spaces and no control characters."""
-    words = unicodedata.normalize("NFC", str(text)).split()
-    return "".join(each for each in " ".join(words) if each.isprintable() or each in "\u200c\u200d")
+    kept = (each for each in str(text) if each.isprintable() or each.isspace() or each in _JOINERS)
+    return " ".join(unicodedata.normalize("NFC", "".join(kept)).split())
 
 
 def code_point(character: str) -> str:

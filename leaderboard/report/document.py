@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from challenges.models import Phase
 from challenges.stored import zip_of
+from submissions.models import Run, standing
+from submissions.visibility import Sight
 
 from .figures import LIGHT, PDF, Figure
 from .formats import WRITERS
@@ -52,19 +55,19 @@ def find_file(scope: Scope, section: str, name: str, extension: str) -> bytes | 
 
 def remarks_on(scope: Scope) -> list[str]:
     """What the reader should know before citing or sharing it."""
-    remarks = []
-    for phase, sight in scope.sights.items():
+
+    def on(phase: Phase, sight: Sight) -> Iterator[str]:
         if not sight.board:
-            remarks.append(f"The results of {phase} are left out until the organizers publish them.")
-        elif not sight.gold:
-            remarks.append(
-                f"What would reveal the gold of {phase} is left out until the organizers release it."
-            )
+            yield f"The results of {phase} are left out until the organizers publish them."
+            return
+        if not sight.gold:
+            yield f"What would reveal the gold of {phase} is left out until the organizers release it."
         elif not sight.gold_released:
-            remarks.append(
-                f"This report reveals the unreleased gold of {phase}. Keep it among the organizers."
-            )
-    return remarks
+            yield f"This report reveals the unreleased gold of {phase}. Keep it among the organizers."
+        if waiting := phase.runs.filter(standing(), status__in=Run.PENDING).count():
+            yield f"Runs of {phase} that aren’t scored yet, and so are left out: {waiting:,}."
+
+    return [remark for phase, sight in scope.sights.items() for remark in on(phase, sight)]
 
 
 def archive_of(scope: Scope, sections: Sequence[Section]) -> bytes:

@@ -36,6 +36,7 @@ def to_latex(table: Table) -> str:
         label = f"tab:{table.name}" + (f":{number}" if number > 1 else "")
         caption = rf"\caption{{{_prose(table.title + part)}}}\label{{{label}}}"
         note = _prose(table.note) if number == len(panels) else ""
+        lines += [r"\addtocounter{table}{-1}"] if number > 1 else []
         lines += (_long if panel.height > LONGEST_FLOAT else _floating)(table, panel, caption, note)
     return "\n".join(lines) + "\n"
 
@@ -155,7 +156,7 @@ def _head(table: Table, panel: Panel) -> Iterator[str]:
             rf"\cmidrule({'l' if last == len(numbers) else 'lr'}){{{first}-{last}}}" for first, last in places
         )
     yield (
-        " & ".join(heading(columns[j].heading, [j], "l" if columns[j].is_text else "r") for j in numbers)
+        " & ".join(heading(columns[j].on_paper, [j], "l" if columns[j].is_text else "r") for j in numbers)
         + r" \\"
     )
     yield r"\midrule"

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from math import ceil
 
 from .latex_text import width_of
-from .table import Table
+from .table import Form, Table
 
 LINE_WIDTH = 455
 """In points: A4 with margins of 2.5 cm."""
-PADDING = 4
+PADDING = 3.5
 """In points, on each side of a column."""
 EMS = {"small": 9.25, "footnotesize": 8.5, "scriptsize": 7.97}
 """How wide an em of our estimates is in each size. Small type is cut wider."""
+SMALLEST = "scriptsize"
 BOLD = 1.15
-WRAPPED, SQUEEZED = 11.0, 6.0
-"""In ems, how narrow a column of text may get before the type shrinks, and at the very least."""
+ROOMY, WRAPPED, SQUEEZED = 11.0, 8.0, 5.0
+"""In ems, how narrow a column of text may get: before the type shrinks, before the table splits, and ever."""
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,15 @@ class Panel:
 
 def panels_of(table: Table) -> list[Panel]:
     """One if it can fit. Otherwise several, which each repeat the leading columns that name a row."""
-    columns, natural = table.printed_columns, _natural_widths(table)
+    columns, tight = table.printed_columns, _natural_widths(table)
+    loose = [
+        max(width, min(width_of(each.on_paper), ROOMY)) for each, width in zip(columns, tight, strict=True)
+    ]
 
-    def fitted(numbers: Sequence[int], size: str, narrowest: float) -> Panel | None:
-        room = (LINE_WIDTH - 2 * PADDING * (len(numbers) - 1)) / EMS[size]
-        limit = room
+    def fitted(
+        numbers: Sequence[int], size: str, narrowest: float, natural: list[float] = tight
+    ) -> Panel | None:
+        limit = room = (LINE_WIDTH - 2 * PADDING * (len(numbers) - 1)) / EMS[size]
         while limit >= narrowest:
             widths = {j: min(natural[j], limit) if columns[j].is_text else natural[j] for j in numbers}
             if sum(widths.values()) <= room:
@@ -44,23 +50,35 @@ def panels_of(table: Table) -> list[Panel]:
             limit -= 0.25
         return None
 
-    def best(numbers: Sequence[int]) -> Panel | None:
-        tries = [*((size, WRAPPED) for size in EMS), ("scriptsize", SQUEEZED)]
-        return next(filter(None, (fitted(numbers, *each) for each in tries)), None)
+    def all_fitted(parts: Sequence[Sequence[int]], narrowest: float) -> list[Panel]:
+        """In the largest type that suits them all, or none."""
+        tries = [
+            ("small", 2 * ROOMY, loose),
+            *((size, ROOMY, tight) for size in EMS),
+            (SMALLEST, narrowest, tight),
+        ]
+        for each in tries:
+            panels = list(filter(None, (fitted(part, *each) for part in parts)))
+            if len(panels) == len(parts):
+                return panels
+        return []
 
     every = range(len(columns))
-    if whole := best(every):
-        return [whole]
-    keys = range(1 + max((j for j in every if columns[j].names_row), default=0))
-    parts: list[list[int]] = [[]]
-    for j in every[len(keys) :]:
-        if parts[-1] and not fitted([*keys, *parts[-1], j], "scriptsize", WRAPPED):
-            # A group's columns stay together, unless they fill a panel by themselves.
-            moved = [each for each in parts[-1] if columns[each].group == columns[j].group]
-            moved = moved if len(moved) < len(parts[-1]) else []
-            parts[-1:] = [[each for each in parts[-1] if each not in moved], moved]
-        parts[-1].append(j)
-    return list(filter(None, (best([*keys, *part]) for part in parts)))
+    if whole := all_fitted([every], WRAPPED):
+        return whole
+    naming = (j for j in every if columns[j].names_row or columns[j].form == Form.KIND)
+    keys = list(range(1 + max(naming, default=0)))
+    parts = [list(keys)]
+    for _, run in groupby(every[len(keys) :], key=lambda j: columns[j].group or j):
+        group = list(run)
+        # A group's columns stay together, unless they overfill a panel by themselves.
+        for piece in [group] if fitted(keys + group, SMALLEST, WRAPPED) else [[j] for j in group]:
+            if parts[-1] != keys and not fitted(parts[-1] + piece, SMALLEST, WRAPPED):
+                parts.append(list(keys))
+            parts[-1] += piece
+    if panels := all_fitted(parts, SQUEEZED):
+        return panels
+    raise ValueError(f"The columns that name the rows of {table.name} leave no room for another.")
 
 
 def _natural_widths(table: Table) -> list[float]:
@@ -68,9 +86,9 @@ def _natural_widths(table: Table) -> list[float]:
     widths = []
     for j, column in enumerate(table.printed_columns):
         cells = (line.cells[j] for line in table.lines)
-        words = [min(width_of(word), SQUEEZED) for word in column.heading.split()]
+        heading = [width_of(column.on_paper) / 3, *map(width_of, column.on_paper.split())]
         body = [width_of(cell.text) * (BOLD if cell.place == 1 else 1) for cell in cells]
-        widths.append(max([1.0, min(width_of(column.heading) / 2, SQUEEZED), *words, *body]))
+        widths.append(max([1.0, min(max(heading), WRAPPED), *body]))
     return widths
 
 

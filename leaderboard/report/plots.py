@@ -39,6 +39,7 @@ def intervals(figure: Figure, style: Style, *, metric: str, rows: Sequence[Mappi
             axes.hlines(list(chosen), low, high, color=colour, linewidth=1.4, capstyle="round")
             axes.plot(point, list(chosen), marker, color=colour, mfc=fill, markersize=4, label=legend)
     figures = axes.secondary_yaxis("right")
+    figures.spines["right"].set_visible(False)
     figures.set_yticks(range(len(rows)), [format_figure(row["figure"]) for row in rows])
     figure.legend(loc="outside upper right", ncols=len(looks), handletextpad=0.1)
 
@@ -94,6 +95,7 @@ def _rows(figure: Figure, style: Style, labels: Sequence[str], measure: str, *, 
     axes.set_yticks(range(len(labels)), list(map(style.label, labels)))
     axes.set(xlabel=measure, ylim=(len(labels) - 0.4, -0.6))
     axes.grid(axis="x")
+    axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     return axes
 
 

@@ -38,7 +38,7 @@ class Form(Enum):
 
 _PRINT: Mapping[Form, Callable[[Any], str]] = {
     Form.TEXT: one_line,
-    Form.KIND: lambda kind: "" if kind == RowKind.OFFICIAL else str(kind),
+    Form.KIND: lambda kind: str(kind) if kind in (RowKind.UNOFFICIAL, RowKind.REPORTED) else "",
     Form.RANK: str,
     Form.LEVEL: lambda is_level: LEVEL if is_level else "",
     Form.TICK: lambda is_ticked: TICK if is_ticked else "",
@@ -71,10 +71,16 @@ class Column:
     names_block: bool = False
     """Its value is printed once for a block of rows. Such columns come first."""
     names_row: bool = False
+    short: str = ""
+    """The heading on paper, where width is scarce."""
 
     @property
     def is_text(self) -> bool:
         return self.form in (Form.TEXT, Form.KIND)
+
+    @property
+    def on_paper(self) -> str:
+        return self.short or self.heading
 
     @property
     def title(self) -> str:
@@ -154,14 +160,14 @@ class Table:
         blocks = [number for number in self._texts if self.columns[number].names_block]
         keys = self.frame[blocks]
         repeats = keys.eq(keys.shift()).astype(int).cummin(axis="columns").astype(bool).to_numpy()
-        lines = []
+        lines, has_blocks = [], bool(repeats.all(axis=1).any())
         for i, texts in enumerate(zip(*self._texts.values(), strict=True)):
             repeated = {number for number, repeat in zip(blocks, repeats[i], strict=True) if repeat}
             cells = [
                 Cell("" if j in repeated else text, self._mark(i, j).place, self.columns[j])
                 for j, text in zip(self._texts, texts, strict=True)
             ]
-            lines.append(Line(cells, starts_block=i > 0 and len(repeated) < len(blocks)))
+            lines.append(Line(cells, starts_block=i > 0 and has_blocks and len(repeated) < len(blocks)))
         return lines
 
     @cached_property

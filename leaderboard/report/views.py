@@ -25,6 +25,7 @@ from ..corpora import phases_by_corpus
 from ..live import live_standings
 from ..significance import with_statistics
 from ..standings import Standings
+from ..views.boards import ROWS_A_PAGE
 from .scope import Scope, Work, default_phase
 
 TABLE_FORMATS = {"html": "HTML", "csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
@@ -65,6 +66,7 @@ def report(request: HttpRequest, challenge: str) -> HttpResponse:
     context |= {
         "remarks": remarks_on(scope),
         "has_corpora": bool(phases_by_corpus(found)),
+        "most_rows": ROWS_A_PAGE,
         "formats": {"table": TABLE_FORMATS.items(), "figure": FIGURE_FORMATS.items()},
     }
     return render(request, "leaderboard/report/report.html", context)

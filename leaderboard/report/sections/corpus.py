@@ -67,7 +67,7 @@ def corpus(scope: Scope) -> Iterator[Item]:
         "Mentions are counted as they are scored: a span that the gold gives twice counts once.",
         len(shown) < len(splits) and "Splits whose gold isn’t released are left out.",
     ]
-    yield Table.of("corpus", "The corpus", columns, rows, notes)
+    yield Table.of("corpus", "Documents, mentions and codes", columns, rows, notes)
 
 
 def _figures(splits: pd.DataFrame, kind: str) -> list[int | None]:

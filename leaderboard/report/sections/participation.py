@@ -66,7 +66,7 @@ def _counts(scope: Scope, runs: pd.DataFrame) -> Table:
         f"Teams registered: {scope.challenge.teams.count():,}.",
         "Refused, withdrawn and disqualified runs aren’t counted, nor the baseline and reported results.",
     ]
-    return Table.of("participation", "Participation", columns, [*rows, ["Total", "", *figures(runs)]], notes)
+    return Table.of("participation", "Teams and runs", columns, [*rows, ["Total", "", *figures(runs)]], notes)
 
 
 def _teams(scope: Scope, runs: pd.DataFrame) -> Table:
@@ -103,12 +103,12 @@ def _methods(scope: Scope, tagged: pd.DataFrame, *, untagged: int) -> Table:
     for number, tag, teams, runs, best, median in methods.itertuples(index=False):
         contest = scope.contests[number]
         metric = METRIC_NAMES[contest.subtrack.primary_metric]
-        rows.append([contest.task, contest.corpus, tag, teams, runs, metric, best, round(median, 4)])
-    columns = [*contest_columns(scope), Column("Method", names_row=True)]
-    columns += [Column("Teams", Form.COUNT), Column("Runs", Form.COUNT), Column("Metric")]
+        rows.append([contest.task, contest.corpus, metric, tag, teams, runs, best, round(median, 4)])
+    columns = [*contest_columns(scope), Column("Metric", names_block=True), Column("Method", names_row=True)]
+    columns += [Column("Teams", Form.COUNT), Column("Runs", Form.COUNT)]
     columns += [Column("Best", Form.SCORE), Column("Median", Form.SCORE)]
     notes = [
-        "Teams tag their own runs, and a run may have several tags.",
+        "Teams tag their own runs, official or not, and a run may have several tags.",
         untagged and f"Runs with no tag: {untagged:,}.",
     ]
     return Table.of("methods", "Methods by tag", columns, rows, notes)

@@ -1,0 +1,103 @@
+"""A board's file holds what its page shows."""
+
+import re
+from html import unescape
+
+import pytest
+
+from challenges.models import Team
+from leaderboard.publishing import publish_results
+from tests.fixtures.boards import board_reply
+from tests.fixtures.reports import columns_in, rows_in
+from tests.fixtures.task import client_of, perfect, work
+
+PHASE = "/challenges/task/phases/test"
+BOARD = f"{PHASE}/leaderboard/norm"
+
+
+@pytest.fixture
+def played(task):
+    task.score(name="first")
+    task.score("missing-document", name="second")
+    task.score(perfect(), sender=task.rival)
+    return task
+
+
+def download(user, page, label, **query):
+    client = client_of(user)
+    link = re.search(rf'href="([^"]+)">{label}<', client.get(page, query).text)[1]
+    return client.get(unescape(link))
+
+
+@pytest.mark.parametrize(
+    "query", [{}, {"runs": "all", "sort": "precision"}, {"runs": "all", "variant": "without 8000/6"}]
+)
+def test_the_file_follows_the_pages_switches(played, query):
+    reply = board_reply(**query)
+    rows = rows_in(download(None, f"{BOARD}/", "CSV", **query).getvalue())
+    assert len(rows) == (4 if query else 3)
+    for row, result in zip(rows, reply["results"], strict=True):
+        assert (row["Rank"], row["Run"], row["Kind"]) == (
+            str(result["rank"] or ""),
+            result["run"],
+            result["kind"],
+        )
+        assert float(row["F1"]) == result["scores"][reply["variant"]]["f1"]
+        assert [float(row[f"F1 95% interval {end}"]) for end in ("low", "high")] == result["interval"]
+
+
+def test_each_format_has_the_boards_marks(played):
+    Team.objects.filter(name="Sauce").update(name="R&D_50%")
+    page = f"{BOARD}/"
+    marks = re.findall(r"<(strong|u)>([\d.]+)<", client_of(None).get(page).text)
+    assert len(marks) == 6
+    assert re.findall(r"<(strong|u)>([\d.]+)<", download(None, page, "HTML").getvalue().decode()) == marks
+    latex = download(None, page, "LaTeX")
+    assert latex["Content-Disposition"] == 'attachment; filename="task-test-norm.tex"'
+    assert rb"1 & R\&D\_50\% & perfect & \textbf{1.000}" in latex.getvalue()
+    # Three documents can't tell any two runs apart.
+    assert re.search(r"2 \| Roble .*≈ \|", download(None, page, "Markdown").getvalue().decode())
+
+
+def test_only_those_who_may_see_the_gold_get_unrounded_scores(played):
+    def f1(user):
+        return dict(columns_in(client_of(user).get(f"{BOARD}.csv").getvalue(), "Team", "F1"))["Roble"]
+
+    assert len(f1(played.organizer)) > 10
+    assert f1(played.member) == f1(None) == f"{float(f1(played.organizer)):.3f}"
+
+
+def test_a_team_that_sees_only_its_own_scores_gets_no_file(task):
+    task.edit_phase(scores_shown="own_team")
+    task.score()
+    page = client_of(task.member).get(f"{BOARD}/").text
+    assert "Roble" in page
+    assert "LaTeX" not in page
+    assert client_of(task.member).get(f"{BOARD}.csv").status_code == 403
+    assert client_of(task.organizer).get(f"{BOARD}.csv").status_code == 200
+
+
+def test_a_publications_file_never_changes(played):
+    played.close()
+    publish_results(phase=played.phase, actor=played.organizer)
+    work()
+    before = download(None, f"{PHASE}/publications/1/norm/", "CSV").getvalue()
+    Team.objects.filter(name="Sauce").update(name="Renamed")
+    assert columns_in(before, "Rank", "Team")[0] == ("1", "Sauce")
+    assert download(None, f"{PHASE}/publications/1/norm/", "CSV").getvalue() == before
+    assert "task-test-ner-publication-1.md" in download(None, f"{PHASE}/publications/1/", "Markdown").filename
+
+
+def test_a_file_says_when_its_intervals_are_still_to_come(played):
+    Team.objects.filter(name="Sauce").update(is_unofficial=True)
+    assert b"still being computed" in client_of(None).get(f"{BOARD}.md").getvalue()
+    work()
+    assert b"still being computed" not in client_of(None).get(f"{BOARD}.md").getvalue()
+
+
+@pytest.mark.parametrize(
+    "path",
+    [f"{BOARD}.pdf", f"{BOARD}-2.csv", f"{PHASE}/publications/9/norm.csv", "/challenges/task/summary.csv"],
+)
+def test_what_isnt_there_is_not_found(task, path):
+    assert client_of(None).get(path).status_code == 404

@@ -1,0 +1,32 @@
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+from leaderboard.report.drawing import draw
+from tests.fixtures.reports import NAMES
+
+BARS = {"unit": "Teams", "labels": NAMES, "counts": [1] * len(NAMES)}
+
+
+def test_names_are_text_and_never_mathematics():
+    svg = ElementTree.fromstring(draw("bars", BARS, "svg"))
+    assert set(NAMES) <= {element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")}
+
+
+def test_a_pdf_embeds_real_fonts_and_is_the_same_each_time():
+    pdf = draw("bars", BARS, "pdf")
+    assert b"/CIDFontType2" in pdf
+    assert b"/Type3" not in pdf
+    assert pdf == draw("bars", BARS, "pdf")
+
+
+def test_the_server_starts_without_pandas_and_matplotlib_and_draws_without_pyplot():
+    program = (
+        "import sys, django; django.setup(); import baremo.urls, leaderboard.tasks;"
+        "print({'pandas', 'matplotlib'} & set(sys.modules));"
+        "from leaderboard.report.drawing import draw;"
+        "draw('bars', {'unit': '', 'labels': ['a'], 'counts': [1]}, 'svg');"
+        "print('matplotlib.pyplot' in sys.modules)"
+    )
+    printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert printed.stdout.split() == ["set()", "False"]
