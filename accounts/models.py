@@ -1,9 +1,11 @@
 from typing import Any
 
+from allauth.account.signals import email_changed
 from django.apps import apps
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.dispatch import receiver
 
 
 class UserManager(BaseUserManager["User"]):
@@ -46,3 +48,20 @@ class TokenLabel(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class FormerAddress(models.Model):
+    """Kept only so that deleting the account can remove it from wherever it was written."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="former_addresses")
+    email = models.EmailField()
+    given_up_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.email
+
+
+@receiver(email_changed)
+def _remember_former_address(user: User, from_email_address: Any, **kwargs: Any) -> None:
+    if from_email_address:
+        user.former_addresses.create(email=from_email_address.email)

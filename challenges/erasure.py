@@ -5,7 +5,7 @@ from email import message_from_bytes
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from accounts.models import User
 from jobs.models import Job
@@ -42,11 +42,20 @@ def delete_account(user: User) -> None:
         raise NotAllowed(" ".join(obstacles))
     for team in user.teams.order_by("pk"):
         drop_member(team.locked(), user, f"A member of the team {team} deleted their account.")
-    Invitation.objects.filter(email=user.email).delete()
-    _forget_in_queued_mail(user.email)
-    _forget_in_audit_log(user.email)
-    transaction.on_commit(lambda: _forget_in_kept_mail(user.email), robust=True)
+    _forget_in_audit_log(user.email, AuditEntry.objects.all())
+    _forget_in_mail(user.email)
+    for former in user.former_addresses.all():
+        # The address may since have passed to somebody else, whose traces aren't ours to remove.
+        _forget_in_audit_log(former.email, AuditEntry.objects.filter(created_at__lte=former.given_up_at))
+        if not User.objects.filter(email=former.email).exists():
+            _forget_in_mail(former.email)
     user.delete()
+
+
+def _forget_in_mail(email: str) -> None:
+    Invitation.objects.filter(email=email).delete()
+    _forget_in_queued_mail(email)
+    transaction.on_commit(lambda: _forget_in_kept_mail(email), robust=True)
 
 
 def _mentions(email: str) -> str:
@@ -63,8 +72,8 @@ def _forget_in_queued_mail(email: str) -> None:
         job.save(update_fields=["arguments"])
 
 
-def _forget_in_audit_log(email: str) -> None:
-    for entry in AuditEntry.objects.filter(action__icontains=email):
+def _forget_in_audit_log(email: str, entries: QuerySet[AuditEntry]) -> None:
+    for entry in entries.filter(action__icontains=email):
         entry.action = re.sub(_mentions(email), NOBODY, entry.action)
         entry.save(update_fields=["action"])
 

@@ -14,7 +14,7 @@ from challenges.teams import invite
 from jobs.mail import queue_mail
 from jobs.models import Job
 from tests.fixtures.database import race, tables_holding
-from tests.fixtures.mail import inbox
+from tests.fixtures.mail import inbox, link_in
 from tests.fixtures.task import PASSWORD, client_of, person
 
 pytestmark = pytest.mark.django_db
@@ -107,3 +107,39 @@ def test_of_the_last_ones_who_go_at_once_one_stays(role):
         Challenge.objects.create(slug="task", title="Task").organizers.add(*people)
     assert sorted(race(*(partial(delete_account, each) for each in people))) == [False, True, True, True]
     assert User.objects.count() == 1
+
+
+def move(user, email):
+    """Change the address as a person does: ask, give the password, and open the link."""
+    client = client_of(user)
+    asked = client.post(reverse("account_email"), {"email": email, "action_add": ""})
+    client.post(asked.url, {"password": PASSWORD}, follow=True)
+    client.post(link_in(inbox(email)[-1]))
+    user.refresh_from_db()
+    assert user.email == email
+
+
+def test_former_addresses_go_too(task):
+    first = task.member.email
+    invite(team=task.rivals, email=first, actor=task.rival)
+    for email in ("second@example.org", "third@example.org"):
+        act_as_organizer(task.organizer, task.challenge, f"Added {task.member.email}")
+        move(task.member, email)
+    delete_account(task.member)
+    assert [entry.action for entry in task.challenge.audit_entries.all()[:2]] == [
+        "Added a deleted account"
+    ] * 2
+    assert tables_holding(first) == tables_holding("second@example.org") == []
+
+
+def test_whoever_has_a_former_address_now_keeps_their_own_traces(task):
+    address = task.member.email
+    act_as_organizer(task.organizer, task.challenge, f"Added {address}")
+    move(task.member, "second@example.org")
+    person("member")
+    act_as_organizer(task.organizer, task.challenge, f"Removed {address}")
+    invite(team=task.rivals, email=address, actor=task.rival)
+    delete_account(task.member)
+    actions = [entry.action for entry in task.challenge.audit_entries.all()[:2]]
+    assert actions == [f"Removed {address}", "Added a deleted account"]
+    assert task.rivals.invitations.get().email == address
