@@ -121,7 +121,7 @@ def test_a_reset_link_works_once_and_ends_other_sessions(client):
     client.post(reverse("account_reset_password"), {"email": ANA})
     link = link_in(*inbox(ANA))
     client.post(client.get(link).url, {"password1": NEW_PASSWORD, "password2": NEW_PASSWORD})
-    assert "invalid" in Client().get(link, follow=True).text
+    assert "This link no longer works" in Client().get(link, follow=True).text
     log_in(client, password=NEW_PASSWORD)
     assert (is_logged_in(client), is_logged_in(elsewhere)) == (True, False)
     assert inbox(ANA)[-1].subject.endswith("Your password was reset")
