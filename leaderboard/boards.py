@@ -1,6 +1,6 @@
 """A board as one person asked for it: which runs, which variant, in which order."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +8,7 @@ from challenges.metrics import format_figure
 from challenges.models.subtrack import ALL
 from submissions.visibility import PLACES, Sight
 
-from .ranking import Row, sort_by, top_two
+from .ranking import Row, RowKind, sort_by, top_two
 from .significance import MOST_TESTS
 from .standings import Standings
 
@@ -35,6 +35,15 @@ class Lead:
 
 
 @dataclass(frozen=True)
+class Placing:
+    """Where one run stands: among teams if it is its team's best, and otherwise among all runs."""
+
+    row: Row
+    among: int
+    is_teams_best: bool
+
+
+@dataclass(frozen=True)
 class Board:
     standings: Standings
     sight: Sight
@@ -51,14 +60,23 @@ class Board:
 
     @property
     def lead(self) -> Lead | None:
-        ranked = (row for row in self.standings.rows(variant=self.variant) if row.rank)
-        first, second = next(ranked, None), next(ranked, None)
-        if first is None or second is None:
-            return None
-        ahead, behind = (
-            row.entry.shown(self.variant, self.standings.primary_metric) or 0 for row in (first, second)
-        )
-        return Lead(first, second, round(ahead - behind, PLACES))
+        return self._lead_among(row for row in self.standings.rows(variant=self.variant) if row.rank)
+
+    @property
+    def reported_lead(self) -> Lead | None:
+        rows = self.standings.rows(variant=self.variant) if self.standings.is_ranked else []
+        return self._lead_among(row for row in rows if row.entry.kind == RowKind.REPORTED)
+
+    @property
+    def has_ranks(self) -> bool:
+        return self._ranked > 0
+
+    def placing_of(self, run_id: str) -> Placing | None:
+        for every_run in (False, True):
+            rows = self.standings.rows(variant=self.variant, every_run=every_run)
+            if row := next((row for row in rows if row.entry.run_id == run_id), None):
+                return Placing(row, sum(each.rank is not None for each in rows), is_teams_best=not every_run)
+        return None
 
     @cached_property
     def has_tests(self) -> bool:
@@ -79,6 +97,15 @@ class Board:
             value, best = row.entry.shown(self.variant, metric), self._top_two.get(metric, [])
             cells.append(Cell(metric, value, best.index(value) + 1 if row.rank and value in best else None))
         return cells
+
+    def _lead_among(self, rows: Iterator[Row]) -> Lead | None:
+        first, second = next(rows, None), next(rows, None)
+        if first is None or second is None:
+            return None
+        ahead, behind = (
+            row.entry.shown(self.variant, self.standings.primary_metric) or 0 for row in (first, second)
+        )
+        return Lead(first, second, round(ahead - behind, PLACES))
 
     @cached_property
     def _ranked(self) -> int:

@@ -45,6 +45,7 @@ def board(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> Ht
     context = {
         "subtrack": track,
         "publications": found.publications.defer("boards", "statistics").select_related("gold_version"),
+        "published_phase": _published_phase(found),
     }
     return _page(request, "leaderboard/board.html", found, seen, context)
 
@@ -69,6 +70,13 @@ def publication(
     standings = with_statistics(Standings.from_json(boards[slug]), (kept.statistics or {}).get(slug))
     seen = board_for(standings, sight, request.GET)
     return _page(request, "leaderboard/publication.html", found, seen, context)
+
+
+def _published_phase(phase: Phase) -> Phase | None:
+    """Where a visitor finds who won, if that isn't here: the last published phase, while this one isn't."""
+    if phase.challenge.corpus_names or phase.publications.exists():
+        return None
+    return phase.challenge.phases.filter(publications__isnull=False).last()
 
 
 def _page(

@@ -7,9 +7,10 @@ from django.views.decorators.http import require_safe
 
 from challenges.models.subtrack import KINDS
 from challenges.roles import find_challenge
+from submissions.visibility import PLACES
 
 from ..corpora import summary_columns
-from ..summary import by_type, summarise
+from ..summary import System, by_type, summarise
 from .boards import ROWS_A_PAGE
 
 
@@ -22,7 +23,8 @@ def summary(request: HttpRequest, challenge: str) -> HttpResponse:
     kind = request.GET.get("kind", "")
     kind = kind if kind in kinds else next(iter(kinds))
     columns = summary_columns(found, request.user, kind)
-    page = Paginator(summarise(columns), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    systems = summarise(columns)
+    page = Paginator(systems, ROWS_A_PAGE).get_page(request.GET.get("page"))
     context = {
         "challenge": found,
         "kinds": list(kinds.items()),
@@ -30,6 +32,17 @@ def summary(request: HttpRequest, challenge: str) -> HttpResponse:
         "groups": list(by_type(columns).items()),
         "metrics": list(dict.fromkeys(column.metric for column in columns)),
         "page": page,
+        "lead": _lead(systems),
         "drops": [(system, each) for system in page for each in system.types if each.drop is not None],
     }
     return render(request, "leaderboard/summary.html", context)
+
+
+def _lead(systems: list[System]) -> dict[str, object] | None:
+    """The best system, and the best of any other team."""
+    ranked = [system for system in systems if system.rank]
+    second = next((system for system in ranked if system.team != ranked[0].team), None)
+    if second is None:
+        return None
+    margin = round((ranked[0].average or 0) - (second.average or 0), PLACES)
+    return {"first": ranked[0], "second": second, "margin": margin}

@@ -1,0 +1,42 @@
+from django import template
+
+register = template.Library()
+
+TITLES = {
+    "duplicate": "Repeated predictions",
+    "missing-document": "Documents without predictions",
+    "unknown-document": "Documents that aren't in the set",
+    "unknown-label": "Labels that aren't scored",
+    "unknown-code": "Codes that aren't valid",
+    "decimal-codes": "Codes written as decimal numbers",
+    "no-code": "Mentions without a code",
+    "several-codes": "Several codes on one mention",
+    "unmapped-code": "Codes that can't be mapped",
+    "discontinuous": "Mentions in several fragments",
+    "orphan-note": "Codes without a mention",
+    "text-mismatch": "Offsets that don't fit the text",
+    "score-order": "Scores that disagree with the order",
+    "max-depth": "More codes than are scored",
+    "left-out": "Files that were left out",
+    "unreadable-line": "Lines that can't be read",
+    "unreadable-header": "A header that can't be read",
+    "reversed-span": "Spans that end before they start",
+    "reused-id": "A mention id that is used twice",
+    "spreadsheet-codes": "Codes that a spreadsheet has changed",
+    "two-files": "Two files for one document",
+    "no-run": "No run was found",
+    "several-runs": "More than one run",
+    "no-subtrack": "A run outside the subtracks' folders",
+    "wrong-documents": "Documents of another set",
+    "nothing-to-score": "Nothing to score",
+    "wrong-format": "The wrong kind of file",
+    "damaged-archive": "A damaged archive",
+    "unreadable-file": "A file that can't be opened",
+    "limit": "Over a limit",
+}
+
+
+@register.filter
+def finding_title(kind: str) -> str:
+    """A kind of finding as a heading. One that no run can have is headed by its own words."""
+    return TITLES.get(kind) or kind.replace("-", " ").capitalize()

@@ -1,0 +1,61 @@
+"""What pages say in words of where a run or a team stands."""
+
+import pytest
+from django.utils.html import strip_tags
+
+from challenges.reported import import_reported_results
+from leaderboard.publishing import publish_results
+from tests.fixtures.boards import board_reply
+from tests.fixtures.task import client_of, perfect
+
+BOARD = "/challenges/task/phases/{}/leaderboard/norm/"
+
+
+def words(user, address):
+    return " ".join(strip_tags(client_of(user).get(address).text).split())
+
+
+@pytest.fixture
+def runs(task):
+    """Roble has 6/11 and 1; Sauce has 6/11."""
+    return task.score(), task.score(perfect()), task.score(sender=task.rival)
+
+
+def test_a_teams_best_run_is_ranked_among_teams_and_another_among_runs(runs):
+    other, best, rival = (words(None, run.get_absolute_url()) for run in runs)
+    assert "Rank 1 of 2 teams." in best
+    assert "Rank 2 of 3 runs. Another run stands for its team." in other
+    low, high = board_reply()["results"][-1]["interval"]
+    assert (
+        f"Rank 2 of 2 teams. The 95% interval of its F1 is {low:.3f} to {high:.3f}. It can’t be told" in rival
+    )
+
+
+def test_a_team_that_sees_only_its_own_scores_gets_an_interval_but_no_rank_or_test(task):
+    task.edit_phase(scores_shown="own_team")
+    task.score(perfect())
+    page = words(task.rival, task.score(sender=task.rival).get_absolute_url())
+    assert ("95% interval of its F1" in page, "Rank" in page, "leader " in page) == (True, False, False)
+
+
+def test_a_hidden_score_has_no_interval(task):
+    task.edit_phase(scores_shown="on_publication")
+    assert "interval" not in words(task.member, task.score().get_absolute_url())
+
+
+def test_a_board_of_reported_rows_says_who_leads_and_that_it_is_untested(task):
+    table = b"subtrack,team,run,f1\nnorm,Haya,1,0.8\nnorm,Tejo,1,0.825\nnorm,Tejo,2,0.82\n"
+    import_reported_results(
+        phase=task.phase, table=table, filename="t.csv", source="A paper", actor=task.organizer
+    )
+    page = words(None, BOARD.format("test"))
+    assert "Among the reported results, Tejo leads Haya by 0.025 in F1. Only their figures are known" in page
+    assert "Rank" not in page
+
+
+def test_an_open_board_points_to_the_published_results(task):
+    task.add_phase()
+    assert "For the published results" not in words(None, BOARD.format("open"))
+    publish_results(phase=task.close(), actor=task.organizer)
+    assert f"For the published results, see {task.phase}." in words(None, BOARD.format("open"))
+    assert "For the published results" not in words(None, BOARD.format("test"))
