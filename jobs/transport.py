@@ -44,7 +44,7 @@ class Channel(filesystem.Channel):
         """Take from the most urgent queue that has a message, where Kombu would take turns."""
         for queue in sorted(queues, key=Queue.values.index):
             with suppress(Empty):
-                return self.connection._deliver(self._get(queue), queue)  # type: ignore[attr-defined]
+                return self.connection._deliver(self._get(queue), queue)
         raise Empty
 
 

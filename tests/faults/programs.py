@@ -45,7 +45,12 @@ class Program:
             self.kill()
             with self.log.open("a") as log:
                 self.child = subprocess.Popen(
-                    self.command, env=self.env, stdout=log, stderr=log, cwd=self.log.parent, process_group=0
+                    self.command,
+                    env=self.env,
+                    stdout=log,
+                    stderr=log,
+                    cwd=self.log.parent,
+                    start_new_session=True,
                 )
 
     def kill(self):

@@ -62,7 +62,7 @@ class Site(Server):
     # What it says
 
     def health(self):
-        with suppress(requests.ConnectionError):
+        with suppress(requests.ConnectionError, requests.Timeout):
             return requests.get(f"{self.url}/healthz", timeout=60).json()
         return {}
 
@@ -116,7 +116,7 @@ class Site(Server):
             reply = self.api("GET", run["url"], self.tokens["member"])
             return reply.ok and reply.json()["status"] not in ("queued", "scoring") and reply.json()
 
-        eventually(self.is_up)
+        eventually(self.health, seconds=300)
         return eventually(ended)
 
     def assert_scored_once(self, *runs):

@@ -3,6 +3,12 @@
 import io
 import zipfile
 
+from tests.fixtures.servers import eventually
+
+from .programs import has_ended
+
+LARGE_FILES = {"BAREMO_MAX_UPLOAD_MIB": "512", "BAREMO_MAX_FILE_MIB": "512"}
+
 
 def nested_zip(size):
     """A small upload whose inner archive a worker must hold in memory."""
@@ -12,7 +18,7 @@ def nested_zip(size):
         archive.open("inner.zip", "w") as stream,
         zipfile.ZipFile(stream, "w") as inner,
     ):
-        inner.writestr("run.tsv", b"\n" * size)
+        inner.writestr("run.tsv", bytes(size))
     return outer.getvalue()
 
 
@@ -41,12 +47,20 @@ def test_a_job_past_its_time_limit_in_the_middle_of_a_query(production):
 
 def test_a_job_past_its_memory_limit_leaves_its_worker_fit_for_the_next(production):
     site = production
-    limits = {
-        "BAREMO_JOB_MEMORY_LIMIT_MIB": "256",
-        "BAREMO_MAX_UPLOAD_MIB": "512",
-        "BAREMO_MAX_FILE_MIB": "512",
-    }
-    with site.other_worker(processes=1, **limits), site.costing_nothing():
+    with (
+        site.other_worker(processes=1, BAREMO_JOB_MEMORY_LIMIT_MIB="256", **LARGE_FILES),
+        site.costing_nothing(),
+    ):
         assert_failed(site, site.send(nested_zip(300 * 2**20)), "It passed the memory limit of 256 MiB.")
     # The next run's statistics used numpy under that limit.
     assert site.sql("SELECT DISTINCT state FROM jobs_job WHERE name = 'board_statistics'") == [("done",)]
+
+
+def test_a_process_that_a_job_has_swollen_is_replaced(embedded):
+    site = embedded
+    with site.other_worker(processes=1, **LARGE_FILES):
+        run = site.send(nested_zip(480 * 2**20))
+        assert site.end_of(run)["status"] == "refused"
+        swollen = site.process_of(run)
+        eventually(lambda: has_ended(swollen))
+        site.assert_scored_once(site.send())
