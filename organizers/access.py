@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
@@ -8,7 +7,7 @@ from django.http.response import HttpResponseBase
 from accounts.types import UserRequest
 from challenges.roles import ensure_organizer, find_challenge
 
-View = Callable[..., HttpResponseBase]
+from .repeats import View, once
 
 
 def organizer_view(view: View) -> View:
@@ -19,6 +18,6 @@ def organizer_view(view: View) -> View:
     def guarded(request: UserRequest, challenge: str, **arguments: Any) -> HttpResponseBase:
         found = find_challenge(request.user, challenge)
         ensure_organizer(request.user, found)
-        return view(request, found, **arguments)
+        return once(view)(request, found, **arguments)
 
     return guarded
