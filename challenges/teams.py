@@ -165,7 +165,7 @@ def _add_member(team: Team, user: User) -> None:
     challenge = team.challenge
     accepted_at = timezone.now() if challenge.terms else None
     team.memberships.create(challenge=challenge, user=user, accepted_terms_at=accepted_at)
-    if is_organizer(user, challenge):
+    if challenge.insiders.filter(pk=user.pk).exists():
         team.is_unofficial = True
         team.save(update_fields=["is_unofficial"])
 

@@ -9,8 +9,10 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from accounts.models import User
 from challenges.errors import NotAllowed
-from challenges.models import Challenge
+from challenges.models import AuditEntry, Challenge
 from challenges.roles import act_as_organizer
+
+BECAME_OPERATOR = "{} became the operator, by the set-up link"
 
 
 def setup_link() -> str | None:
@@ -33,13 +35,17 @@ def create_operator(*, code: str, email: str, password: str, name: str = "") -> 
         raise NotAllowed("This address has an account. Log in with it, then open the set-up link again.")
     # Anybody can start a sign-up under this address, and must not inherit the operator's powers.
     User.objects.filter(email__iexact=email).delete()
-    return User.objects.create_user(email, password, name=name, is_operator=True)
+    user = User.objects.create_user(email, password, name=name, is_operator=True)
+    _act_as_operator(user, BECAME_OPERATOR.format(user.email))
+    return user
 
 
+@transaction.atomic
 def become_operator(*, code: str, user: User) -> None:
     ensure_may_set_up(code)
     user.is_operator = True
     user.save(update_fields=["is_operator"])
+    _act_as_operator(user, BECAME_OPERATOR.format(user.email))
 
 
 def find_account(email: str) -> User:
@@ -54,8 +60,11 @@ def ensure_operator(user: User) -> None:
         raise PermissionDenied("Only the operator of this installation may do this.")
 
 
+@transaction.atomic
 def set_may_create_challenges(*, user: User, allowed: bool, actor: User) -> None:
-    ensure_operator(actor)
+    _act_as_operator(
+        actor, f"{'Allowed' if allowed else 'No longer allowed'} {user.email} to create challenges"
+    )
     user.may_create_challenges = allowed
     user.save(update_fields=["may_create_challenges"])
 
@@ -71,6 +80,11 @@ def create_challenge(*, challenge: Challenge, actor: User) -> None:
     challenge.save()
     challenge.organizers.add(actor)
     act_as_organizer(actor, challenge, f"Created the challenge {challenge}")
+
+
+def _act_as_operator(actor: User, action: str) -> None:
+    ensure_operator(actor)
+    AuditEntry.objects.create(actor=actor, action=action)
 
 
 def _has_operator() -> bool:

@@ -5,9 +5,9 @@ from .challenge import Challenge
 
 
 class AuditEntry(models.Model):
-    """Something that an organizer did."""
+    """Something that an organizer did or, with no challenge, an operator."""
 
-    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="audit_entries")
+    challenge = models.ForeignKey(Challenge, models.CASCADE, null=True, related_name="audit_entries")
     actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     action = models.TextField()
     created_at = models.DateTimeField(auto_now_add=True)

@@ -30,6 +30,12 @@ class Challenge(models.Model):
     )
     is_open = models.BooleanField(default=False, help_text="Until it opens, only its organizers see it.")
     organizers = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="organized_challenges")
+    insiders = models.ManyToManyField(
+        settings.AUTH_USER_MODEL,
+        related_name="+",
+        editable=False,
+        help_text="Everybody who is or was an organizer, and so could see the gold.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

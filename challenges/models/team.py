@@ -31,7 +31,9 @@ class Team(models.Model):
         default=False, help_text="Our predictions on the background set may go into a silver standard."
     )
     is_approved = models.BooleanField(default=False)
-    is_unofficial = models.BooleanField(default=False, help_text="An organizer is, or was, a member.")
+    is_unofficial = models.BooleanField(
+        default=False, help_text="A present or former organizer is, or was, a member."
+    )
     is_locked = models.BooleanField(
         default=False, help_text="It has a counted run, so its members are fixed."
     )
@@ -123,10 +125,12 @@ class Extension(models.Model):
 def mark_organizers_teams(
     *, instance: models.Model, action: str, reverse: bool, pk_set: set[int], **_: Any
 ) -> None:
-    """Whichever way a member becomes an organizer, their team is unofficial from then on."""
+    """Whichever way a member becomes an organizer, their present team and any later one is unofficial."""
     if action != "post_add":
         return
     people, challenges = ({instance.pk}, pk_set) if reverse else (pk_set, {instance.pk})
+    for challenge in Challenge.objects.filter(pk__in=challenges):
+        challenge.insiders.add(*people)
     for user in User.objects.filter(pk__in=people).order_by("pk"):
         # Joining takes the same lock, so that one of the two sees the other.
         Team.objects.filter(challenge__in=challenges, members=user.locked()).update(is_unofficial=True)

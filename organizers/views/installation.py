@@ -11,12 +11,14 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import User
 from accounts.types import UserRequest
+from challenges.models import AuditEntry
 from challenges.responses import errors_on
 
 from .. import installation
 from ..forms.parts import NewChallengeForm
 from ..forms.people import AccountForm, SetupForm
-from .pages import manage_page, sent, shows_form
+from ..repeats import once
+from .pages import manage_page, page_of, sent, shows_form
 
 
 @sensitive_post_parameters()
@@ -37,6 +39,7 @@ def setup(request: HttpRequest, code: str) -> HttpResponse:
 
 @login_required
 @shows_form
+@once
 def operator(request: UserRequest) -> HttpResponse:
     installation.ensure_operator(request.user)
     form = AccountForm(**sent(request))
@@ -47,11 +50,13 @@ def operator(request: UserRequest) -> HttpResponse:
             messages.success(request, f"{user.email} may now create challenges.")
             return redirect("operator")
     creators = User.objects.filter(may_create_challenges=True, is_operator=False).order_by("email")
-    return manage_page(request, "operator", None, form=form, creators=creators)
+    log = page_of(request, AuditEntry.objects.filter(challenge=None).select_related("actor"))
+    return manage_page(request, "operator", None, form=form, creators=creators, page=log)
 
 
 @login_required
 @require_POST
+@once
 def remove_creator(request: UserRequest, pk: int) -> HttpResponse:
     installation.ensure_operator(request.user)
     user = get_object_or_404(User, pk=pk)
@@ -62,6 +67,7 @@ def remove_creator(request: UserRequest, pk: int) -> HttpResponse:
 
 @login_required
 @shows_form
+@once
 def new_challenge(request: UserRequest) -> HttpResponse:
     installation.ensure_may_create_challenges(request.user)
     form = NewChallengeForm(**sent(request))

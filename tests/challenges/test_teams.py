@@ -307,3 +307,14 @@ class TestRaces:
         accept = partial(teams.accept_invitation, invitation=invited(team, eva), user=eva)
         assert race(accept, partial(challenge.organizers.add, eva)) == [True, True]
         assert Team.objects.get().is_unofficial
+
+
+@pytest.mark.parametrize("founds", [True, False])
+def test_a_former_organizer_makes_any_later_team_unofficial(challenge, ana, eva, founds):
+    challenge.organizers.add(eva)
+    challenge.organizers.remove(eva)
+    team = teams.create_team(team=Team(challenge=challenge, name="Olmo"), founder=eva if founds else ana)
+    if not founds:
+        assert not Team.objects.get().is_unofficial
+        teams.accept_invitation(invitation=teams.invite(team=team, email=eva.email, actor=ana), user=eva)
+    assert Team.objects.get().is_unofficial

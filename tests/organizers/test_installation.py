@@ -90,3 +90,18 @@ def test_the_operator_decides_who_may_create_a_challenge(client, link):
     assert bea.get(reverse("new-challenge")).status_code == 403
     assert bea.get(reverse("manage", args=["cantemist"])).status_code == 200
     assert client.get(reverse("manage", args=["cantemist"])).status_code == 404
+
+
+def test_the_operators_page_logs_every_grant(client, link):
+    client.post(link, ACCOUNT)
+    bea = person("bea")
+    client.post(reverse("operator"), {"email": bea.email})
+    client_of(bea).post(reverse("new-challenge"), CHALLENGE)
+    client.post(reverse("remove-creator", args=[bea.pk]))
+    page = client.get(reverse("operator"))
+    assert [(entry.actor.email, entry.action) for entry in page.context["page"]] == [
+        ("ana@example.org", "No longer allowed bea@example.org to create challenges"),
+        ("ana@example.org", "Allowed bea@example.org to create challenges"),
+        ("ana@example.org", "ana@example.org became the operator, by the set-up link"),
+    ]
+    assert "No longer allowed bea@example.org" in page.text
