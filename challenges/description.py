@@ -30,6 +30,7 @@ FIELDS: dict[type[models.Model], Sequence[str]] = {
     Split: ("slug", "title", "corpus_name", "opaque_names"),
     Phase: ("slug", "title", "opens_at", "closes_at", "runs_per_team", "scores_shown", "baseline_distance"),
 }
+NAME_LISTS = ("labels", "without", "metrics", "method_tags")
 TYPE_NAMES = {str: "a text", list: "a list", dict: "a table", bool: "true or false", int: "a whole number"}
 
 
@@ -108,6 +109,15 @@ class Table:
         if self._values:
             raise self.fault(f"`{next(iter(self._values))}` is not a setting here.")
 
+    def _zoned(self, key: str, value: datetime, zone: str) -> datetime:
+        moment = value.replace(tzinfo=ZoneInfo(zone))
+        if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+            raise self.fault(
+                f"The clocks of {zone} skip or repeat the time of `{key}`. "
+                "Choose another, or add an offset like +01:00."
+            )
+        return moment
+
     def _value(self, model: type[models.Model], key: str, relations: Mapping[str, Any]) -> Any:
         field = model._meta.get_field(key)
         if isinstance(field, models.DateTimeField):
@@ -115,7 +125,12 @@ class Table:
             if not isinstance(value, datetime):
                 lacks = " It lacks the time of day." if isinstance(value, date) else ""
                 raise self.fault(f"Write `{key}` like 2027-06-30T23:59:00, without quotes.{lacks}")
-            return value if value.tzinfo else value.replace(tzinfo=ZoneInfo(relations["challenge"].time_zone))
+            return value if value.tzinfo else self._zoned(key, value, relations["challenge"].time_zone)
+        if key in NAME_LISTS:
+            names = self.take_texts(key)
+            if any("," in name or ";" in name for name in names):
+                raise self.fault(f'Give each of `{key}` its own quotes, like ["one", "other"].')
+            return names
         if isinstance(field, models.JSONField):
             return self.take_texts(key) if field.default is list else self.take(key, dict)
         if isinstance(field, models.BooleanField):

@@ -6,7 +6,9 @@ The table has the columns `subtrack`, `team` and `run`, then a column for each m
 
 import csv
 import io
-from collections.abc import Iterator, Mapping
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
 
 import webencodings
 from django.db import transaction
@@ -15,13 +17,21 @@ from accounts.models import User
 from evaluation.findings import Finding, Refused
 from evaluation.scoring import METRICS
 from evaluation.settings import Kind
+from evaluation.vocabulary import label_key
 
+from .metrics import METRIC_NAMES
 from .models import Phase, ReportedResult, Subtrack
 from .models.subtrack import ALL
 from .roles import act_as_organizer
 
 NAME_COLUMNS = ("subtrack", "team", "run")
-BLANK = ("", "-", "na", "n/a")
+BLANK = ("", "-", "–", "—", "na", "n/a")
+# As papers head their columns.
+_SPELLINGS = {label_key(metric): metric for metric in METRIC_NAMES} | {
+    **{"p": "precision", "prec": "precision", "r": "recall", "rec": "recall"},
+    **dict.fromkeys(("f", "f1score", "fscore", "fmeasure", "microf1"), "f1"),
+}
+_FRACTION = re.compile(r"0?[.,][0-9]+|[0-9.,]+ ?%").fullmatch
 
 
 @transaction.atomic
@@ -52,14 +62,18 @@ def _rows(table: bytes, filename: str) -> Iterator[tuple[int, dict[str, str]]]:
     text, _ = webencodings.decode(table, "utf-8")
     for delimiter in "\t;,":
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter)
-        rows = ([" ".join(cell.split()) for cell in row] for row in reader)
+        rows = ([unicodedata.normalize("NFC", " ".join(cell.split())) for cell in row] for row in reader)
         try:
-            header = next((row for row in rows if set(NAME_COLUMNS) <= {cell.lower() for cell in row}), None)
+            header = next((each for each in map(_columns, rows) if set(NAME_COLUMNS) <= set(each)), None)
             if header is None:
                 continue
-            for row in filter(any, rows):
-                cells = dict.fromkeys(NAME_COLUMNS, "") | dict(zip(map(str.lower, header), row, strict=False))
-                yield reader.line_num, cells | ({"overflow": "yes"} if any(row[len(header) :]) else {})
+            if twice := [name for name in header if name and header.count(name) > 1]:
+                message = f"The header has two columns for “{twice[0]}”. Remove or rename one."
+                raise Refused([Finding("unreadable-header", message, filename, reader.line_num)])
+            for row in rows:
+                if any(row) and _columns(row) != header:  # Joined tables repeat their header.
+                    cells = dict.fromkeys(NAME_COLUMNS, "") | dict(zip(header, row, strict=False))
+                    yield reader.line_num, cells | ({"overflow": "yes"} if any(row[len(header) :]) else {})
         except csv.Error as error:
             raise Refused([Finding("unreadable-line", f"{error}.", filename, reader.line_num)]) from error
         return
@@ -67,13 +81,26 @@ def _rows(table: bytes, filename: str) -> Iterator[tuple[int, dict[str, str]]]:
     raise Refused([Finding("no-header", message, filename)])
 
 
+def _columns(header: Sequence[str]) -> list[str]:
+    def column(cell: str) -> str:
+        key = label_key(cell)
+        if metric := _SPELLINGS.get(key.removesuffix("without")):
+            return metric + "_without" * key.endswith("without")
+        return key if key in NAME_COLUMNS else cell
+
+    return list(map(column, header))
+
+
 def _names(row: Mapping[str, str], subtracks: Mapping[str, Subtrack]) -> tuple[Subtrack, str, str]:
     if "overflow" in row:
         raise ValueError("The row has more cells than the header. Quote names and numbers that hold a comma.")
     if row["subtrack"].lower() not in subtracks:
         raise ValueError(f"There is no subtrack {row['subtrack']!r}. Use one of {', '.join(subtracks)}.")
-    if not row["team"] or any(
-        len(row[name]) > 100 or not row[name].isprintable() for name in ("team", "run")
+    names = [row[name].replace("\u200d", "").replace("\u200c", "") for name in ("team", "run")]
+    if (
+        not names[0]
+        or any(len(row[name]) > 100 for name in ("team", "run"))
+        or not "".join(names).isprintable()
     ):
         raise ValueError("Give a team, and keep its name and the run's to 100 printable characters.")
     if "\ufffd" in row["team"] + row["run"]:
@@ -84,20 +111,29 @@ def _names(row: Mapping[str, str], subtracks: Mapping[str, Subtrack]) -> tuple[S
 def _scores(row: Mapping[str, str], subtrack: Subtrack) -> dict[str, dict[str, float]]:
     variants = {"": ALL} | ({"_without": f"without {subtrack.without[0]}"} if subtrack.without else {})
     scores: dict[str, dict[str, float]] = {}
+    metrics, unread = METRICS[Kind(subtrack.kind)], dict(row)
     for suffix, variant in variants.items():
-        for metric in METRICS[Kind(subtrack.kind)]:
-            if (cell := row.get(metric + suffix, "")).lower() not in BLANK:
+        for metric in metrics:
+            if (cell := unread.pop(metric + suffix, "")).lower() not in BLANK:
                 scores.setdefault(variant, {})[metric] = _figure(cell, metric)
     if subtrack.primary_metric not in scores.get(ALL, {}):
         raise ValueError(f"{subtrack} ranks by {subtrack.primary_metric}, and the row has none.")
+    for column, cell in unread.items():
+        if column not in NAME_COLUMNS and _FRACTION(cell):
+            known = ", ".join(metric + suffix for suffix in variants for metric in metrics)
+            raise ValueError(
+                f"{subtrack} has no metric “{column}”. Remove the figure, or head it with one of {known}."
+            )
     return scores
 
 
 def _figure(cell: str, metric: str) -> float:
     highest = 1_000_000 if metric == "codes_per_document" else 1
-    problem = ValueError(f"{cell!r} under {metric} isn't a number from 0 to {highest}. Write 87% as 0.87.")
+    problem = ValueError(
+        f"{cell!r} under {metric} isn't a number from 0 to {highest}. Write 87 percent as 0.87 or 87%."
+    )
     try:
-        figure = float(cell.replace(",", "."))
+        figure = float(re.sub(" ?%$", "e-2", cell.replace(",", ".")))
     except ValueError:
         raise problem from None
     if not 0 <= figure <= highest:
