@@ -105,6 +105,7 @@ def read_split_gold(split: Split, sources: Mapping[Subtrack, Source]) -> NewGold
                 texts=texts,
                 subtrack=subtrack.slug,
                 require_texts=True,
+                expect_labels=True,
             )
         except Refused as refusal:
             errors += _of_subtrack(subtrack, refusal.errors)

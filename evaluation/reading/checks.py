@@ -83,6 +83,7 @@ class Checks:
         self.parsed, self.settings, self.report, self.gold = parsed, parsed.settings, parsed.report, gold
         self.label = scored_label(self.settings)
         self.unknown_labels, self.unknown_codes = _Uses(), _Uses()
+        self.gold_labels = _Uses()
         self.keys: dict[str, str] = {}
         self.suspect: set[str] = set()
         """The codes that aren't in the list, or that a spreadsheet rewrote."""
@@ -119,6 +120,24 @@ class Checks:
         if self.settings.kind is Kind.CODING and not self.valid and not self.gold:
             return "none of its codes is in the list of valid codes"
         return None
+
+    def report_unnamed_labels(self) -> None:
+        """Where no label is named all are scored, so a mistyped one would silently be one more."""
+        spellings: dict[str | None, str] = {}
+        counts: Counter[str] = Counter()
+        for label, count in self.gold_labels.counts.most_common():
+            counts[spellings.setdefault(self.label(label), label)] += count
+        if self.settings.labels or len(counts) < 2:
+            return
+        rarest_first = counts.most_common()[::-1]
+        examples = [f"{quote(label)} ({counted(count, 'mention')})" for label, count in rarest_first]
+        message = (
+            f"The subtrack names no labels, so all {len(counts):,} of this gold are scored: "
+            f"{listed(examples)}. If one is a slip, mend the gold. "
+            "If all are meant, name them in the subtrack."
+        )
+        place = self.gold_labels.places[rarest_first[0][0]]
+        self.report.add("unnamed-labels", message, place, count=len(counts))
 
     def _learn(self, codes: Iterable[str]) -> None:
         valid, mapping = self.settings.valid_codes, self.settings.mapping
@@ -172,6 +191,8 @@ class Checks:
                 self.unknown_labels.add(label, document.place(index))
                 continue
             self.labelled += 1
+            if self.gold:
+                self.gold_labels.add(label, document.place(index))
             if len(span) > 1 and skips_discontinuous(self.settings):
                 self.skipped += 1
                 self.report.note(_DISCONTINUOUS, document.place(index), _show(span, text))

@@ -38,12 +38,14 @@ def read_gold(
     texts: Mapping[str, str] | None = None,
     subtrack: str | None = None,
     require_texts: bool = False,
+    expect_labels: bool = False,
 ) -> Gold:
     """The gold in `source`, or `Refused`.
 
     Its documents are its `.ann` files, those of a PubTator file that holds its texts, or a table's
     documents and the texts beside it or in its `txt/`.
     Being in `texts`, which may hold a background set, doesn't make a document one of the gold's.
+    With `expect_labels`, several labels get a warning unless the settings name them.
     """
     report = Report(source)
     parsed = Parsed(settings, source.limits, report)
@@ -61,6 +63,8 @@ def read_gold(
         _check_missing_texts(parsed, present, refuses=require_texts)
     checks = Checks(parsed, gold=True)
     checks.run()
+    if expect_labels:
+        checks.report_unnamed_labels()
     check_offsets(parsed, texts, strict=True)
     if not report.refuses and (reason := checks.why_nothing_is_left()):
         place = Place(parsed.table or source.label)

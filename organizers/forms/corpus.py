@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from challenges.models import Split, Subtrack
 
 from ..importing import Address, places_of
-from ..models import CorpusFile
+from ..models import CorpusFile, CorpusImport
 from ..places import Place, guess_gold, guess_texts
 
 
@@ -16,9 +16,9 @@ class FileForm(forms.Form):
 
 
 class ImportForm(forms.Form):
-    """Offers every place of the challenge's corpus files, and proposes those of `fresh` that fit."""
+    """Offers every place of the challenge's corpus files, and proposes those that fit."""
 
-    def __init__(self, split: Split, fresh: CorpusFile | None = None, **options: Any) -> None:
+    def __init__(self, split: Split, **options: Any) -> None:
         super().__init__(**options)
         self.corpus_files = list(split.challenge.corpus_files.all())
         self.subtracks = {f"gold-{subtrack.slug}": subtrack for subtrack in split.challenge.subtracks.all()}
@@ -42,14 +42,19 @@ class ImportForm(forms.Form):
                     *self._choices(lambda place: place.has_gold),
                 ],
             )
-        if fresh:
-            self._propose(split, fresh)
+        for file in reversed(self._fresh_files(split)):
+            self._propose(split, file)
 
     def clean(self) -> None:
         if not self.errors and not self.texts and not self.gold:
             raise ValidationError("Choose texts, a gold or both.")
         if not self.errors and not self.texts and not self.has_texts:
             raise ValidationError("Choose the texts too: the gold's offsets are checked on them.")
+
+    @property
+    def lacks_texts(self) -> bool:
+        """Tables of annotations often come without the texts."""
+        return not self.has_texts and "texts" not in self.fields
 
     @property
     def texts(self) -> list[Address]:
@@ -71,11 +76,18 @@ class ImportForm(forms.Form):
                 groups.append((title, places))
         return groups
 
+    def _fresh_files(self, split: Split) -> list[CorpusFile]:
+        """The newest upload, and those that came with it: texts and each gold may be a file of their own."""
+        done = CorpusImport.objects.filter(split__challenge=split.challenge, status=CorpusImport.Status.DONE)
+        last = done.first()
+        fresh = [file for file in self.corpus_files if not last or file.created_at > last.created_at]
+        return fresh or self.corpus_files[:1]
+
     def _propose(self, split: Split, file: CorpusFile) -> None:
         keys = _keys(file)
         places = list(keys)
-        if not split.texts:
-            self.initial["texts"] = [keys[place] for place in guess_texts(places, split)]
+        if not split.texts and (texts := guess_texts(places, split)):
+            self.initial["texts"] = [keys[place] for place in texts]
         offered = {subtrack for phase in split.phases.all() for subtrack in phase.offered_subtracks}
         for name, subtrack in self.subtracks.items():
             if (not offered or subtrack in offered) and (place := guess_gold(places, split, subtrack)):

@@ -90,6 +90,11 @@ class ResourceForm(PartForm):
 
 class SubtrackForm(PartForm):
     field_order = ["title", "slug", "kind"]
+    rare = (
+        *("metrics", "primary_metric", "aliases", "rules", "spans"),
+        *("skip_discontinuous", "max_depth", "id_mapping", "mapping"),
+    )
+    """Most tasks keep their defaults, so a new subtrack's form folds them away."""
     metrics = forms.MultipleChoiceField(
         choices=_METRICS,
         required=False,

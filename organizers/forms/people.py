@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.password_validation import validate_password
@@ -40,11 +40,12 @@ class ExtensionForm(PartForm):
         model = Extension
         exclude = ("team",)
         labels = {"closes_at": "Later deadline", "extra_runs": "More runs"}
-        help_texts = {"reason": "For the audit log. The team doesn't see it."}
+        help_texts = {"reason": "For the audit log. The team doesn't see it.", "subtrack": ""}
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.fields["extra_runs"].required = False
+        cast(forms.ModelChoiceField, self.fields["subtrack"]).empty_label = "Every subtrack"
 
     def clean_extra_runs(self) -> int:
         return self.cleaned_data["extra_runs"] or 0

@@ -59,10 +59,10 @@ def upload(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
 @organizer_view
 @shows_form
 def choose(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
-    found, newest = get_object_or_404(challenge.splits, pk=pk), challenge.corpus_files.first()
-    if newest is None:
+    found = get_object_or_404(challenge.splits, pk=pk)
+    if not challenge.corpus_files.exists():
         return redirect("upload-corpus", challenge.slug, pk)
-    form = ImportForm(found, newest, **sent(request))
+    form = ImportForm(found, **sent(request))
     if form.is_valid():
         with errors_on(form):
             return redirect(request_import(split=found, texts=form.texts, gold=form.gold, actor=request.user))

@@ -113,7 +113,8 @@ def test_a_file_without_a_corpus_is_refused_at_once(draft, split, content, compl
 
 def test_gold_needs_texts(draft, split):
     draft.upload(split, TABLE, "gold.tsv")
-    assert "texts too" in complaints(draft.fill("import-corpus", split.pk))[0]
+    choice = {"gold-coding": draft.place("gold.tsv", "codes")}
+    assert "texts too" in complaints(draft.post("import-corpus", split.pk, **choice))[0]
 
 
 def test_runs_are_checked_before_the_gold_exists_and_scored_when_it_comes(draft, split):
@@ -204,3 +205,28 @@ def test_cantemist_imports_as_it_is_distributed_and_its_names_tell(draft, split,
     dev = draft.challenge.splits.create(slug="dev1", title="Development")
     assert "cc_onco716" in draft.take_in(dev).warnings[0]["message"]
     assert (dev.documents, len(gold_of(dev))) == (250, 3)
+
+
+def test_a_gold_without_texts_asks_for_them_and_is_then_proposed_beside_them(draft, split):
+    draft.upload(split, TABLE, "gold.tsv")
+    assert "The texts are missing" in draft.get("import-corpus", split.pk).text
+    draft.take_in(split, TEXTS | {"caso9.txt": "Fondo."}, "texts.zip")
+    assert list(gold_of(split)) == ["coding"]
+    page = draft.get("corpus-import", split.imports.get().pk)
+    assert "Scored on 3 of the texts. The others are background" in page.text
+
+
+@pytest.mark.parametrize(
+    ("labels", "second", "reported"),
+    [
+        ([], "HUMAM", "“HUMAM” (1 mention), “HUMAN” (2 mentions)"),
+        ([], "human", None),
+        (["HUMAN", "SPECIES"], "SPECIES", None),
+    ],
+)
+def test_labels_that_the_subtrack_does_not_name_are_reported(draft, split, labels, second, reported):
+    draft.challenge.subtracks.exclude(slug="ner").delete()
+    draft.challenge.subtracks.update(labels=labels)
+    files = {"a.txt": "a b c", "a.ann": f"T1\tHUMAN 0 1\ta\nT2\t{second} 2 3\tb\nT3\tHUMAN 4 5\tc\n"}
+    found = [(each["line"], reported in each["message"]) for each in draft.take_in(split, files).warnings]
+    assert found == ([(2, True)] if reported else [])
