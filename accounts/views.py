@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
@@ -43,7 +42,7 @@ def new_token(request: UserRequest) -> HttpResponse:
         except ValidationError as error:
             form.add_error("name", error)
         else:
-            context = {"name": name, "secret": secret, "site": settings.SITE_URL}
+            context = {"name": name, "secret": secret}
             return render(request, "accounts/new_token.html", context)
     return _profile_page(request, token_form=form, status=400)
 

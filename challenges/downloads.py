@@ -6,8 +6,8 @@ Nothing here reads a secret gold, so no name, count, size or omission can depend
 import hashlib
 import io
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import IO
 
@@ -16,10 +16,11 @@ from django.db import transaction
 from django.http import Http404
 
 from accounts.types import Viewer
+from evaluation.annotations import Mention
 from evaluation.reading.checks import scored_label
 from evaluation.scoring.selection import document_codes
 from evaluation.settings import Kind
-from evaluation.writing import brat_text, ranked_table
+from evaluation.writing import brat_text, pubtator_text, ranked_table
 
 from .errors import NotAllowed
 from .models import Challenge, CodeList, Phase, Resource, Split, SubtrackGold
@@ -36,6 +37,8 @@ class Download:
     filename: str
     open: Callable[[], IO[bytes]]
     gold_of: Split | None = None
+    pubtator: "Download | None" = None
+    """The same in one PubTator file, which is how taggers take and give a corpus."""
 
 
 @dataclass
@@ -88,7 +91,8 @@ def ensure_may_download(viewer: Viewer, challenge: Challenge) -> None:
 def take_download(viewer: Viewer, challenge: Challenge, key: str) -> Download:
     ensure_may_download(viewer, challenge)
     offered = (each for shelf in shelves_of(viewer, challenge) for each in shelf.downloads)
-    found = next((each for each in offered if each.key == key), None)
+    forms = (form for each in offered for form in (each, each.pubtator) if form)
+    found = next((form for form in forms if form.key == key), None)
     if found is None:
         raise Http404("There is no such download, or not yet.")
     if found.gold_of and not found.gold_of.gold_released and not is_organizer(viewer, challenge):
@@ -156,18 +160,21 @@ def _texts(split: Split, left_out: frozenset[str]) -> Download:
         return io.BytesIO(zip_of((f"{name}.txt", texts[name]) for name in texts.keys() - left_out))
 
     count = split.documents - len(left_out)
-    return Download(
+    zipped = Download(
         f"texts/{split.slug}",
         f"{split}: texts",
         f"{count:,} document{'s' * (count != 1)}",
         f"{split.challenge.slug}-{split.slug}-texts.zip",
         open_texts,
     )
+    if not split.corpus_name:
+        return zipped
+    return _with_pubtator(zipped, split, lambda: dict.fromkeys(texts_of(split).keys() - left_out, ()))
 
 
 def _gold(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> Download:
     form = "A table of codes" if part.scoring["kind"] == Kind.CODING else "Brat files"
-    return Download(
+    zipped = Download(
         f"gold/{split.slug}/{part.subtrack.slug}",
         f"{split}: gold for {part.subtrack}",
         f"{form} with their texts, {part.version}",
@@ -175,6 +182,45 @@ def _gold(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> Downloa
         lambda: io.BytesIO(zip_of(_gold_files(split, part, left_out))),
         gold_of=split,
     )
+    if (
+        not split.corpus_name
+        or part.scoring["kind"] == Kind.CODING
+        or not _fits_pubtator(part, part.annotations.name)
+    ):
+        return zipped
+
+    def mentions() -> dict[str, list[Mention]]:
+        gold, has_codes = annotations_of(part), part.scoring["kind"] == Kind.NORM
+        return {
+            name: [each if has_codes else each._replace(codes=()) for each in gold.mentions[name]]
+            for name in gold.documents
+            if name not in left_out
+        }
+
+    return _with_pubtator(zipped, split, mentions)
+
+
+@lru_cache(maxsize=256)
+def _fits_pubtator(part: SubtrackGold, stored_name: str) -> bool:
+    """PubTator has no form for fragments, nor for a code that holds one of its own separators."""
+    return all(
+        len(mention.span) == 1 and set(",;:").isdisjoint("".join(mention.codes))
+        for mentions in annotations_of(part).mentions.values()
+        for mention in mentions
+    )
+
+
+def _with_pubtator(
+    zipped: Download, split: Split, mentions: Callable[[], Mapping[str, Sequence[Mention]]]
+) -> Download:
+    def open_pubtator() -> IO[bytes]:
+        # In name order, like a zip: any other might tell scored documents from background.
+        in_order = dict(sorted(mentions().items()))
+        return io.BytesIO(pubtator_text(in_order, texts_of(split), gold=True).encode())
+
+    filename = zipped.filename.removesuffix(".zip") + ".pubtator"
+    pubtator = replace(zipped, key=f"{zipped.key}.pubtator", filename=filename, open=open_pubtator)
+    return replace(zipped, pubtator=pubtator)
 
 
 def _gold_files(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> Iterator[tuple[str, str]]:

@@ -8,10 +8,12 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
 
-from accounts.types import UserRequest
+from accounts.types import Viewer
 
-from ..downloads import ensure_may_download, shelves_of, take_download
+from ..downloads import Shelf, ensure_may_download, shelves_of, take_download
 from ..errors import NotAllowed
 from ..roles import find_challenge
 
@@ -24,18 +26,45 @@ def data(request: HttpRequest, challenge: str) -> HttpResponse:
     except PermissionDenied as error:
         return render(request, "challenges/data.html", {"challenge": found, "obstacle": str(error)})
     shelves = [shelf for shelf in shelves_of(request.user, found) if shelf.phase or shelf.downloads]
-    return render(request, "challenges/data.html", {"challenge": found, "shelves": shelves})
+    context = {
+        "challenge": found,
+        "shelves": [(shelf, _first_with_the_same(shelf, shelves)) for shelf in shelves],
+        "example": next((each for shelf in shelves for each in shelf.downloads), None),
+    }
+    return render(request, "challenges/data.html", context)
+
+
+def _first_with_the_same(shelf: Shelf, shelves: list[Shelf]) -> Shelf | None:
+    """An earlier shelf with just the same files, so that nobody fetches them twice."""
+    keys = [each.key for each in shelf.downloads]
+    first = next(other for other in shelves if [each.key for each in other.downloads] == keys)
+    return first if keys and first is not shelf else None
+
+
+@require_safe
+@never_cache
+def download(request: HttpRequest, challenge: str, key: str) -> HttpResponseBase:
+    """One address serves a browser and, with an API token, a script on a compute server."""
+    has_token = request.headers.get("Authorization", "").lower().startswith("token")
+    return (_for_a_script if has_token else _for_a_browser)(request, challenge, key)
 
 
 @login_required
-@require_safe
-@never_cache
-def download(request: UserRequest, challenge: str, key: str) -> HttpResponseBase:
+def _for_a_browser(request: HttpRequest, challenge: str, key: str) -> HttpResponseBase:
     try:
-        found = take_download(request.user, find_challenge(request.user, challenge), key)
+        return _file(request.user, challenge, key)
     except NotAllowed as error:
         messages.error(request, str(error))
         return redirect("data", challenge)
+
+
+@api_view(["GET", "HEAD"])
+def _for_a_script(request: Request, challenge: str, key: str) -> HttpResponseBase:
+    return _file(request.user, challenge, key)
+
+
+def _file(viewer: Viewer, challenge: str, key: str) -> FileResponse:
+    found = take_download(viewer, find_challenge(viewer, challenge), key)
     return FileResponse(
         found.open(), as_attachment=True, filename=found.filename, content_type="application/octet-stream"
     )

@@ -85,8 +85,12 @@ class Client:
         try:
             return list(self._ask("GET", f"{self.phase}/runs/")["results"])
         except Stop as stop:
-            hint = "Check the server, the challenge and the phase. " if stop.status == 404 else ""
-            raise Stop(f"{stop.message} {hint}Nothing was sent.", stop.exit_code, stop.status) from stop
+            unknown = (
+                f"There is no {self.phase} at {self.server}. Check the server, the challenge and the phase. "
+                "The Submit tab shows the command with their short names."
+            )
+            message = unknown if stop.status == 404 else stop.message
+            raise Stop(f"{message} Nothing was sent.", stop.exit_code, stop.status) from stop
 
     def _arrived(self, content: bytes, fields: Json, earlier: set[str]) -> list[Json]:
         """The runs of an upload whose reply was lost."""

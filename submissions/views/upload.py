@@ -40,7 +40,9 @@ def current_upload(request: UserRequest, challenge: str) -> HttpResponse:
         )
     opened = [phase for phase in phases if phase.has_opened]
     running = [phase for phase in opened if not phase.has_closed]
-    return redirect("upload", challenge, (running or opened or phases[:1])[-1].slug)
+    likely = running or opened or phases[:1]
+    # Phases follow one another, but corpora are open side by side and are worked through in order.
+    return redirect("upload", challenge, likely[0 if found.corpus_names else -1].slug)
 
 
 @login_required

@@ -6,10 +6,12 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.base import ContentFile
+from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
 import baremo
+from accounts.tokens import create_token
 from challenges.corpus import read_split_gold, read_split_texts, store_gold, store_texts
 from challenges.errors import NotAllowed
 from challenges.models import Challenge, Phase, Split, Team
@@ -248,3 +250,58 @@ def test_a_team_that_may_not_take_part_gets_nothing(task, fields, status, reason
     assert reason in page(task.member)
     assert offered(task.member) == set()
     assert get(task.member, "texts/test").status_code == status
+
+
+def with_token(token, key):
+    return client_of(None).get(
+        reverse("download", args=["task", key]), headers={"Authorization": f"Token {token}"}
+    )
+
+
+def test_a_token_gets_what_its_owner_gets_and_no_more(task):
+    token = create_token(user=task.member, name="cluster")
+    assert with_token(token, "texts/test").getvalue() == content(task.member, "texts/test")
+    assert with_token(token, "gold/test/norm").status_code == 404
+    outsider = with_token(create_token(user=task.outsider, name="cluster"), "texts/test")
+    assert (outsider.status_code, "team" in outsider.json()["detail"]) == (403, True)
+
+
+@pytest.mark.parametrize("token", ["", "0" * 64])
+def test_a_missing_or_wrong_token_fails_the_script_and_is_not_sent_to_log_in(task, token):
+    assert with_token(token, "texts/test").status_code == 401
+
+
+def test_a_phase_with_the_same_files_as_an_earlier_one_does_not_list_them_again(task):
+    task.edit_phase(scores_shown="at_once")
+    task.add_phase().training.set(task.phase.training.all())
+    shown = page(task.member)
+    assert (shown.count('/data/texts/test"'), f"The same files as {task.phase}." in shown) == (1, True)
+
+
+def test_a_named_corpus_also_comes_as_pubtator_and_keeps_its_secrets(task):
+    assert get(task.member, "texts/test.pubtator").status_code == 404
+    task.challenge.splits.update(corpus_name=F("title"))
+    lines = content(task.member, "texts/test.pubtator").decode().splitlines()
+    assert [line.split("|")[0] for line in lines if "|t|" in line] == ["caso1", "caso2", "caso3", "caso4"]
+    assert [line for line in lines if "\t" in line] == []
+    assert get(task.member, "gold/test/norm.pubtator").status_code == 404
+    assert content(task.member, "gold/train/norm.pubtator").decode() == (
+        "caso0|t|Un tumor con metástasis.\ncaso0|a|\n"
+        "caso0\t3\t8\ttumor\tMORFOLOGIA_NEOPLASIA\t8000/1\n"
+        "caso0\t13\t23\tmetástasis\tMORFOLOGIA_NEOPLASIA\t8000/6\n\n"
+    )
+
+
+@pytest.mark.parametrize(
+    "annotation",
+    [
+        "T1\tMORFOLOGIA_NEOPLASIA 0 2;3 5\n#1\tAnnotatorNotes T1\t8140/3\n",
+        ANNOTATION.format("").replace("/", ","),
+    ],
+    ids=["fragments", "a comma in a code"],
+)
+def test_a_gold_that_pubtator_would_change_is_not_offered_as_that(task, annotation):
+    texts = {name: file for name, file in files_in(CASES / "gold").items() if name.endswith(".txt")}
+    version = task.new_gold(texts | {"caso1.ann": annotation}, ["norm"])
+    Split.objects.filter(slug="test").update(corpus_name="Casos", gold=version, gold_released=True)
+    assert offered(task.member) & {"gold/test/norm", "gold/test/norm.pubtator"} == {"gold/test/norm"}

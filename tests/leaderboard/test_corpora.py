@@ -1,5 +1,7 @@
 """A challenge over several corpora, on the demo's."""
 
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -140,3 +142,24 @@ def test_tmvar_gives_the_papers_table_12(db, reference):
         (2, "hunflair2"),
         (3, "bern2"),
     ]
+
+
+def test_the_summary_says_who_leads(member):
+    team_with(Phase.objects.first().challenge, "Sauce", rival := person("rival"))
+    for phase in Phase.objects.all():
+        for subtrack in phase.offered_subtracks:
+            send(member, phase.slug, subtrack.slug)
+            wrong = re.sub(r"(?m)\t[^\t\n]*$", "\tZ0", gold(phase.slug))
+            send(client_of(rival), phase.slug, subtrack.slug, wrong)
+    assert "<strong>Roble</strong> leads Sauce by 1.000 on average." in member.get(SUMMARY).text
+
+
+def test_the_gold_that_is_handed_out_as_pubtator_is_a_perfect_run(member):
+    handed_out = member.get("/challenges/corpora/data/gold/notes/chemical.pubtator").getvalue().decode()
+    run = send(member, "notes", "chemical", handed_out)
+    assert run["scores"]["all"]["f1"] == 1
+    assert "text-mismatch" not in [warning["kind"] for warning in run["warnings"]]
+
+
+def test_the_submit_tab_starts_at_the_first_corpus(member):
+    assert member.get("/challenges/corpora/submit/").url == "/challenges/corpora/phases/abstracts/submit/"
