@@ -7,7 +7,7 @@ import tempfile
 
 _folder = tempfile.mkdtemp(prefix="baremo-test-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
-for _name in ("REDIS_URL", "EMAIL_URL", "BAREMO_URL"):
+for _name in ("REDIS_URL", "EMAIL_URL", "BAREMO_URL", "BAREMO_S3_BUCKET"):
     os.environ.pop(_name, None)
 os.environ.update(
     BAREMO_DATA_DIR=_folder,
