@@ -130,7 +130,7 @@ def summary_tables(challenge: Challenge, viewer: Viewer, kind: str) -> Iterator[
         columns += [
             Column("In-corpus", Form.SCORE),
             Column("Cross-corpus", Form.SCORE),
-            Column("Drop", Form.DIFFERENCE),
+            Column("Drop", Form.SCORE),
         ]
         note = (
             "Each is the mean of the system’s results of that sort. "

@@ -114,7 +114,7 @@ def _long(table: Table, panel: Panel, caption: str, note: str) -> list[str]:
 
 
 def _settings(panel: Panel) -> str:
-    return rf"\{panel.size}\setlength{{\tabcolsep}}{{{PADDING}pt}}"
+    return rf"\{panel.size}\setlength{{\tabcolsep}}{{{PADDING}pt}}\renewcommand{{\arraystretch}}{{1.12}}"
 
 
 def _note(note: str) -> list[str]:

@@ -54,12 +54,13 @@ def dots(
         range(len(labels)), list(map(min, by_row)), list(map(max, by_row)), color=style.muted, linewidth=0.7
     )
     looks = [
-        ("o", 3.5, style.ink, style.ink),
-        ("o", 7, style.accent, "none"),
-        ("D", 4, style.warm, style.warm),
+        ("o", 2.5, style.ink, style.ink),
+        ("o", 8, style.accent, "none"),
+        ("D", 4.2, style.warm, style.warm),
     ]
     for (name, figures), (marker, size, colour, fill) in zip(series, looks, strict=False):
-        axes.plot(figures, range(len(labels)), marker, markersize=size, color=colour, mfc=fill, label=name)
+        (line,) = axes.plot(figures, range(len(labels)), marker, markersize=size, color=colour, mfc=fill)
+        line.set(label=name, zorder=10 - size)  # The smaller lies on top.
     figure.legend(loc="outside upper right", ncols=len(series), handletextpad=0.1)
 
 

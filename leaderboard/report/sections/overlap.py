@@ -33,7 +33,7 @@ def overlap(scope: Scope) -> Iterator[Item]:
     for contest, (labels, sets) in compared.items():
         unit = "Codes of documents" if contest.subtrack.kind == Kind.CODING else "Gold mentions"
         title = f"{contest.title}: the overlap of correct predictions"
-        note = "A bar counts the gold that the dotted systems find and the others miss."
+        note = "A bar counts the gold that the dotted systems find and the others miss; with no dot, all do."
         note += f" The {MOST_BARS} largest sets are drawn." if len(sets) > MOST_BARS else ""
         drawn = [list(each) for each in sets[:MOST_BARS]]
         yield from scope.figure(
