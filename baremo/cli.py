@@ -4,7 +4,7 @@ from evaluation.cli import COMMANDS, LazyGroup
 
 SERVER_COMMANDS = {
     name: f"baremo.commands.{name}:{name}"
-    for name in ("demo", "serve", "web", "worker", "migrate", "health", "load", "backup", "restore", "health")
+    for name in ("demo", "serve", "web", "worker", "migrate", "health", "load", "backup", "restore")
 }
 
 main = LazyGroup(COMMANDS | SERVER_COMMANDS, help="Score runs, and host shared tasks.")

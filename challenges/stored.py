@@ -28,7 +28,7 @@ from .models.subtrack import plain_settings
 from .spooled import SpooledTexts
 
 
-def zip_of(files: Iterable[tuple[str, str]]) -> bytes:
+def zip_of(files: Iterable[tuple[str, str | bytes]]) -> bytes:
     """A zip in name order with one date throughout, so that it tells nothing of where a file came from."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from botocore import exceptions as s3  # type: ignore[import-untyped]
+from botocore import exceptions as s3
 from django import db
 
 NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}

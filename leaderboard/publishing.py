@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from django.db import transaction
+from django.http import Http404
 from django.utils import timezone
 
 from accounts.models import User
@@ -21,7 +22,8 @@ from submissions.rescoring import switch_gold
 
 from .models import Publication
 from .ranking import Entry
-from .standings import standings_of
+from .significance import with_statistics
+from .standings import Standings, standings_of
 
 
 def obstacles_to_publishing(phase: Phase) -> list[str]:
@@ -80,6 +82,15 @@ def publish_gold(*, version: GoldVersion, note: str, actor: User) -> None:
     for phase in public:
         _keep(phase, note)
     split.challenge.announcements.create(title=f"{split} is now scored with {version}", body=note)
+
+
+def published_standings(publication: Publication, subtrack: str) -> Standings:
+    """One of its boards, unrounded: call `seen_with` on it."""
+    for board in publication.boards:
+        if board["slug"] == subtrack:
+            statistics = (publication.statistics or {}).get(subtrack)
+            return with_statistics(Standings.from_json(board["standings"]), statistics)
+    raise Http404("The publication has no such subtrack.")
 
 
 @dataclass(frozen=True)

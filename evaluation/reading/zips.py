@@ -2,8 +2,10 @@
 
 import stat
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from io import BytesIO
 from typing import IO, NoReturn
 
 from ..limits import Limits
@@ -41,10 +43,15 @@ def zip_entries(stream: IO[bytes], size: int, name: str, limits: Limits) -> list
             raise refusal("wrong-format", message, name)
         path = tidy_path(_name(info))
         allowance.spend(path, info.file_size)
-        is_link = stat.S_ISLNK(info.external_attr >> 16 & 0xFFFF)
-        opener = partial(refuse_link, path) if is_link else partial(archive.open, info)
-        entries.append(Entry(path, info.file_size, opener, name))
+        entries.append(Entry(path, info.file_size, _opener(archive, info, path), name))
     return entries
+
+
+def _opener(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: str) -> Callable[[], IO[bytes]]:
+    if stat.S_ISLNK(info.external_attr >> 16 & 0xFFFF):
+        return partial(refuse_link, path)
+    # Half of a run's files may be empty, and opening one costs as much as reading a full one.
+    return partial(archive.open, info) if info.file_size or info.CRC else BytesIO
 
 
 def refuse_link(path: str) -> NoReturn:

@@ -79,4 +79,4 @@ def archive_of(scope: Scope, sections: Sequence[Section]) -> bytes:
             files |= {f"figures/{item.name}.{extension}": item.file(extension) for extension in (LIGHT, PDF)}
         else:
             files |= {f"tables/{item.name}.{extension}": write(item) for extension, write in WRITERS.items()}
-    return zip_of(files.items())  # type: ignore[arg-type]  # A member may be bytes as well as text.
+    return zip_of(files.items())

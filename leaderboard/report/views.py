@@ -23,7 +23,7 @@ from submissions.visibility import sight_of
 from ..boards import board_for
 from ..corpora import phases_by_corpus
 from ..live import live_standings
-from ..significance import with_statistics
+from ..publishing import published_standings
 from ..standings import Standings
 from ..views.boards import ROWS_A_PAGE
 from .scope import Scope, Work, default_phase
@@ -115,10 +115,7 @@ def published_board_file(
 ) -> FileResponse:
     found = find_phase(request.user, challenge, phase)
     kept = get_object_or_404(found.publications, number=number)
-    stored = next((each["standings"] for each in kept.boards if each["slug"] == subtrack), None)
-    if stored is None:
-        raise Http404("The publication has no such subtrack.")
-    standings = with_statistics(Standings.from_json(stored), (kept.statistics or {}).get(subtrack))
+    standings = published_standings(kept, subtrack)
     return _board_file(request, found, standings, f"{subtrack}-publication-{number}", extension, str(kept))
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
@@ -14,8 +14,7 @@ from submissions.visibility import sight_of
 from ..boards import Board, board_for
 from ..chart import interval_chart
 from ..live import live_standings
-from ..significance import with_statistics
-from ..standings import Standings
+from ..publishing import published_standings
 
 ROWS_A_PAGE = 100
 
@@ -59,16 +58,13 @@ def publication(
     sight = sight_of(request.user, found)
     boards = {each["slug"]: each["standings"] for each in kept.boards}
     slug = subtrack or next(iter(boards), "")
-    if slug not in boards:
-        raise Http404("The publication has no such subtrack.")
     context = {
         "publication": kept,
         "slug": slug,
         "titles": [(key, standings["title"]) for key, standings in boards.items()],
         "is_latest": kept.number == found.publications.count(),
     }
-    standings = with_statistics(Standings.from_json(boards[slug]), (kept.statistics or {}).get(slug))
-    seen = board_for(standings, sight, request.GET)
+    seen = board_for(published_standings(kept, slug), sight, request.GET)
     return _page(request, "leaderboard/publication.html", found, seen, context)
 
 
