@@ -1,16 +1,8 @@
 """A task's whole life in Chromium, from an empty installation to a corrected, published board."""
 
-import re
-import zipfile
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
-
-from playwright.sync_api import expect
-
-from tests.fixtures.browser import violations
-from tests.fixtures.mail import mailed_link
-from tests.fixtures.servers import eventually, serving
-from tests.fixtures.task import CASES, PASSWORD, files_in, zipped
+from tests.fixtures.people import Person, create_challenge, in_madrid, register
+from tests.fixtures.servers import serving
+from tests.fixtures.task import CASES, files_in
 
 GOLD = files_in(CASES / "gold")
 # The gold has six mentions. The correction drops the only one of caso3.
@@ -22,67 +14,8 @@ CORPUS = files_in(CASES / "gold", "corpus/test-set/") | {
 }
 
 
-class Person:
-    """Somebody with a browser of their own, who goes by what the pages say."""
-
-    def __init__(self, page):
-        self.page = page
-
-    def follow(self, *links):
-        for link in links:
-            self.page.get_by_role("link", name=link, exact=True).first.click()
-
-    def press(self, button):
-        self.page.get_by_role("button", name=button, exact=True).click()
-
-    def fill(self, **fields):
-        for name, value in fields.items():
-            field = self.page.locator(f"main [name={name}]")
-            if field.evaluate("field => field.tagName") == "SELECT":
-                field.select_option(label=value)
-            else:
-                field.fill(value)
-
-    def attach(self, name, files):
-        upload = {"name": name, "mimeType": "application/zip", "buffer": zipped(files)}
-        self.page.locator("input[type=file]").set_input_files(upload)
-
-    def sees(self, text):
-        expect(self.page.locator("main")).to_contain_text(text)
-
-    def inspects(self, text):
-        self.sees(text)
-        assert violations(self.page) == []
-
-    def downloads(self, role, name):
-        with self.page.expect_download() as download:
-            self.page.get_by_role(role, name=name, exact=True).click()
-        with zipfile.ZipFile(download.value.path()) as archive:
-            return archive.namelist()
-
-    def ranking(self):
-        self.sees("Ranked by")
-        rows = self.page.locator("table.board tbody tr.official").all()
-        return [
-            (row.locator("th").inner_text().split()[0], row.locator("td.primary").inner_text().split()[0])
-            for row in rows
-        ]
-
-
-def in_madrid(**shift):
-    moment = datetime.now(ZoneInfo("Europe/Madrid")) + timedelta(**shift)
-    # The form refuses the hour that the clocks skip or repeat, which this one never is.
-    return moment.strftime("%Y-%m-%dT12:00")
-
-
 def set_up(organizer, server):
-    organizer.page.goto(server.url)
-    organizer.inspects("isn't set up yet")
-    organizer.page.goto(eventually(lambda: re.search(r"first account at (\S+)\n", server.log.read_text()))[1])
-    organizer.fill(email="ana@example.org", password=PASSWORD, again=PASSWORD)
-    organizer.press("Create the account")
-    organizer.fill(title="Tumores", slug="tumores", time_zone="Europe/Madrid")
-    organizer.press("Create the challenge")
+    create_challenge(organizer, server, "Tumores")
     organizer.inspects("There is no subtrack.")
     organizer.follow("Describe it")
     organizer.fill(description="Find and code **tumours**.")
@@ -119,17 +52,7 @@ def set_up(organizer, server):
 
 
 def take_part(member, organizer, server, team, annotations):
-    address = f"{team.lower()}@example.org"
-    member.page.goto(server.url)
-    member.follow("Sign up")
-    member.fill(email=address, password1=PASSWORD, password2=PASSWORD)
-    member.press("Sign up")
-    member.page.goto(mailed_link(server, address, "/accounts/confirm-email/"))
-    member.page.locator("main button").click()
-    member.follow("Tumores", "Take part")
-    member.fill(name=team, affiliation="Hospital", country="Spain")
-    member.page.get_by_role("radio", name="Academic").check()
-    member.press("Create team")
+    register(member, server, "Tumores", team)
     member.sees("awaits the organizers' approval")
     organizer.follow("Teams")
     organizer.press(f"Approve {team}")
