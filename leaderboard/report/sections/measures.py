@@ -12,10 +12,12 @@ from ..figures import MOST_ROWS, Figure
 from ..scope import Contest, Scope, Study
 from ..table import Column, Form, Printed, Table, marked
 from .common import Item, system_cells, system_columns, systems_note
+from .labels import by_label
 
 
 def measures(scope: Scope) -> Iterator[Item]:
     contests = [contest for contest in scope.contests if contest.subtrack.kind != Kind.CODING]
+    yield from by_label(scope)
     yield from _macro(scope, contests)
     studied = {contest: contest.studies for contest in contests if contest.studies}
     if studied and all(contest.studies is not None for contest in contests):

@@ -1,0 +1,39 @@
+"""Each system's result for each label, where a subtrack scores several."""
+
+from collections.abc import Iterator
+
+from challenges.metrics import METRIC_NAMES
+from submissions.models import Evaluation
+
+from ..boards import MARKS
+from ..scope import MOST_SYSTEMS, Contest, Scope
+from ..table import Column, Form, Table, marked
+from .common import system_cells, system_columns, systems_note
+
+METRICS = ("precision", "recall", "f1")
+
+
+def by_label(scope: Scope) -> Iterator[Table]:
+    # The list of labels, and a rare one's scores, tell of the gold.
+    contests = [contest for contest in scope.contests if contest.sight.gold]
+    if rows := [row for contest in contests for row in _rows(contest)]:
+        columns = [Column("Label"), *(Column(METRIC_NAMES[metric], Form.SCORE) for metric in METRICS)]
+        notes = [systems_note(contests), "Each label is scored alone.", MARKS]
+        yield Table.of("by-label", "Results by label", [*system_columns(scope), *columns], rows, notes)
+
+
+def _rows(contest: Contest) -> Iterator[list[object]]:
+    systems = [row for row in contest.systems if row.entry.run_id][:MOST_SYSTEMS]
+    evaluations = Evaluation.objects.filter(
+        run__in=[row.entry.run_id for row in systems],
+        gold_version=contest.phase.split.gold_id,
+        is_latest=True,
+    )
+    stored = {str(run_id): scores for run_id, scores in evaluations.values_list("run", "label_scores")}
+    labels = sorted({label for scores in stored.values() for label in scores})
+    for label in labels if len(labels) > 1 else []:
+        scored = [(row, own) for row in systems if (own := stored[str(row.entry.run_id)].get(label))]
+        ranked = [row.rank is not None for row, _ in scored]
+        figures = [marked([own[metric] for _, own in scored], ranked) for metric in METRICS]
+        for (row, _), *cells in zip(scored, *figures, strict=True):
+            yield [*system_cells(contest, row), label, *cells]
