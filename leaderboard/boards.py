@@ -71,6 +71,11 @@ class Board:
     def has_ranks(self) -> bool:
         return self._ranked > 0
 
+    @property
+    def has_runs_to_compare(self) -> bool:
+        scored_here = sum(entry.run_id is not None for entry in self.standings.entries)
+        return scored_here > 1 and not self.standings.no_statistics
+
     def placing_of(self, run_id: str) -> Placing | None:
         for every_run in (False, True):
             rows = self.standings.rows(variant=self.variant, every_run=every_run)

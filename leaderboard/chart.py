@@ -29,7 +29,7 @@ class Chart:
 def interval_chart(rows: Iterable[Row], metric: str) -> Chart | None:
     """The first rows that have an interval, or None if there are none."""
     drawn = [
-        (row, figure, *row.interval)
+        (row, figure, row.interval[0], row.interval[1])
         for row in rows
         if row.interval and (figure := row.entry.shown(row.variant, metric)) is not None
     ][:MOST_ROWS]

@@ -36,7 +36,9 @@ def current_upload(request: UserRequest, challenge: str) -> HttpResponse:
     phases = list(found.phases.all())
     if not phases:
         return render(
-            request, "submissions/upload.html", {"challenge": found, "obstacle": "It has no phase yet."}
+            request,
+            "submissions/upload.html",
+            {"challenge": found, "obstacle": "The organizers haven't set the dates yet. Come back later."},
         )
     opened = [phase for phase in phases if phase.has_opened]
     running = [phase for phase in opened if not phase.has_closed]

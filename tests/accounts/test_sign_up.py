@@ -170,3 +170,8 @@ def test_labels_have_no_colon(client, route):
     page = client.get(reverse(route)).text
     assert "Email</label>" in page
     assert ":</label>" not in page
+
+
+def test_labels_have_one_capital(client):
+    assert "Remember me</label>" in client.get(reverse("account_login")).text
+    assert "Current password</label>" in client_of(person("ana")).get(reverse("account_change_password")).text

@@ -51,6 +51,7 @@ def test_a_board_of_reported_rows_says_who_leads_and_that_it_is_untested(task):
     page = words(None, BOARD.format("test"))
     assert "Among the reported results, Tejo leads Haya by 0.025 in F1. Only their figures are known" in page
     assert "Rank" not in page
+    assert "Compare two runs" not in page
 
 
 def test_an_open_board_points_to_the_published_results(task):
@@ -59,3 +60,10 @@ def test_an_open_board_points_to_the_published_results(task):
     publish_results(phase=task.close(), actor=task.organizer)
     assert f"For the published results, see {task.phase}." in words(None, BOARD.format("open"))
     assert "For the published results" not in words(None, BOARD.format("test"))
+
+
+def test_the_board_offers_the_comparison_of_its_first_two_teams(runs):
+    _, best, rival = runs
+    assert (
+        f'compare/?first={best.pk}&amp;second={rival.pk}"' in client_of(None).get(BOARD.format("test")).text
+    )

@@ -18,6 +18,7 @@ def test_another_kind_is_headed_by_its_words():
 
 
 def test_a_run_says_beside_its_score_that_it_has_warnings(task):
-    page = client_of(task.member).get(task.score("duplicates").get_absolute_url()).text
-    assert "1 warning</a>, which may have lowered its score" in page
+    page = client_of(task.member).get(task.score("duplicates", "ner").get_absolute_url()).text
+    # Its repeats, and the background document that it lacks.
+    assert "2 warnings</a>, which may have lowered its score" in page
     assert "<h3>Repeated predictions" in page
