@@ -1,6 +1,6 @@
 from django import forms
 
-from .models import TokenLabel, User
+from .models import Token, User
 
 
 class NameForm(forms.ModelForm):
@@ -15,7 +15,7 @@ class TokenForm(forms.ModelForm):
     prefix = "token"
 
     class Meta:
-        model = TokenLabel
+        model = Token
         fields = ("name",)
         labels = {"name": "Name of a new token"}
         help_texts = {"name": "Say where you will use it, such as “GPU server”."}

@@ -2,10 +2,10 @@ from typing import Any
 
 from allauth.account.signals import email_changed
 from django.apps import apps
-from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.dispatch import receiver
+from knox.models import AbstractAuthToken
 
 
 class UserManager(BaseUserManager["User"]):
@@ -40,10 +40,9 @@ class User(AbstractBaseUser):
         return User.objects.select_for_update(no_key=True).get(pk=self.pk)
 
 
-class TokenLabel(models.Model):
-    """What its owner calls an API token. knox keeps only the token's hash."""
+class Token(AbstractAuthToken):
+    """An API token, of which only the hash is kept."""
 
-    token = models.OneToOneField(settings.KNOX_TOKEN_MODEL, models.CASCADE, related_name="label")
     name = models.CharField(max_length=60)
 
     def __str__(self) -> str:

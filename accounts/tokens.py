@@ -3,27 +3,25 @@
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
-from knox.models import AuthToken
 
-from .models import TokenLabel, User
+from .models import Token, User
 
 MAX_TOKENS = 20
 
 
-def tokens_of(user: User) -> QuerySet[AuthToken]:
-    return AuthToken.objects.filter(user=user).select_related("label").order_by("created")
+def tokens_of(user: User) -> QuerySet[Token]:
+    return Token.objects.filter(user=user).order_by("created")
 
 
 @transaction.atomic
 def create_token(*, user: User, name: str) -> str:
     tokens = tokens_of(user.locked())
     # This also keeps a reload of the page that shows a token from making another.
-    if tokens.filter(label__name=name).exists():
+    if tokens.filter(name=name).exists():
         raise ValidationError("You have a token with this name. Choose another name, or revoke that token.")
     if tokens.count() >= MAX_TOKENS:
         raise ValidationError(f"You have {MAX_TOKENS} tokens, which is the limit. Revoke one first.")
-    token, secret = AuthToken.objects.create(user)
-    TokenLabel.objects.create(token=token, name=name)
+    _, secret = Token.objects.create(user, name=name)
     return str(secret)
 
 

@@ -18,9 +18,8 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
-from knox.models import AuthToken
 
-from accounts.models import User
+from accounts.models import Token, User
 from baremo.demo.examples import FOLDER
 from challenges.models import Membership, Phase, Team
 from evaluation.scoring import Counts, Result, summarise
@@ -44,8 +43,8 @@ def cantemist(corpus: str, codes: str, teams: str) -> dict[str, object]:
         member = User.objects.create_user(f"team{number}@example.org")
         team = Team.objects.create(challenge=challenge, name=f"Team {number}", is_approved=True)
         Membership.objects.create(challenge=challenge, team=team, user=member)
-        tokens.append(AuthToken.objects.create(member)[1])
-    return {"organizer": AuthToken.objects.create(organizer)[1], "teams": tokens}
+        tokens.append(Token.objects.create(member)[1])
+    return {"organizer": Token.objects.create(organizer)[1], "teams": tokens}
 
 
 def board(size: str) -> str:

@@ -2,7 +2,7 @@
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 
 from accounts.models import User
 from accounts.types import Viewer
@@ -18,14 +18,19 @@ def visible_challenges(viewer: Viewer) -> QuerySet[Challenge]:
 
 
 def find_challenge(viewer: Viewer, slug: str) -> Challenge:
-    return get_object_or_404(visible_challenges(viewer), slug=slug)
+    if challenge := visible_challenges(viewer).filter(slug=slug).first():
+        return challenge
+    raise Http404(f"There is no challenge “{slug}”.")
 
 
 def find_phase(viewer: Viewer, challenge_slug: str, slug: str) -> Phase:
     phases = Phase.objects.filter(challenge__in=visible_challenges(viewer)).select_related(
         "challenge", "split"
     )
-    return get_object_or_404(phases, challenge__slug=challenge_slug, slug=slug)
+    if phase := phases.filter(challenge__slug=challenge_slug, slug=slug).first():
+        return phase
+    known = find_challenge(viewer, challenge_slug).phases.values_list("slug", flat=True)
+    raise Http404(f"There is no phase “{slug}”. Choose from {', '.join(known) or 'none yet'}.")
 
 
 def is_organizer(viewer: Viewer, challenge: Challenge) -> bool:

@@ -15,6 +15,7 @@ from .broker import TASK, app
 from .health import report_alive, report_gone
 from .liveness import Liveness
 from .memory import limited_memory
+from .redis_transport import mend_redis_transport
 from .running import perform
 from .sweeping import extend_leases, sweep
 from .tidying import tidy
@@ -32,6 +33,7 @@ os.register_at_fork(
     before=_sweeping.acquire, after_in_parent=_sweeping.release, after_in_child=_sweeping.release
 )
 
+mend_redis_transport()
 app.steps["consumer"].add(Liveness)
 
 

@@ -3,12 +3,15 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from io import BytesIO
 
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import Error
 
 from jobs.outages import Outage, outage_behind
+
+HELD_BYTES = 32 * 2**20
 
 
 class StorageFault(Exception):
@@ -31,7 +34,8 @@ def verified(name: str, sha256: str) -> Iterator[File]:
         if digest_of_file(file) != sha256:
             raise StorageFault(f"{name} no longer has the SHA-256 of its receipt. Restore it from a backup.")
         file.seek(0)
-        yield file
+        # A zip of thousands of small files takes three reads and a seek for each.
+        yield File(BytesIO(file.read()), name) if opened.size <= HELD_BYTES else file
 
 
 def digest_of_file(file: File) -> str:

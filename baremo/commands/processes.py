@@ -30,11 +30,17 @@ def worker_command(*, processes: int = 2, queue: str | None = None) -> list[str]
     ]
 
 
+def _neutral_folder() -> str:
+    """Gunicorn and Celery import from where they start, and a user's folder may have an evaluation.py."""
+    return os.environ["BAREMO_DATA_DIR"]
+
+
 def become(command: list[str]) -> NoReturn:
     """Replace this process, so that the signals of whatever started it reach the command."""
     from django.db import connection
 
     connection.close()
+    os.chdir(_neutral_folder())
     os.execv(command[0], command)
 
 
@@ -63,7 +69,7 @@ class Processes:
         return self
 
     def start(self, command: Sequence[str]) -> None:
-        self._children.append(subprocess.Popen(command, stdin=subprocess.DEVNULL))
+        self._children.append(subprocess.Popen(command, stdin=subprocess.DEVNULL, cwd=_neutral_folder()))
 
     def wait(self, until: Callable[[], bool] | None = None) -> None:
         """A child that stops ends a start-up. Once that is over, with no `until`, it is started again."""

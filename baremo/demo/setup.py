@@ -9,9 +9,8 @@ from typing import Any, Self
 from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
-from knox.models import AuthToken
 
-from accounts.models import User
+from accounts.models import Token, User
 from challenges.models import Challenge
 from challenges.phases import release_gold
 from jobs.models import UNFINISHED, Job
@@ -96,4 +95,4 @@ def _account(name: str, known: dict[str, str], **fields: bool) -> dict[str, str]
         user.save()
     else:
         user = User.objects.create_user(email, password, **fields)
-    return {"email": email, "password": password, "token": AuthToken.objects.create(user)[1]}
+    return {"email": email, "password": password, "token": Token.objects.create(user, name="Demo")[1]}

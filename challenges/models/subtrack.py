@@ -15,28 +15,30 @@ KINDS = {Kind.NER.value: "NER", Kind.NORM.value: "Norm", Kind.CODING.value: "Cod
 ALL = "all"
 
 
-class CodeList(models.Model):
-    """A list of valid codes. It never changes: gold versions refer to it."""
+class StoredTable(models.Model):
+    """A file that scoring reads. It never changes: gold versions refer to it."""
+
+    filename = models.CharField(max_length=255)
+    file = models.FileField(upload_to=random_path)
+    size = models.PositiveIntegerField()
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.filename
+
+
+class CodeList(StoredTable):
+    """The valid codes."""
 
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="code_lists")
-    filename = models.CharField(max_length=255)
-    file = models.FileField(upload_to=random_path)
-    size = models.PositiveIntegerField()
-
-    def __str__(self) -> str:
-        return self.filename
 
 
-class IdMapping(models.Model):
-    """A table from other vocabularies' ids to a subtrack's. It never changes: gold versions refer to it."""
+class IdMapping(StoredTable):
+    """From other vocabularies' ids to a subtrack's."""
 
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="id_mappings")
-    filename = models.CharField(max_length=255)
-    file = models.FileField(upload_to=random_path)
-    size = models.PositiveIntegerField()
-
-    def __str__(self) -> str:
-        return self.filename
 
 
 class Subtrack(models.Model):

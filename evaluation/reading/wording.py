@@ -12,7 +12,8 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def shorten(text: str, length: int = 80) -> str:
-    return _UNPRINTABLE.sub("\ufffd", text if len(text) <= length else text[: length - 1] + "…")
+    short = text if len(text) <= length else text[: length - 1] + "…"
+    return _UNPRINTABLE.sub("\ufffd", short.replace("\n", "↵"))
 
 
 def quote(text: str) -> str:

@@ -3,9 +3,8 @@ import re
 import pytest
 from django.test import Client
 from django.urls import reverse
-from knox.models import AuthToken
 
-from accounts.models import User
+from accounts.models import Token, User
 from accounts.tokens import MAX_TOKENS, create_token, tokens_of
 from challenges.teams import invite
 from tests.fixtures.database import tables_holding
@@ -68,7 +67,7 @@ def test_a_token_is_shown_once_stored_nowhere_and_works_until_it_is_revoked(task
 def test_reloading_the_page_makes_no_second_token():
     client = client_of(person("ana"))
     assert [new_token(client).status_code for _ in range(2)] == [200, 400]
-    assert AuthToken.objects.count() == 1
+    assert Token.objects.count() == 1
 
 
 def test_tokens_are_limited():
@@ -80,5 +79,5 @@ def test_tokens_are_limited():
 
 def test_a_token_without_a_name_is_listed_too():
     user = person("ana")
-    AuthToken.objects.create(user)
+    Token.objects.create(user)
     assert "<strong>Unnamed</strong>" in client_of(user).get(reverse("profile")).text

@@ -61,7 +61,9 @@ def test_an_organizer_watches_a_rescoring(demo_server, new_page):
     ]
 
 
-def test_starting_again_on_the_same_folder_changes_nothing(tmp_path):
+def test_starting_again_changes_nothing_even_beside_a_users_own_modules(tmp_path):
+    for name in ("evaluation.py", "jobs.py"):
+        (tmp_path / name).write_text("raise SystemExit('The server imported my module')")
     states = []
     for _ in range(2):
         with serving(tmp_path, "demo") as server:

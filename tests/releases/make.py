@@ -16,8 +16,8 @@ TARGET = Path(__file__).parent / version("baremo")
 def fill():
     """A published and corrected challenge, a cross-corpus one, and a run that no worker has seen yet."""
     from django.core.files import File
-    from knox.models import AuthToken
 
+    from accounts.models import Token
     from baremo.demo.examples import FOLDER
     from challenges.models import Extension
     from leaderboard.publishing import publish_gold, publish_results
@@ -50,7 +50,7 @@ def fill():
         submit_runs(sender=task.member, phase=phase, subtrack=disease, file=upload, trained_on=["Abstracts"])
     work()
     waiting = task.send("windows", phase=task.add_phase())
-    return {"token": AuthToken.objects.create(task.organizer)[1], "waiting": str(waiting.id)}
+    return {"token": Token.objects.create(task.organizer)[1], "waiting": str(waiting.id)}
 
 
 def main(folder):

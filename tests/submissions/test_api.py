@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
-from knox.models import AuthToken
 
+from accounts.models import Token
 from submissions.models import Upload
 from tests.fixtures.task import CASES, case, work
 
@@ -13,7 +13,7 @@ RUNS = "/api/v1/challenges/task/phases/test/runs/"
 
 
 def with_token(user):
-    return Client(headers={"Authorization": f"Token {AuthToken.objects.create(user)[1]}"})
+    return Client(headers={"Authorization": f"Token {Token.objects.create(user)[1]}"})
 
 
 @pytest.fixture
