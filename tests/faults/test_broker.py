@@ -28,6 +28,21 @@ def test_redis_down_during_an_upload(production):
     eventually(lambda: health_check(site) == (0, "Workers alive on this machine: 1"))
 
 
+def test_redis_down_just_as_every_process_finishes_a_job(production):
+    site, redis = production, production.redis.client
+    with site.pool_frozen():
+        redis.flushall()
+        first = site.send()
+        eventually(lambda: redis.hlen("unacked") == 2)
+        start = len(site.log.read_text())
+        site.redis.kill()
+    site.end_of(first)
+    eventually(lambda: "Couldn't ack" in site.log.read_text()[start:])
+    site.redis.start()
+    site.assert_scored_once(first, site.send())
+    assert site.worker.is_running
+
+
 def test_redis_hung_during_an_upload(production):
     site = production
     with frozen(site.redis.pid):
