@@ -1,5 +1,6 @@
 """The `baremo` command, as far as it needs no server."""
 
+import gc
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
@@ -20,6 +21,11 @@ class LazyGroup(click.Group):
         attributes.setdefault("context_settings", {"help_option_names": ["-h", "--help"]})
         super().__init__(attributes.pop("name", "baremo"), **attributes)
         self.table = table
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        # Only the script comes through here. A run is many small tuples, which the collector scans in vain.
+        gc.set_threshold(100_000)
+        return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.table)

@@ -118,7 +118,10 @@ class Board:
 
     @cached_property
     def _top_two(self) -> Mapping[str, list[float]]:
-        return top_two(self.rows, variant=self.variant, metrics=self.standings.metrics)
+        return self.standings.kept(
+            ("top two", self.variant, self.every_run),
+            lambda: top_two(self.rows, variant=self.variant, metrics=self.standings.metrics),
+        )
 
 
 def board_for(standings: Standings, sight: Sight, query: Mapping[str, object]) -> Board:

@@ -1,8 +1,9 @@
 """The results that belong on one board, under one gold version."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
-from typing import Any, Self
+from functools import cached_property, partial
+from typing import Any, Self, TypeVar, cast
 
 from django.db.models import QuerySet
 
@@ -15,6 +16,8 @@ from submissions.visibility import Sight
 from .ranking import Entry, Row, RowKind, rank
 
 BASELINE_TEAM = "Baseline"
+
+Derived = TypeVar("Derived")
 
 
 @dataclass(frozen=True)
@@ -31,31 +34,28 @@ class Standings:
 
     def seen_with(self, sight: Sight) -> Self:
         """What one person may see of it. Call this before ranking."""
-        key = replace(sight, team_id=None) if sight.board else sight
-        if key not in self._seen:
-            entries = [seen for entry in self.entries if (seen := _seen(entry, key))]
-            self._seen[key] = replace(self, entries=entries, is_ranked=self.is_ranked and sight.board)
-        return self._seen[key]
+        shared = replace(sight, team_id=None) if sight.board else sight
+
+        def seen() -> Self:
+            entries = [each for entry in self.entries if (each := _seen(entry, shared))]
+            return replace(self, entries=entries, is_ranked=self.is_ranked and shared.board)
+
+        return self.kept(shared, seen)
 
     def rows(self, *, variant: str = ALL, every_run: bool = False) -> list[Row]:
-        if (variant, every_run) not in self._rows:
-            self._rows[variant, every_run] = rank(
-                self.entries,
-                variant=variant,
-                metric=self.primary_metric,
-                every_run=every_run,
-                ranked=self.is_ranked,
-            )
-        return list(self._rows[variant, every_run])
+        ranking = partial(
+            rank, variant=variant, metric=self.primary_metric, every_run=every_run, ranked=self.is_ranked
+        )
+        return list(self.kept(("rows", variant, every_run), lambda: ranking(self.entries)))
 
-    # Live standings serve many requests, so they keep what is derived from them.
-
-    @cached_property
-    def _seen(self) -> dict[Sight, Self]:
-        return {}
+    def kept(self, key: Hashable, make: Callable[[], Derived]) -> Derived:
+        """Live standings serve many requests, so they keep what is derived from them alone."""
+        if key not in self._derived:
+            self._derived[key] = make()
+        return cast(Derived, self._derived[key])
 
     @cached_property
-    def _rows(self) -> dict[tuple[str, bool], list[Row]]:
+    def _derived(self) -> dict[Hashable, object]:
         return {}
 
     def to_json(self) -> dict[str, Any]:

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import get_template
 from django.views.decorators.http import require_safe
 
 from challenges.models import Phase
@@ -15,6 +16,7 @@ from ..boards import Board, board_for
 from ..chart import interval_chart
 from ..live import live_standings
 from ..publishing import published_standings
+from ..ranking import Entry
 
 ROWS_A_PAGE = 100
 
@@ -84,8 +86,20 @@ def _page(
         "phase": phase,
         "board": board,
         "page": page,
-        "rows": [(row, board.cells(row)) for row in page],
+        "rows": _rendered(board, page, phase.split.corpus_name),
         "chart": interval_chart(page, board.standings.primary_metric),
         "sources": list(dict.fromkeys(row.entry.source for row in page if row.entry.source)),
     }
     return render(request, template, context)
+
+
+def _rendered(board: Board, page: Page, corpus: str) -> list[tuple[Entry, str]]:
+    """Each row's entry and cells. Rendering them is half of a page's time, so the standings keep them."""
+    template = get_template("leaderboard/_cells.html")
+    shared = {"board": board, "corpus": corpus}
+    return board.standings.kept(
+        ("cells", board.variant, board.sort, board.every_run, page.number, corpus),
+        lambda: [
+            (row.entry, template.render(shared | {"row": row, "cells": board.cells(row)})) for row in page
+        ],
+    )
