@@ -1,6 +1,6 @@
 """The time that all the intervals and tests of one board take, on simulated counts.
 
-python benchmarks/board_statistics.py
+python -m benchmarks board_statistics
 """
 
 import time

@@ -1,6 +1,6 @@
 """Time and peak memory of `baremo score` on the largest ranked table that a 2020 team could have sent.
 
-    python benchmarks/large_run.py
+    python -m benchmarks large_run
 
 Each table ranks 750 codes for every document, and every document is in the gold, so no row is dropped.
 Smaller tables show whether cost grows in step with the input. Needs Linux or macOS.

@@ -1,6 +1,6 @@
 """Processor time of lenient span matching on one document whose spans all overlap.
 
-python benchmarks/matching.py
+python -m benchmarks matching
 """
 
 import random

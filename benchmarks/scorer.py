@@ -1,7 +1,4 @@
-"""Processor time and peak memory of the scorer's commands, as whole processes. Needs Linux.
-
-BAREMO_REFERENCE_DATA=FOLDER python benchmarks/scorer.py
-"""
+"""Processor time and peak memory of the scorer's commands, as whole processes."""
 
 import os
 import shutil
@@ -61,8 +58,11 @@ def main(reference: Path, scratch: Path) -> None:
         ("coding", table, "coding.tsv"),
     ]:
         run = reference / "runs/crf" / file
-        seconds, peak = measure(BAREMO, "score", "-g", gold, "-p", run, "-s", kind, "-c", codes, repeats=7)
-        floor, _ = measure(sys.executable, "-c", READ_AND_SPLIT, gold, run, codes, repeats=7)
+        scoring = (BAREMO, "score", "-g", gold, "-p", run, "-s", kind, "-c", codes)
+        reading = (sys.executable, "-c", READ_AND_SPLIT, gold, run, codes)
+        # In turns, so that a slow spell of the machine meets both.
+        turns = [(measure(*scoring, repeats=1), measure(*reading, repeats=1)) for _ in range(15)]
+        (seconds, peak), (floor, _) = map(min, zip(*turns, strict=True))
         print(
             f"score {kind}: {seconds:.2f} s, {peak:.0f} MB, {seconds / floor:.1f} times reading and splitting"
         )

@@ -5,8 +5,9 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from accounts.models import User
 from baremo.demo.examples import FOLDER
-from challenges.models import Phase, Split
+from challenges.models import Phase, Split, Team
 from organizers.loading import load_challenge
 from submissions.models import Run
 from tests.fixtures.task import client_of, person, team_with, work
@@ -163,3 +164,9 @@ def test_the_gold_that_is_handed_out_as_pubtator_is_a_perfect_run(member):
 
 def test_the_submit_tab_starts_at_the_first_corpus(member):
     assert member.get("/challenges/corpora/submit/").url == "/challenges/corpora/phases/abstracts/submit/"
+
+
+def test_an_organizer_who_uploads_for_a_team_is_asked_what_it_was_trained_on(member):
+    team, organizer = Team.objects.get(name="Roble"), User.objects.get(email="organizer@example.org")
+    page = client_of(organizer).get(f"/challenges/corpora/manage/teams/{team.pk}/upload/notes/").text
+    assert page.count('name="trained_on"') == 4
