@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 
-from evaluation.statistics import board_statistics
+from evaluation.statistics import holm, intervals, p_values
 
 # Cantemist's NER board, then the same with ten times the documents, then with ten times the runs.
 BOARDS = [(62, 300), (62, 3000), (620, 300)]
@@ -25,9 +25,10 @@ def simulated_board(runs: int, documents: int) -> dict[int, np.ndarray]:
 
 if __name__ == "__main__":
     for runs, documents in BOARDS:
-        board = simulated_board(runs, documents)
+        leader, *rivals = simulated_board(runs, documents).values()
         started, processor = time.perf_counter(), time.process_time()
-        board_statistics(board, "f1", leader=0)
+        intervals([leader, *rivals], "f1")
+        holm(p_values(leader, rivals, "f1"))
         print(
             f"{runs} runs, {documents} documents: {time.perf_counter() - started:.2f} s "
             f"({time.process_time() - processor:.2f} s of processor time)"

@@ -5,7 +5,6 @@ Nothing here reads a secret gold, so no name, count, size or omission can depend
 
 import hashlib
 import io
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
@@ -18,6 +17,7 @@ from django.http import Http404
 from accounts.types import Viewer
 from evaluation.annotations import Mention
 from evaluation.reading.checks import scored_label
+from evaluation.reading.texts import text_key
 from evaluation.scoring.selection import document_codes
 from evaluation.settings import Kind
 from evaluation.writing import brat_text, pubtator_text, ranked_table
@@ -146,9 +146,9 @@ class _Stock:
 def _digests(split: Split, stored_name: str) -> Mapping[str, bytes]:
     """Of each text that has words, however it is spaced. New texts get a new `stored_name`."""
     return {
-        name: hashlib.sha256(unicodedata.normalize("NFC", " ".join(words)).encode()).digest()
+        name: hashlib.sha256(words.encode()).digest()
         for name, text in texts_of(split).items()
-        if (words := text.removeprefix("\ufeff").split())
+        if (words := text_key(text))
     }
 
 

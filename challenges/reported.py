@@ -15,13 +15,12 @@ from django.db import transaction
 
 from accounts.models import User
 from evaluation.findings import Finding, Refused
-from evaluation.scoring import METRICS
+from evaluation.scoring import ALL, METRICS, variant_name
 from evaluation.settings import Kind
 from evaluation.vocabulary import label_key
 
 from .metrics import METRIC_NAMES
 from .models import Phase, ReportedResult, Subtrack
-from .models.subtrack import ALL
 from .roles import act_as_organizer
 
 NAME_COLUMNS = ("subtrack", "team", "run")
@@ -109,7 +108,7 @@ def _names(row: Mapping[str, str], subtracks: Mapping[str, Subtrack]) -> tuple[S
 
 
 def _scores(row: Mapping[str, str], subtrack: Subtrack) -> dict[str, dict[str, float]]:
-    variants = {"": ALL} | ({"_without": f"without {subtrack.without[0]}"} if subtrack.without else {})
+    variants = {"": ALL} | ({"_without": variant_name(subtrack.without[0])} if subtrack.without else {})
     scores: dict[str, dict[str, float]] = {}
     metrics, unread = METRICS[Kind(subtrack.kind)], dict(row)
     for suffix, variant in variants.items():

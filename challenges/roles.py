@@ -64,7 +64,7 @@ def participating_team(viewer: Viewer, challenge: Challenge) -> Team:
     membership = membership_of(viewer, challenge)
     if membership is None:
         raise PermissionDenied("Only a team's members may do this. Create or join a team first.")
-    if challenge.needs_approval and not membership.team.is_approved:
+    if membership.team.awaits_approval:
         raise PermissionDenied("The organizers haven't approved your team yet.")
     if challenge.terms and not membership.accepted_terms_at:
         raise PermissionDenied("Accept the data terms on your team's page first.")

@@ -18,9 +18,9 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from accounts.models import User
-from jobs.mail import queue_mail
 
 from .errors import NotAllowed
+from .mail import mail_about
 from .models import Challenge, Invitation, Membership, Team
 from .roles import is_organizer, team_of, visible_challenges
 from .team_names import ensure_name_is_free, name_taken, tidy_name
@@ -195,9 +195,9 @@ def _tell_members(team: Team, news: str) -> None:
 def _mail(to: Iterable[User | Invitation], team: Team, subject: str, template: str, **context: Any) -> None:
     challenge = team.challenge
     context |= {"team": team, "challenge": challenge, "site": settings.SITE_URL}
-    queue_mail(
+    mail_about(
+        challenge,
         to=[each.email for each in to],
-        subject=f"[{challenge}] {subject}",
+        subject=subject,
         body=render_to_string(f"challenges/mail/{template}.txt", context),
-        scope=challenge.job_scope,
     )

@@ -30,9 +30,6 @@ class Annotations:
     def documents(self) -> list[str]:
         return sorted(self.mentions.keys() | self.rankings.keys())
 
-    def to_json(self) -> dict[str, Any]:
-        return {"mentions": self.mentions, "rankings": self.rankings}
-
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         mentions = {

@@ -17,7 +17,7 @@ from .inputs import (
     load_texts,
     strings,
 )
-from .memory import Data, read_gold_data, read_run_data
+from .objects import Data, read_gold_data, read_run_data
 from .reading import open_gold, open_source, read_run
 from .scoring import Result, score_run
 from .scoring.selection import gold_codes

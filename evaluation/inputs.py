@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from .findings import Finding, Refused
-from .memory import name_of
+from .objects import name_of
 from .reading import open_source, read_codes, read_mapping, read_texts
 from .vocabulary import code_key, mapping_of
 

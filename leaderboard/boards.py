@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from challenges.metrics import format_figure
-from challenges.models.subtrack import ALL
+from evaluation.scoring import ALL
 from submissions.visibility import PLACES, Sight
 
 from .ranking import Row, RowKind, sort_by, top_two

@@ -12,8 +12,8 @@ from accounts.models import User
 from challenges.dates import zoned
 from challenges.errors import NotAllowed
 from challenges.models import GoldVersion, Phase, ScoresShown, Subtrack
-from challenges.models.subtrack import ALL
 from challenges.roles import act_as_organizer
+from evaluation.scoring import ALL
 from jobs.handlers import queue_job
 from jobs.models import Queue
 from submissions.models import Run

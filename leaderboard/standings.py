@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar, cast
 from django.db.models import QuerySet
 
 from challenges.models import Phase, Subtrack, SubtrackGold
-from challenges.models.subtrack import ALL
+from evaluation.scoring import ALL
 from evaluation.statistics import why_no_interval
 from submissions.models import Evaluation, standing
 from submissions.visibility import Sight
@@ -32,11 +32,11 @@ class Standings:
     no_statistics: str = ""
     """Why its primary metric has no intervals and tests, if it has none."""
 
-    def seen_with(self, sight: Sight) -> Self:
+    def seen_with(self, sight: Sight) -> "Standings":
         """What one person may see of it. Call this before ranking."""
         shared = replace(sight, team_id=None) if sight.board else sight
 
-        def seen() -> Self:
+        def seen() -> "Standings":
             entries = [each for entry in self.entries if (each := _seen(entry, shared))]
             return replace(self, entries=entries, is_ranked=self.is_ranked and shared.board)
 

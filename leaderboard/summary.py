@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from challenges.models.subtrack import ALL
+from evaluation.scoring import ALL
 from submissions.visibility import PLACES
 
 from .ranking import Entry, RowKind

@@ -13,6 +13,7 @@ from challenges.dates import zoned
 from challenges.description import FIELDS
 from challenges.errors import NotAllowed
 from challenges.models import Announcement, Challenge, Page, Phase, Resource, Split, Subtrack
+from challenges.models.fields import shown_filename
 from challenges.phases import save_phase
 from challenges.roles import act_as_organizer
 from submissions.baseline import queue_baseline
@@ -52,7 +53,7 @@ def save_announcement(*, announcement: Announcement, mail: bool, actor: User) ->
 
 def save_resource(*, resource: Resource, file: File | None, actor: User) -> None:
     if file:
-        resource.filename = "".join(filter(str.isprintable, file.name or ""))[-255:] or "file"
+        resource.filename = shown_filename(file, "file")
         resource.file.save("resource", file, save=False)
     with transaction.atomic():
         _save(resource, resource.challenge, actor)

@@ -18,6 +18,7 @@ from accounts.models import User
 from challenges.corpus import NewGold, NewTexts, read_split_gold, read_split_texts, store_gold, store_texts
 from challenges.errors import NotAllowed
 from challenges.models import Challenge, Split, Subtrack
+from challenges.models.fields import shown_filename
 from challenges.roles import act_as_organizer, ensure_organizer
 from challenges.stored import annotations_of, original_names_of, pack_texts, texts_of
 from evaluation.annotations import Annotations
@@ -40,7 +41,7 @@ Address = tuple[int, int]
 
 def add_corpus_file(*, challenge: Challenge, file: File, actor: User) -> CorpusFile:
     ensure_organizer(actor, challenge)
-    filename = "".join(filter(str.isprintable, file.name or ""))[-255:] or "corpus"
+    filename = shown_filename(file, "corpus")
     with open_source(file, name=filename, limits=settings.LIMITS) as source:
         stored = CorpusFile(challenge=challenge, filename=filename, places=list(find_places(source)))
     stored.file.save("corpus", file, save=False)

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 
 from django.conf import settings
 
+from challenges.mail import mail_about
 from challenges.models import Challenge, Team
-from jobs.mail import queue_mail
 
 
 def mail_teams(challenge: Challenge, teams: Iterable[Team], *, subject: str, body: str) -> int:
     """Write to each member of the teams, and give their number."""
     addresses = list(challenge.memberships.filter(team__in=teams).values_list("user__email", flat=True))
-    queue_mail(
+    mail_about(
+        challenge,
         to=addresses,
-        subject=f"[{challenge}] {subject}",
+        subject=subject,
         body=f"{body}\n\nThe organizers of {challenge}\n{settings.SITE_URL}{challenge.get_absolute_url()}\n",
-        scope=challenge.job_scope,
     )
     return len(addresses)

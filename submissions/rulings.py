@@ -4,8 +4,8 @@ from django.conf import settings
 from django.db import transaction
 
 from accounts.models import User
+from challenges.mail import mail_about
 from challenges.roles import act_as_organizer
-from jobs.mail import queue_mail
 
 from .models import Run
 from .rescoring import catch_up
@@ -33,11 +33,11 @@ def set_disqualification(*, run: Run, reason: str, actor: User) -> None:
     if run.team and reason != run.disqualification:
         challenge, verb = run.phase.challenge, "disqualified" if reason else "reinstated"
         lines = [f"The organizers {verb} {what}.", reason, settings.SITE_URL + run.get_absolute_url()]
-        queue_mail(
+        mail_about(
+            challenge,
             to=run.team.members.values_list("email", flat=True),
-            subject=f"[{challenge}] Your run {run} is {verb}",
+            subject=f"Your run {run} is {verb}",
             body="\n\n".join(filter(None, lines)),
-            scope=challenge.job_scope,
         )
     run.disqualification = reason
     # A switch of the gold takes this lock too, so it either waits for this run or is caught up with.

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from challenges.errors import NotAllowed
+from challenges.mail import mail_about
 from challenges.models import Phase, ScoresShown, Split, Subtrack, Team
 from challenges.phases import scores_shown_on
 from challenges.roles import (
@@ -23,7 +24,6 @@ from challenges.roles import (
     team_of,
 )
 from jobs.handlers import queue_job
-from jobs.mail import queue_mail
 from jobs.models import Queue
 
 from .models import Run, Upload
@@ -179,10 +179,10 @@ def _take(runs: list[Run], split: Split, team: Team) -> list[Run]:
         "runs": runs,
         "site": settings.SITE_URL,
     }
-    queue_mail(
+    mail_about(
+        challenge,
         to=team.members.values_list("email", flat=True),
-        subject=f"[{challenge}] Receipt for {upload}",
+        subject=f"Receipt for {upload}",
         body=render_to_string("submissions/receipt.txt", context),
-        scope=challenge.job_scope,
     )
     return runs

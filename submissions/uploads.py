@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from challenges.errors import NotAllowed
+from challenges.models.fields import shown_filename
 from evaluation.limits import MIB
 from evaluation.reading import Source, open_source
 
@@ -33,7 +34,7 @@ def receiving(file: File, *, sender: User | None) -> Iterator[Upload]:
     if sender:
         _ensure_within_limits(file, sender)
     upload = Upload(
-        filename="".join(filter(str.isprintable, file.name or ""))[-255:] or "upload",
+        filename=shown_filename(file, "upload"),
         size=file.size,
         sha256=digest_of_file(file),
         sender=sender,

@@ -1,14 +1,11 @@
 """Making a backup while the server runs."""
 
-import os
 import posixpath
-import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import IO
 
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
@@ -16,6 +13,7 @@ from django.db.models import FileField
 from django.utils import timezone
 
 from ..schema import schema_lock
+from ..secret import private_file
 from .archive import BackupError, Manifest, add_member, file_member, table_member
 from .history import Tables, applied_migrations, ensure_known, present_tables
 from .rows import dump_rows, fields_of
@@ -24,7 +22,7 @@ from .rows import dump_rows, fields_of
 def back_up(path: Path) -> Manifest:
     manifest = Manifest(release=version("baremo"), created_at="")
     with (
-        _private_file(path) as file,
+        private_file(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         with schema_lock():
@@ -113,17 +111,3 @@ def _add_files(archive: zipfile.ZipFile, names: Iterable[str]) -> dict[str, str]
         with file:
             checksums[name] = add_member(archive, file_member(name), file.chunks())
     return checksums
-
-
-@contextmanager
-def _private_file(path: Path) -> Iterator[IO[bytes]]:
-    """A file that only its owner can read, and that gets its name once all of it is on the disk."""
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(handle)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

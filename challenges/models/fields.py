@@ -5,12 +5,18 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from django.core.exceptions import ValidationError
+from django.core.files import File
 from django.db import models
 
 
 def random_path(instance: models.Model, filename: str) -> str:
     """A stored file's name says nothing of its content or sender."""
     return f"{instance._meta.model_name}/{uuid.uuid4().hex}"
+
+
+def shown_filename(file: File, default: str) -> str:
+    """An uploaded file's name, fit to be kept and shown."""
+    return "".join(filter(str.isprintable, file.name or ""))[-255:] or default
 
 
 def validate_words(value: Any) -> None:

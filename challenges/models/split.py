@@ -1,11 +1,12 @@
 from django.conf import settings
 from django.db import models
 
+from evaluation.scoring import variant_name
 from evaluation.settings import can_be_gamed
 
 from .challenge import Challenge
 from .fields import random_path
-from .subtrack import ALL, Subtrack, plain_settings
+from .subtrack import Subtrack, plain_settings
 
 
 class Split(models.Model):
@@ -91,7 +92,7 @@ class SubtrackGold(models.Model):
 
     @property
     def variants(self) -> list[str]:
-        return [ALL, *(f"without {code}" for code in self.scoring["without"])]
+        return list(map(variant_name, [None, *self.scoring["without"]]))
 
     @property
     def can_be_gamed(self) -> bool:

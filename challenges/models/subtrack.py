@@ -12,7 +12,6 @@ from .challenge import Challenge
 from .fields import random_path, validate_word_pairs, validate_words
 
 KINDS = {Kind.NER.value: "NER", Kind.NORM.value: "Norm", Kind.CODING.value: "Coding"}
-ALL = "all"
 
 
 class StoredTable(models.Model):

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ..annotations import Mention
-from ..scoring.metrics import ratio
 from .outcomes import Outcome
 
 Group = TypeVar("Group", bound=Hashable)
@@ -21,10 +20,6 @@ class Tally:
     @property
     def errors(self) -> int:
         return self.fp + self.fn
-
-    @property
-    def f1(self) -> float:
-        return ratio(2 * self.tp, 2 * self.tp + self.errors)
 
 
 def tally(outcomes: Iterable[Outcome], group_of: Callable[[Mention], Group]) -> defaultdict[Group, Tally]:

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from ..annotations import Mention, Span
 from ..findings import Refused
 from ..vocabulary import without_namespace
+from .gathering import Place, Problem
 from .lines import read_lines
 from .names import document_name
 from .parsed import UNREADABLE, Document, Parsed
-from .report import Place, Problem
 from .source import Entry
 from .wording import quote, shorten
 

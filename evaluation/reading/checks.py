@@ -8,8 +8,8 @@ from functools import cache, cached_property
 from ..annotations import Span
 from ..settings import Kind, Rules, Settings, skips_discontinuous
 from ..vocabulary import code_key, is_valid, label_key, mapped
+from .gathering import Place, Problem
 from .parsed import Document, Parsed
-from .report import Place, Problem
 from .spreadsheets import REWRITTEN, SPREADSHEET_CODES
 from .wording import counted, listed, quote, with_nearest
 

@@ -4,9 +4,9 @@ import re
 
 from ..vocabulary import code_key, label_key
 from .cells import SEPARATORS, filled, split_cells
+from .gathering import Place, Report
 from .lines import read_lines
 from .names import is_readme
-from .report import Place, Report
 from .source import Entry, Source
 from .spreadsheets import REWRITTEN, SPREADSHEET_CODES
 from .table import TITLE_ROWS, Column

@@ -6,13 +6,13 @@ from ..limits import Limits
 from ..settings import Kind
 from .brat import read_brat
 from .cells import split_cells
+from .gathering import Place
 from .mention_table import read_mention_table
 from .names import document_name, is_brat, is_named_pubtator, tidy_path
 from .parsed import UNREADABLE, Parsed
 from .pubtator import read_pubtator
 from .pubtator_lines import has_mention_line, is_pubtator
 from .ranked_table import read_ranked_table
-from .report import Place
 from .source import Entry
 from .table import Column, Table, open_table
 from .wording import refusal

@@ -11,13 +11,13 @@ from ..limits import Limits
 from ..settings import Settings
 from .checks import Checks
 from .formats import parse
+from .gathering import Place, Report
 from .layout import choose_files
 from .names import document_name, folder_of, is_debris, is_text
 from .offsets import check_offsets
 from .opening import file_entry, open_source
 from .parsed import UNREADABLE, Parsed
 from .pubtator_lines import is_pubtator
-from .report import Place, Report
 from .source import Allowance, Entry, Source
 from .texts import decode_texts
 from .wording import counted, listed, quote
@@ -77,13 +77,10 @@ def open_gold(
     settings: Settings,
     *,
     texts: Mapping[str, str] | None = None,
-    subtrack: str | None = None,
-    require_texts: bool = False,
-    limits: Limits = Limits(),  # noqa: B008 (it is frozen)
 ) -> Gold:
     """`read_gold` for a path on disk. A single file finds its texts in its folder and in `txt/`."""
-    with open_with_surroundings(path, limits) as source:
-        return read_gold(source, settings, texts=texts, subtrack=subtrack, require_texts=require_texts)
+    with open_with_surroundings(path, Limits()) as source:
+        return read_gold(source, settings, texts=texts)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from ..findings import Refused
 from ..limits import Limits
 from ..settings import Kind
 from .cells import filled, split_cells
+from .gathering import Place, Report
 from .names import (
     document_name,
     file_name,
@@ -24,7 +25,6 @@ from .names import (
 )
 from .opening import inner_entries
 from .pubtator_lines import first_document
-from .report import Place, Report
 from .source import Entry, Source
 from .table import Table, open_table
 from .wording import counted, finding, listed, refusal

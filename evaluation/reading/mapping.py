@@ -8,9 +8,9 @@ from typing import NamedTuple
 from ..vocabulary import label_key, mapping_of, without_namespace
 from .cells import SEPARATORS, filled, separator_of, split_cells
 from .codes import only_file
+from .gathering import Place, Report
 from .lines import read_lines
 from .parsed import UNREADABLE
-from .report import Place, Report
 from .source import Source
 from .spreadsheets import REWRITTEN, SPREADSHEET_CODES
 from .table import TITLE_ROWS, Row, is_empty

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from ..annotations import Mention
 from .cells import filled, is_offset, offset, offsets_fault, split_cells, split_plain
+from .gathering import Place
 from .names import document_name, tidy_path
 from .parsed import UNREADABLE, Parsed
-from .report import Place
 from .table import Column, Table
 from .wording import quote
 

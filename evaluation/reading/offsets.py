@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from ..annotations import Mention, Span
+from .gathering import Place
 from .parsed import Parsed
-from .report import Place
 from .wording import EXAMPLES, counted, quote
 
 _SAMPLE = 200

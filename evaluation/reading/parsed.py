@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ..annotations import Annotations, Mention, Span
 from ..limits import Limits
 from ..settings import Kind, Settings
-from .report import Place, Problem, Report
+from .gathering import Place, Problem, Report
 from .wording import limit_passed
 
 MOST_FRAGMENTS = 100

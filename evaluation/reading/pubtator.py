@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from ..annotations import Mention
 from ..vocabulary import without_namespace
 from .cells import offset, offsets_fault, split_cells
+from .gathering import Place
 from .names import document_name, tidy_path
 from .parsed import UNREADABLE, Parsed
 from .pubtator_lines import TEXT_LINE, pubtator_lines
-from .report import Place
 from .source import Entry
 
 _ID_SEPARATOR = re.compile("[,;]")

@@ -4,9 +4,9 @@ import re
 from math import inf, nan
 
 from .cells import filled, separator_of, split_cells, split_plain
+from .gathering import Place, Problem
 from .names import document_name, tidy_path
 from .parsed import UNREADABLE, Document, Parsed
-from .report import Place, Problem
 from .spreadsheets import REWRITTEN
 from .table import Column, Table
 from .wording import limit_passed, quote

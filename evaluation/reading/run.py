@@ -9,10 +9,10 @@ from ..findings import Finding
 from ..settings import Settings
 from .checks import Checks
 from .formats import parse
+from .gathering import Place, Report
 from .layout import choose_files
 from .offsets import check_offsets
 from .parsed import Parsed
-from .report import Place, Report
 from .source import Source
 from .wording import EXAMPLES, counted, listed, with_nearest
 

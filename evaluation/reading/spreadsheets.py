@@ -2,7 +2,7 @@
 
 import re
 
-from .report import Problem
+from .gathering import Problem
 
 _MONTH = r"(?:jan|ene|feb|mar|apr|abr|may|jun|jul|aug|ago|sept?|oct|nov|dec|dic)\.?"
 REWRITTEN = re.compile(

@@ -1,12 +1,13 @@
 """The documents' texts, exactly as stored, since offsets depend on every character."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from ..findings import Finding
+from .gathering import Place, Problem, Report
 from .names import document_name, is_named_pubtator, is_text, tidy_path
 from .pubtator_lines import TEXT_LINE, is_pubtator, pubtator_lines
-from .report import Place, Problem, Report
 from .source import Entry, Source
 from .wording import counted, finding, limit_passed, listed
 
@@ -92,12 +93,17 @@ def _pubtator_texts(entry: Entry, report: Report) -> Iterator[tuple[str, str, Pl
             yield name, "\n".join(text for text, _ in ordered).removesuffix("\n"), ordered[0][1]
 
 
+def text_key(text: str) -> str:
+    """Equal for copies of a text, however they are spaced and their accents composed."""
+    return unicodedata.normalize("NFC", " ".join(text.removeprefix("\ufeff").split()))
+
+
 def shared_texts(splits: Mapping[str, Mapping[str, str]]) -> list[Finding]:
     """A warning if a text is in two splits, under any name and however it is spaced."""
     homes: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for split, texts in splits.items():
         for name, text in sorted(texts.items()):
-            if words := " ".join(text.removeprefix("\ufeff").split()):
+            if words := text_key(text):
                 homes[words].append((split, name))
     shared = [
         " = ".join(f"{name} ({split})" for split, name in copies)

@@ -9,11 +9,11 @@ from ..findings import Finding
 from ..limits import Limits
 from ..settings import Kind, Settings
 from .formats import parse
+from .gathering import Place, Report
 from .gold import open_with_surroundings, own_texts
 from .layout import choose_files
 from .offsets import check_offsets
 from .parsed import Parsed
-from .report import Place, Report
 
 
 class Whole(NamedTuple):

@@ -17,10 +17,6 @@ class Interval(NamedTuple):
     high: float
 
 
-def interval(counts: ArrayLike, metric: str, *, resamples: int = RESAMPLES, seed: int = SEED) -> Interval:
-    return intervals([counts], metric, resamples=resamples, seed=seed)[0]
-
-
 def intervals(
     runs: Sequence[ArrayLike], metric: str, *, resamples: int = RESAMPLES, seed: int = SEED
 ) -> list[Interval]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .board import ALPHA
 from .bootstrap import Interval, difference_interval, intervals
+from .holm import ALPHA
 from .metrics import FN, FP, metric_of, stack
 from .randomisation import p_value
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+ALPHA = 0.05
+"""A difference is significant if its p-value, corrected where many are tested, is at most this."""
+
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """Of m p-values, the smallest is multiplied by m, the next by m - 1, and so on, keeping their order."""

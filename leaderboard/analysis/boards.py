@@ -75,12 +75,6 @@ class BoardAnalysis:
         return cls(**data | rows)
 
 
-def analyse_board(phase: Phase, subtrack: Subtrack, *, top: int = TOP_TEAMS) -> BoardAnalysis | None:
-    """It reads every team's best run, so call it in a worker. None if the board has no official run."""
-    order = order_board_analysis(phase, subtrack, top=top)
-    return _analysis(order.inputs) if order else None
-
-
 def order_board_analysis(phase: Phase, subtrack: Subtrack, *, top: int) -> Order | None:
     gold, runs = published_gold(phase, subtrack), best_official_runs(phase, subtrack)
     if not gold or not runs:

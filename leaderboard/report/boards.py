@@ -8,8 +8,9 @@ from django.contrib.auth.models import AnonymousUser
 from accounts.types import Viewer
 from challenges.metrics import METRIC_NAMES
 from challenges.models import Challenge
-from challenges.models.subtrack import ALL, KINDS
+from challenges.models.subtrack import KINDS
 from challenges.roles import is_organizer
+from evaluation.scoring import ALL
 
 from .. import summary
 from ..boards import Board

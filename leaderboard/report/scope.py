@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from accounts.types import Viewer
 from challenges.models import Challenge, Phase, Subtrack
-from challenges.models.subtrack import ALL, KINDS
+from challenges.models.subtrack import KINDS
 from challenges.roles import is_organizer
+from evaluation.scoring import ALL
 from submissions.models import Run
 from submissions.visibility import Sight, sight_of
 

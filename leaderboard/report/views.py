@@ -16,8 +16,8 @@ from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from challenges.models import Challenge, Phase
-from challenges.models.subtrack import ALL
 from challenges.roles import find_challenge, find_phase
+from evaluation.scoring import ALL
 from submissions.visibility import sight_of
 
 from ..boards import board_for

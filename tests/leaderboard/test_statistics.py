@@ -5,7 +5,8 @@ from challenges.corpus import read_split_gold, read_split_texts, store_gold, sto
 from challenges.models import Team
 from challenges.phases import release_gold
 from evaluation.reading import open_source
-from evaluation.statistics import board_statistics
+from evaluation.statistics import ALPHA, holm, intervals, p_values
+from evaluation.statistics.draws import RESAMPLES
 from jobs.models import Job
 from leaderboard import significance
 from leaderboard.chart import interval_chart
@@ -69,10 +70,10 @@ def test_statistics_built_run_by_run_equal_those_made_at_once(field):
         run.team.name: unpack_counts(run.evaluations.get().counts)[0]
         for run in field.phase.runs.exclude(team=None)
     }
-    expected = board_statistics(counts, "f1", leader="Roble")
-    assert {
-        team: (tuple(row["interval"]), row["p_value"]) for team, row in rows(field.organizer).items()
-    } == {team: (each.interval, each.corrected_p_value) for team, each in expected.items()}
+    leader, *rivals = runs = [counts[team] for team in ("Roble", "Sauce", "Tilo")]
+    shown = rows(field.organizer).values()
+    assert [tuple(row["interval"]) for row in shown] == intervals(runs, "f1")
+    assert [row["p_value"] for row in shown] == [None, *holm(p_values(leader, rivals, "f1"))]
 
 
 def test_others_get_an_interval_to_three_places(field):
@@ -119,6 +120,10 @@ def test_each_teams_best_run_is_tested_before_any_other(field, monkeypatch):
     monkeypatch.setattr(significance, "MOST_TESTS", 2)
     field.score(table(range(28)), "ner")
     assert marks() == {"Sauce": True, "Tilo": False}
+
+
+def test_a_bad_run_is_told_apart_on_the_longest_board():
+    assert holm([1 / (RESAMPLES + 1)] * significance.MOST_TESTS)[0] < ALPHA / 2
 
 
 def test_macro_f1_says_that_it_has_no_interval(field):

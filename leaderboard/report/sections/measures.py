@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from challenges.metrics import METRIC_NAMES
-from challenges.models.subtrack import ALL
+from evaluation.scoring import ALL
 from evaluation.settings import Kind, Spans
 from submissions.visibility import PLACES
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from challenges.metrics import METRIC_NAMES
-from challenges.models.subtrack import ALL
+from evaluation.scoring import ALL
 from submissions.models import Run
 
 from ...ranking import RowKind

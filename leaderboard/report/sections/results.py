@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from challenges.metrics import METRIC_NAMES
-from challenges.models.subtrack import ALL
+from evaluation.scoring import ALL
 from submissions.visibility import PLACES
 
 from ...ranking import Row, RowKind

@@ -173,7 +173,7 @@ def test_team_archive():
 
 
 def test_stored_run_can_be_scored_under_either_rule_set():
-    stored = json.dumps(read(LINES, texts=TEXTS).annotations.to_json())
+    stored = json.dumps(vars(read(LINES, texts=TEXTS).annotations))
     run = Annotations.from_json(json.loads(stored))
     gold = Annotations({"7": [Mention("Gene", ((0, 7),), "", ("675",))]})
     standard = Settings(Kind.NORM, spans=Spans.NEAR)

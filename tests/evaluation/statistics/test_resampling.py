@@ -11,17 +11,21 @@ from evaluation import api
 from evaluation.scoring import Counts, summarise
 from evaluation.settings import Kind
 from evaluation.statistics import (
-    board_statistics,
     compare_counts,
     difference_interval,
     holm,
-    interval,
+    intervals,
     p_value,
+    p_values,
     why_no_interval,
 )
 from evaluation.statistics.metrics import metric_of
 
 METRICS = ["precision", "recall", "f1", "map"]
+
+
+def interval(counts, metric, **options):
+    return intervals([counts], metric, **options)[0]
 
 
 def simulated(random, sizes, recall):
@@ -112,30 +116,9 @@ def test_holm(raw, corrected):
 
 @pytest.mark.parametrize("metric", ["f1", "map"])
 def test_a_runs_interval_and_raw_p_value_ignore_the_rest_of_the_board(metric):
-    runs = dict(enumerate(runs_with(0.9, 0.8, 0.88, 0.6, 0.7)))
-    on_board = board_statistics(runs, metric, leader=0)[2]
-    assert on_board.interval == interval(runs[2], metric)
-    assert on_board.p_value == p_value(runs[0], runs[2], metric)
-
-
-def test_a_board_marks_the_rivals_that_cannot_be_told_from_the_leader():
-    runs = dict(zip(["leader", "close", "far", "baseline"], runs_with(0.9, 0.9, 0.6, 0.9), strict=True))
-    board = board_statistics(runs, "f1", leader="leader", rivals=["leader", "close", "far"])
-    assert [name for name in board if board[name].is_level_with_leader] == ["close"]
-    assert board["far"].corrected_p_value == 2 / 10_001
-    assert board["leader"].p_value is board["baseline"].p_value is None
-
-
-def test_a_bad_run_is_told_apart_however_long_the_board():
-    good, bad = runs_with(0.95, 0.3, documents=25)
-    board = board_statistics({"leader": good} | dict.fromkeys(range(520), bad), "recall", leader="leader")
-    assert not board[0].is_level_with_leader
-
-
-def test_boards_with_nothing_to_test():
-    (run,) = runs_with(0.8)
-    assert board_statistics({}, "f1", leader=None) == {}
-    assert board_statistics({"a": run}, "f1", leader="a") == {"a": (interval(run, "f1"), None, None)}
+    runs = runs_with(0.9, 0.8, 0.88, 0.6, 0.7)
+    assert intervals(runs, metric)[2] == interval(runs[2], metric)
+    assert p_values(runs[0], runs[1:], metric)[1] == p_value(runs[0], runs[2], metric)
 
 
 def test_metrics_that_counts_cannot_give_are_refused():

@@ -11,12 +11,18 @@ from challenges.models import Team
 from challenges.phases import release_gold
 from challenges.stored import texts_of
 from evaluation import api
-from leaderboard.analysis.boards import analyse_board
+from leaderboard.analysis.boards import TOP_TEAMS, BoardAnalysis, make_board_analysis, order_board_analysis
+from leaderboard.analysis.keeping import unpacked
 from submissions.models import Run
 from tests.fixtures.task import CASES, client_of, files_in, person, team_with, zipped
 
 LABEL = "MORFOLOGIA_NEOPLASIA"
 GOLD = {name: text.decode() for name, text in files_in(CASES / "gold").items() if name.endswith(".ann")}
+
+
+def analyse_board(phase, subtrack):
+    order = order_board_analysis(phase, subtrack, top=TOP_TEAMS)
+    return order and BoardAnalysis.from_json(unpacked(make_board_analysis(order.inputs)))
 
 
 def line(number, start, end, text, code):

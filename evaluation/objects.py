@@ -12,10 +12,10 @@ from .findings import Finding
 from .limits import Limits
 from .reading import Gold, Source
 from .reading.checks import Checks
+from .reading.gathering import Place, Problem, Report
 from .reading.names import document_name, tidy_path
 from .reading.offsets import check_offsets
 from .reading.parsed import Document, Parsed
-from .reading.report import Place, Problem, Report
 from .reading.wording import counted, listed, shorten, with_nearest
 from .settings import Kind, Settings
 
