@@ -129,9 +129,11 @@ def store_gold(*, split: Split, gold: NewGold, actor: User) -> GoldVersion:
     split = split.locked()
     if gold.texts_name != split.texts.name:
         raise NotAllowed(f"The texts of {split} changed while the gold was being read. Upload it again.")
+    is_whole = set(gold.annotations) >= set(split.challenge.subtracks.all())
     version = split.gold_versions.create(
         number=(split.gold_versions.aggregate(last=Max("number"))["last"] or 0) + 1,
         texts_name=gold.texts_name,
+        based_on=None if is_whole else split.gold.number if split.gold else 0,
         warnings=[warning.to_json() for warning in gold.warnings],
         created_by=actor,
     )

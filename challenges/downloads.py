@@ -12,6 +12,7 @@ from typing import IO
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Q
 from django.http import Http404
 
 from accounts.types import Viewer
@@ -58,13 +59,7 @@ def shelves_of(viewer: Viewer, challenge: Challenge) -> list[Shelf]:
     splits = {split.pk: split for split in challenge.splits.exclude(texts="")}
     scored = {phase.split_id for phase in phases}
     trained = {split.pk for phase in phases for split in phase.training.all()}
-    # A split that no phase uses yet may be the test set to come.
-    secret = [
-        split
-        for split in splits.values()
-        if not split.gold_released and (split.pk in scored or split.pk not in trained)
-    ]
-    stock = _Stock(secret, asked={phase.split_id for phase in opened})
+    stock = _Stock(_secret_splits(challenge), asked={phase.split_id for phase in opened})
 
     general = Shelf(None, [*map(_resource, challenge.resources.filter(phase=None))])
     if opened or organizes:
@@ -123,7 +118,7 @@ class _Stock:
                 shelf.downloads.append(_texts(split, left_out=frozenset()))
             shelf.notes.append(f"The gold of {split} isn't released.")
             return
-        left_out = self._also_secret(split)
+        left_out = _also_in(split, self.secret)
         shelf.downloads.append(_texts(split, frozenset() if split.pk in self.asked else left_out))
         parts = SubtrackGold.objects.filter(version=split.gold_id).select_related("subtrack")
         shelf.downloads += [_gold(split, part, left_out) for part in parts]
@@ -132,14 +127,26 @@ class _Stock:
                 f"Documents of {split} that are also in a set whose gold isn't released are left out."
             )
 
-    def _also_secret(self, split: Split) -> frozenset[str]:
-        """Its documents whose text is in a secret split, under any name.
 
-        Background texts count too: leaving out only the scored ones would tell which those are.
-        """
-        secret = {digest for other in self.secret for digest in _digests(other, other.texts.name).values()}
-        own = _digests(split, split.texts.name) if secret else {}
-        return frozenset(name for name, digest in own.items() if digest in secret)
+def shares_secret_texts(split: Split) -> bool:
+    """Whether showing all of its gold could give away that of a split which is still secret."""
+    return bool(_also_in(split, _secret_splits(split.challenge)))
+
+
+def _secret_splits(challenge: Challenge) -> list[Split]:
+    unreleased = challenge.splits.exclude(texts="").filter(gold_released=False)
+    # A split that no phase uses yet may be the test set to come.
+    return list(unreleased.filter(Q(phases__isnull=False) | Q(trained_phases=None)).distinct())
+
+
+def _also_in(split: Split, secret: list[Split]) -> frozenset[str]:
+    """Its documents whose text is in a secret split, under any name.
+
+    Background texts count too: leaving out only the scored ones would tell which those are.
+    """
+    digests = {digest for other in secret for digest in _digests(other, other.texts.name).values()}
+    own = _digests(split, split.texts.name) if digests else {}
+    return frozenset(name for name, digest in own.items() if digest in digests)
 
 
 @lru_cache(maxsize=32)

@@ -58,8 +58,12 @@ def release_gold(*, split: Split, actor: User) -> None:
 
 
 def _ensure_may_change(before: Phase, after: Phase, split: Split) -> None:
-    if before.split_id != after.split_id and (split.first_run_at or before.published_at):
+    if before.split_id != after.split_id and (split.first_run_at or before.publications.exists()):
         raise NotAllowed(f"{split} has runs or results, so {before} can't move to another split.")
+    if before.published_at and after.scores_shown != before.scores_shown:
+        raise NotAllowed(
+            f"The results of {before} are published, so everybody sees its scores. Add a new phase."
+        )
     reopens = before.has_closed and not after.has_closed
     if before.published_at and reopens:
         raise NotAllowed(

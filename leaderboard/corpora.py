@@ -11,9 +11,14 @@ from .summary import Column
 
 
 def phases_by_corpus(challenge: Challenge) -> dict[str, list[Phase]]:
-    """A corpus stands for the split of its latest phase that has opened, and has all the phases on that."""
+    """A corpus stands for the split of its latest phase that has opened, and has the phases on that.
+
+    Once one is published, only those count: a later phase's runs may have seen the gold.
+    """
     named = challenge.phases.exclude(split__corpus_name="").select_related("split")
     phases = [phase for phase in named if phase.has_opened]
+    published = {phase.split_id for phase in phases if phase.published_at}
+    phases = [phase for phase in phases if phase.published_at or phase.split_id not in published]
     splits = {phase.split.corpus_name: phase.split for phase in phases}
     return {
         corpus: [phase for phase in phases if phase.split == splits[corpus]]

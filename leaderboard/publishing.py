@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from django.db import transaction
+from django.db.models import Q
 from django.http import Http404
 from django.utils import timezone
 
@@ -12,6 +13,7 @@ from accounts.models import User
 from challenges.dates import zoned
 from challenges.errors import NotAllowed
 from challenges.models import GoldVersion, Phase, ScoresShown, Subtrack
+from challenges.phases import scores_shown_on
 from challenges.roles import act_as_organizer
 from evaluation.scoring import ALL
 from jobs.handlers import queue_job
@@ -40,7 +42,9 @@ def obstacles_to_publishing(phase: Phase) -> list[str]:
             obstacles.append(
                 f"{extension.team} has an extension until {zoned(extension.closes_at, challenge)}."
             )
-    if waiting := Run.objects.standing().filter(phase=phase, status__in=Run.PENDING).count():
+    pending = Run.objects.standing().filter(phase=phase, status__in=Run.PENDING)
+    # A baseline that awaits a gold wrongs no team.
+    if waiting := pending.exclude(Q(team=None) & ~Q(predictions="")).count():
         obstacles.append(
             f"{waiting} of the runs that came in time {'is' if waiting == 1 else 'are'} not scored yet."
         )
@@ -67,11 +71,8 @@ def publish_results(*, phase: Phase, note: str = "", actor: User) -> Publication
 def publish_gold(*, version: GoldVersion, note: str, actor: User) -> None:
     """Publish a previewed correction or rollback. Each public board is kept as it was and as it now is."""
     split = version.split.locked()
-    public = [
-        phase
-        for phase in split.phases.all()
-        if phase.published_at or phase.scores_shown == ScoresShown.AT_ONCE
-    ]
+    is_shown = scores_shown_on(split) == ScoresShown.AT_ONCE
+    public = [phase for phase in split.phases.all() if phase.published_at or is_shown]
     for phase in public:
         latest = phase.publications.first()
         if split.gold and (latest is None or latest.boards != _boards(phase)):

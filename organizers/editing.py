@@ -16,6 +16,7 @@ from challenges.models import Announcement, Challenge, Page, Phase, Resource, Sp
 from challenges.models.fields import shown_filename
 from challenges.phases import save_phase
 from challenges.roles import act_as_organizer
+from evaluation.vocabulary import label_key
 from submissions.baseline import queue_baseline
 
 from .importing import request_import
@@ -73,6 +74,8 @@ def save_subtrack(
         and before.golds.filter(version__publications__isnull=False).exists()
     ):
         raise NotAllowed(CITED)
+    if before and before.runs.exclude(team=None).exists():
+        _keep_renamed_label(before, subtrack)
     _save(subtrack, subtrack.challenge, actor)
     if codes:
         set_code_list(subtracks=[subtrack], file=codes, filename=codes.name or "codes", actor=actor)
@@ -117,6 +120,19 @@ def save_phase_and_baseline(
     learnt_from = before and (before.split_id, before.baseline_distance)
     if more or learnt_from != (phase.split_id, phase.baseline_distance):
         queue_baseline(phase)
+
+
+def _keep_renamed_label(before: Subtrack, after: Subtrack) -> None:
+    """A table without a label column was stored under the only label, so its old name must go on counting."""
+    if len(before.labels) == len(after.labels) == 1:
+        (old,), (new,) = before.labels, after.labels
+        if label_key(old) != label_key(new):
+            kept = {
+                alias: new if label == old else label
+                for alias, label in after.aliases.items()
+                if alias != new
+            }
+            after.aliases = {old: new} | kept
 
 
 def _save(

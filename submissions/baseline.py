@@ -11,6 +11,7 @@ from challenges.stored import annotations_of, texts_of, zip_of
 from evaluation.annotations import Annotations
 from evaluation.baseline import predict
 from evaluation.settings import Kind
+from evaluation.vocabulary import label_key
 from evaluation.writing import brat_text, ranked_table
 from jobs.claims import Claim
 from jobs.handlers import queue_job
@@ -78,7 +79,17 @@ def _teacher(subtrack: Subtrack, with_mentions: Sequence[Subtrack]) -> Subtrack 
     """Whose gold the lookup learns from. A table of codes has no strings, so Coding learns from Norm."""
     if subtrack in with_mentions:
         return subtrack
-    return next((other for other in with_mentions if other.kind == Kind.NORM), None)
+    labels = set(map(label_key, subtrack.labels))
+    fitting = {
+        other
+        for other in with_mentions
+        if other.kind == Kind.NORM
+        and (not labels or not other.labels or labels & set(map(label_key, other.labels)))
+    }
+    if len(fitting) > 1:
+        fitting = {other for other in fitting if other.code_list_id == subtrack.code_list_id}
+    # No row is better than one that was learnt from another entity type.
+    return fitting.pop() if len(fitting) == 1 else None
 
 
 def _as_file(predictions: Annotations, subtrack: Subtrack) -> ContentFile:

@@ -35,9 +35,11 @@ def entries_of(upload: Upload, phase: Phase, subtrack: Subtrack | None, name: st
 
 
 def read_entry(source: Source, phase: Phase, subtrack: Subtrack, path: str) -> CheckedRun:
+    # An edit to the subtrack counts only from the next gold version on, in reading as in scoring.
+    in_force = subtrack.golds.filter(version=phase.split.gold_id).values_list("scoring", flat=True).first()
     return read_run(
         source.under(path),
-        settings_from(subtrack.scoring),
+        settings_from(in_force or subtrack.scoring),
         texts_of(phase.split),
         subtrack=subtrack.slug,
         released=True,

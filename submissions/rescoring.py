@@ -59,6 +59,10 @@ def preview_gold(*, version: GoldVersion, actor: User) -> None:
         raise NotAllowed(f"The texts were replaced after {version} was made. Upload the gold again.")
     if version == split.gold:
         raise NotAllowed(f"The boards already show {version}.")
+    if split.gold and version.based_on is not None and version.based_on < split.gold.number < version.number:
+        raise NotAllowed(
+            f"{split.gold} was published after {version} was made, which would undo it. Upload it again."
+        )
     if split.gold:
         act_as_organizer(actor, split.challenge, f"Started a preview of {version} of {split}")
         split.candidate = version

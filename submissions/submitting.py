@@ -50,7 +50,7 @@ def submit_runs(
         entries = entries_of(upload, phase, subtrack, name)
         with transaction.atomic():
             split = phase.split.locked()
-            phase = _afresh(phase, split)
+            phase = _afresh(phase, split, entries)
             # The sender may have left, or the team gone, while the file was on its way.
             if (
                 not Team.objects.select_for_update(no_key=True).filter(pk=team.pk)
@@ -87,8 +87,25 @@ def submit_for_team(
         with transaction.atomic():
             act_as_organizer(actor, team.challenge, f"Uploaded {upload} for {team} to {phase}")
             split = phase.split.locked()
-            phase = _afresh(phase, split)
-            runs = [_new_run(team, phase, upload, entry, trained_on=trained_on) for entry in entries]
+            phase = _afresh(phase, split, entries)
+            # It stands for a replacement that the team is owed, so that the team can't send that too.
+            owed = {
+                entry.subtrack: iter(
+                    allowance_of(team, phase, entry.subtrack).replaceable(upload.received_at)
+                )
+                for entry in entries
+            }
+            runs = [
+                _new_run(
+                    team,
+                    phase,
+                    upload,
+                    entry,
+                    trained_on=trained_on,
+                    replaces=next(owed[entry.subtrack], None),
+                )
+                for entry in entries
+            ]
             return _take(runs, split, team)
 
 
@@ -144,11 +161,14 @@ def _ensure_member(actor: User, run: Run) -> None:
         raise PermissionDenied("Only the team's members may do this.")
 
 
-def _afresh(phase: Phase, split: Split) -> Phase:
+def _afresh(phase: Phase, split: Split, entries: Sequence[Entry]) -> Phase:
     """The phase as it stands under its split's lock."""
     fresh = split.phases.filter(pk=phase.pk).first()
     if fresh is None:
         raise NotAllowed(f"The organizers have just changed {phase}. Send the file again.")
+    for entry in entries:
+        if entry.subtrack not in fresh.offered_subtracks:
+            raise NotAllowed(f"{phase} no longer takes runs for {entry.subtrack}.")
     return fresh
 
 

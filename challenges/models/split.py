@@ -62,6 +62,10 @@ class GoldVersion(models.Model):
     texts_name = models.CharField(
         max_length=100, help_text="The stored texts that its offsets were checked on."
     )
+    based_on = models.PositiveIntegerField(
+        null=True,
+        help_text="The number of the version that its other subtracks are from; 0 if there was none.",
+    )
     warnings = models.JSONField(default=list)
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -3,6 +3,7 @@
 from django.core.exceptions import PermissionDenied
 
 from accounts.types import Viewer
+from challenges.downloads import shares_secret_texts
 from challenges.errors import NotAllowed
 from challenges.models import Phase
 from challenges.roles import ensure_may_get_texts
@@ -14,6 +15,10 @@ def ensure_may_see_errors(seen: SeenRun) -> None:
         raise PermissionDenied("A run's errors reveal the gold. They open when the organizers release it.")
     if not seen.may_download:
         raise PermissionDenied("Only a run's team and the organizers may see its errors.")
+    if not seen.sight.is_organizer and shares_secret_texts(seen.run.phase.split):
+        raise PermissionDenied(
+            "Some of these texts are also in a set whose gold isn't released. A run's errors open when it is."
+        )
 
 
 def may_get_texts(viewer: Viewer, phase: Phase) -> bool:
