@@ -27,5 +27,6 @@ def create_token(*, user: User, name: str) -> str:
 
 def revoke_token(*, user: User, digest: str) -> bool:
     """Whether the person had that token."""
-    deleted, _ = tokens_of(user).filter(digest=digest).delete()
-    return bool(deleted)
+    if token := tokens_of(user).filter(digest=digest).first():
+        token.delete()
+    return token is not None

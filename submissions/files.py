@@ -33,9 +33,10 @@ def verified(name: str, sha256: str) -> Iterator[File]:
         file = _Stored(opened, name)
         if digest_of_file(file) != sha256:
             raise StorageFault(f"{name} no longer has the SHA-256 of its receipt. Restore it from a backup.")
+        size = file.tell()
         file.seek(0)
         # A zip of thousands of small files takes three reads and a seek for each.
-        yield File(BytesIO(file.read()), name) if opened.size <= HELD_BYTES else file
+        yield File(BytesIO(file.read()), name) if size <= HELD_BYTES else file
 
 
 def digest_of_file(file: File) -> str:
