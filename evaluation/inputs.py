@@ -56,7 +56,7 @@ def load_codes(codes: Codes | None) -> frozenset[str] | None:
         return None
     if isinstance(codes, str | PathLike):
         with open_source(existing_path(codes, "code list")) as source:
-            return frozenset(read_codes(source))
+            return frozenset(read_codes(source, names=False))
     return frozenset(map(code_key, strings(codes, "codes")))
 
 

@@ -16,20 +16,26 @@ _CODE_COLUMNS = (*Column.CODE.value, "conceptid", "taxid", "id")
 _NAME_COLUMNS = ("name", "term", "description", "label", "nombre", "término", "descripción", "descriptor")
 _FIRST_SEPARATOR = re.compile(r'\s*+(?:"[^"]*+"|[^\t;, ]*+) *?([\t;,]| (?=[^\t;, ]))')
 _NEEDS_CARE = re.compile(r'[\s;,"+|\ufeff]').search
+_COMMENT = re.compile(r"\n#.*")
+_AFTER_FIRST_CELL = re.compile(r"\t.*")
+_ROW_OF_CELLS = re.compile(r"\n([^\t\n]*+\t.*)")
+_INDENTED_ROW = re.compile(r"\n(\t.*)")
 
 
-def read_codes(source: Source) -> dict[str, str]:
-    """Each code as `code_key` gives it, with its name or ""."""
+def read_codes(source: Source, *, names: bool = True) -> dict[str, str]:
+    """Each code as `code_key` gives it, with its name or "". Without `names`, any name may be left out."""
     entry = only_file(source, "code list")
     lines = list(read_lines(entry, source.limits))
     start, separator, at_code, at_name = _header(lines)
     codes: dict[str, str] = {}
-    rows = [row for row in lines[start:] if not row.startswith("#")]
-    firsts = [row.partition("\t")[0] for row in rows]
-    if separator in (None, "\t") and at_code == 0 and not _NEEDS_CARE("".join(firsts)):
+    text = _COMMENT.sub("", "\n".join(["", *lines[start:]]))
+    firsts = _AFTER_FIRST_CELL.sub("", text)
+    if separator in (None, "\t") and at_code == 0 and not _NEEDS_CARE(firsts.replace("\n", "")):
         # The usual list, of tens of thousands of plain rows, is read whenever a run is scored.
-        codes = dict.fromkeys("\n".join(firsts).upper().split("\n"), "")
-        rows = [row for row in rows if "\t" in row]
+        codes = dict.fromkeys(firsts.upper().split("\n"), "")
+        rows = (_ROW_OF_CELLS if names else _INDENTED_ROW).findall(text)
+    else:
+        rows = text.split("\n")
     for row in rows:
         cells = split_cells(row.lstrip("\ufeff"), separator or _separator_of(row))
         if separator is None:

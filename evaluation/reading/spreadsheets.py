@@ -5,13 +5,15 @@ import re
 from .gathering import Problem
 
 _MONTH = r"(?:jan|ene|feb|mar|apr|abr|may|jun|jul|aug|ago|sept?|oct|nov|dec|dic)\.?"
+_TIME = r"(?:[ T][0-9:]{4,8})?"
 REWRITTEN = re.compile(
     rf"""^(?:
-        {_MONTH}[-/ ][0-9]{{2,4}}                            # 8140/3 is March 8140: mar-40
-      | [0-9]{{1,2}}[-/ ]{_MONTH}(?:[-/ ][0-9]{{2,4}})?
-      | (?:[0-9]{{1,2}}(?:/[0-9]{{1,2}}/(?:[0-9]{{2}}){{1,2}}|[-.][0-9]{{1,2}}[-.][0-9]{{4}})
-          | [0-9]{{4}}[-/][01][0-9][-/][0-3][0-9])(?:[ T][0-9:]{{4,8}})?
-      | [0-9][.,][0-9]++E\+[0-9]{{2}}                        # a long SNOMED code, rounded
+        (?![0-9]{{3}})(?:                                      # passes over most real codes at once
+            {_MONTH}[-/ ][0-9]{{2,4}}                          # 8140/3 is March 8140: mar-40
+          | [0-9]{{1,2}}[-/ ]{_MONTH}(?:[-/ ][0-9]{{2,4}})?
+          | [0-9]{{1,2}}(?:/[0-9]{{1,2}}/(?:[0-9]{{2}}){{1,2}}|[-.][0-9]{{1,2}}[-.][0-9]{{4}}){_TIME}
+          | [0-9][.,][0-9]++E\+[0-9]{{2}})                     # a long SNOMED code, rounded
+      | [0-9]{{4}}[-/][01][0-9][-/][0-3][0-9]{_TIME}
     )$""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )

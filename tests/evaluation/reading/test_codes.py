@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evaluation.reading import read_codes
 from tests.evaluation.reading.samples import error_of, upload
@@ -49,3 +51,11 @@ def test_unusable_list_is_refused(content, kind):
 def test_comments_are_no_codes():
     with upload("# Exported on Monday\n8000/1\n8140/3\n") as source:
         assert list(read_codes(source)) == ["8000/1", "8140/3"]
+
+
+@given(st.lists(st.sampled_from(["8000/1", "9687/3/h", "\t8140/3", "#8000/6"]), min_size=1), st.data())
+def test_the_codes_are_the_same_without_their_names(firsts, data):
+    rows = [first + data.draw(st.sampled_from(["", "\t", "\tUn nombre, largo\tOtro"])) for first in firsts]
+    expected = {first.strip().upper() for first in firsts if first[0] != "#"} | {"8010/3"}
+    with upload("\n".join(["8010/3", *rows])) as source:
+        assert set(read_codes(source)) == set(read_codes(source, names=False)) == expected
