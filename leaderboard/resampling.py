@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from challenges.models import Phase, Subtrack
@@ -31,9 +32,18 @@ def queue_statistics(*, phase: Phase, subtrack: Subtrack, **_: Any) -> None:
 
 def ensure_statistics_are_coming(phase: Phase, subtrack: Subtrack) -> None:
     """For what changes a board without changing a result: another primary metric, a team made unofficial."""
-    arguments = {"phase_id": phase.pk, "subtrack_id": subtrack.pk}
-    if not Job.objects.filter(state=Job.State.QUEUED, name="board_statistics", arguments=arguments).exists():
+    if not _jobs_of(phase, subtrack).filter(state=Job.State.QUEUED).exists():
         queue_statistics(phase=phase, subtrack=subtrack)
+
+
+def statistics_have_failed(phase: Phase, subtrack: Subtrack) -> bool:
+    latest = _jobs_of(phase, subtrack).order_by("created_at").last()
+    return latest is not None and latest.state == Job.State.FAILED
+
+
+def _jobs_of(phase: Phase, subtrack: Subtrack) -> QuerySet[Job]:
+    arguments = {"phase_id": phase.pk, "subtrack_id": subtrack.pk}
+    return Job.objects.filter(name="board_statistics", arguments=arguments)
 
 
 def update_statistics(claim: Claim, *, phase_id: int, subtrack_id: int) -> None:

@@ -38,6 +38,7 @@ def intervals(figure: Figure, style: Style, *, metric: str, rows: Sequence[Mappi
             low, point, high = ([row[key] for row in chosen.values()] for key in ("low", "figure", "high"))
             axes.hlines(list(chosen), low, high, color=colour, linewidth=1.4, capstyle="round")
             axes.plot(point, list(chosen), marker, color=colour, mfc=fill, markersize=4, label=legend)
+    _mark_only_scores(axes)
     figures = axes.secondary_yaxis("right")
     figures.spines["right"].set_visible(False)
     figures.set_yticks(range(len(rows)), [format_figure(row["figure"]) for row in rows])
@@ -61,6 +62,7 @@ def dots(
     for (name, figures), (marker, size, colour, fill) in zip(series, looks, strict=False):
         (line,) = axes.plot(figures, range(len(labels)), marker, markersize=size, color=colour, mfc=fill)
         line.set(label=name, zorder=10 - size)  # The smaller lies on top.
+    _mark_only_scores(axes)
     figure.legend(loc="outside upper right", ncols=len(series), handletextpad=0.1)
 
 
@@ -98,6 +100,12 @@ def _rows(figure: Figure, style: Style, labels: Sequence[str], measure: str, *, 
     axes.grid(axis="x")
     axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     return axes
+
+
+def _mark_only_scores(axes: Axes) -> None:
+    """The margin around a 0 or a 1 gets no tick."""
+    low, high = axes.get_xlim()
+    axes.set_xticks([tick for tick in axes.get_xticks() if max(low, 0) <= round(tick, 9) <= min(high, 1)])
 
 
 PLOTS: Mapping[str, Callable[..., None]] = {

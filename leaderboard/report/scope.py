@@ -21,6 +21,7 @@ from ..boards import Board, board_for
 from ..corpora import phases_by_corpus
 from ..live import live_standings
 from ..ranking import Row
+from ..resampling import ensure_statistics_are_coming, statistics_have_failed
 from ..significance import lacks_statistics
 from ..standings import Standings
 from .figures import Figure
@@ -38,10 +39,12 @@ class Work:
     done: int = 0
     waiting: int = 0
     failed: int = 0
+    later: int = 0
+    """Parts that can be asked for only when a waiting or failed one is done."""
 
     @property
     def total(self) -> int:
-        return self.done + self.waiting + self.failed
+        return self.done + self.waiting + self.failed + self.later
 
     @property
     def is_complete(self) -> bool:
@@ -53,6 +56,13 @@ class Work:
         self.failed += kept.has_failed
         self.waiting += kept.result is None and not kept.has_failed
         return kept.result
+
+    def await_statistics(self, phase: Phase, subtrack: Subtrack) -> None:
+        if self.retry:
+            ensure_statistics_are_coming(phase, subtrack)
+        has_failed = statistics_have_failed(phase, subtrack)
+        self.failed += has_failed
+        self.waiting += not has_failed
 
 
 class Study(NamedTuple):

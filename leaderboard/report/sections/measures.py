@@ -24,7 +24,7 @@ def measures(scope: Scope) -> Iterator[Item]:
         yield _lenient(scope, studied)
     for contest in contests:
         if contest.studies is None:
-            scope.work.waiting += 1
+            scope.work.later += 1
         elif contest.studies:
             yield from _lenient_figure(scope, contest, contest.studies[:MOST_ROWS])
 

@@ -21,7 +21,7 @@ Sets = list[tuple[list[bool], int]]
 
 def overlap(scope: Scope) -> Iterator[Item]:
     if unfinished := [contest for contest in scope.contests if contest.studies is None]:
-        scope.work.waiting += len(unfinished)
+        scope.work.later += len(unfinished)
         return
     compared = {}
     for contest in scope.contests:

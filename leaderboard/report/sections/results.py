@@ -62,7 +62,7 @@ def _best_runs(contests: Sequence[Contest]) -> Table:
 
 def _intervals(scope: Scope, contest: Contest) -> Iterator[Figure]:
     if contest.awaits_statistics:
-        scope.work.waiting += 1
+        scope.work.await_statistics(contest.phase, contest.subtrack)
         return
     metric = contest.subtrack.primary_metric
     rows = [

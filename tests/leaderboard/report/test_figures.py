@@ -2,6 +2,8 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+import pytest
+
 from leaderboard.report.drawing import draw
 from tests.fixtures.reports import NAMES
 
@@ -30,3 +32,13 @@ def test_the_server_starts_without_pandas_and_matplotlib_and_draws_without_pyplo
     )
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert printed.stdout.split() == ["set()", "False"]
+
+
+@pytest.mark.parametrize("score", [0.0, 1.0])
+def test_an_axis_of_scores_has_no_tick_beyond_them(score):
+    data = {"metric": "F1", "labels": ["Roble"], "series": [["exact", [score]], ["near", [score]]]}
+    svg = ElementTree.fromstring(draw("dots", data, "svg"))
+    texts = {element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")}
+    ticks = [float(text.replace("\u2212", "-")) for text in texts - {"F1", "Roble", "exact", "near"}]
+    assert score in ticks
+    assert all(0 <= tick <= 1 for tick in ticks)

@@ -4,6 +4,7 @@ import pytest
 
 from challenges.models import Challenge, Split, Team
 from jobs.models import Job
+from leaderboard.models import BoardStatistics
 from submissions.models import Run
 from tests.fixtures.reports import columns_in, compiled, files_of, finished
 from tests.fixtures.task import client_of, perfect, work
@@ -142,6 +143,21 @@ def test_a_failed_part_is_reported_and_can_be_tried_again(task, undrawn):
     assert client.get("/challenges/task/report.zip").status_code == 302
     client.post(REPORT)
     assert "corpus" in names_in(files_of(None))
+
+
+@pytest.mark.parametrize(("job", "part"), [("study_run", "overlap"), ("board_statistics", "intervals-ner")])
+def test_nothing_waits_for_a_part_that_failed(played, undrawn, job, part):
+    BoardStatistics.objects.all().delete()
+    client = client_of(played.organizer)
+    client.get(REPORT)
+    assert Job.objects.filter(name=job, state=Job.State.QUEUED).update(state=Job.State.FAILED)
+    for _ in range(3):
+        work()
+        page = client.get(REPORT).text
+    assert "could not be worked out" in page
+    assert "<progress" not in page
+    client.post(REPORT)
+    assert part in names_in(files_of(played.organizer))
 
 
 def test_each_phase_has_its_own_report(played, undrawn):
