@@ -11,6 +11,7 @@ import click
 import requests
 
 from ..findings import Finding, Refused
+from ..limits import MIB
 from .output import REFUSED, printable
 
 Json = dict[str, Any]
@@ -57,9 +58,12 @@ class Client:
                 raise
             if arrived := self._arrived(content, fields, earlier):
                 return arrived
+            # A server that refuses by the declared length hangs up, and its reply may be lost with that.
+            hint = f" It may also be that {len(content) / MIB:,.0f} MiB is over the limit on the Submit tab."
             raise Stop(
                 f"{stop.message} The upload may have arrived all the same, so it wasn't sent again. "
-                f"Look at {self.server}/challenges/{self.challenge}/runs/ before you send it.",
+                f"Look at {self.server}/challenges/{self.challenge}/runs/ before you send it."
+                + (hint if stop.status is None and len(content) > MIB else ""),
                 NO_OUTCOME,
             ) from stop
         return list(reply.get("results", [reply]))

@@ -233,6 +233,13 @@ def test_a_file_is_sent_once_whatever_becomes_of_it(
     assert says in outcome.output
 
 
+def test_a_large_upload_that_is_cut_off_points_to_the_limit(submit, demo_server, tmp_path):
+    (tmp_path / "run.tsv").write_bytes(b"caso1\t8000/6\n".ljust(3 * 2**20, b"\n"))
+    with gateway(demo_server, lambda method, path: "cut" if method == "POST" else None) as (url, _):
+        outcome = submit(tmp_path / "run.tsv", "-s", "coding", "--server", url)
+    assert "3 MiB is over the limit" in outcome.output
+
+
 def test_waiting_outlasts_an_outage(submit, demo_server):
     outage = iter(["cut", 503])
     with gateway(demo_server, lambda _, path: next(outage, None) if "/v1/runs/" in path else None) as (
