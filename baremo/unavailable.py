@@ -3,7 +3,6 @@
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
-from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
@@ -71,8 +70,7 @@ def _reply(request: HttpRequest, notice: Notice) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=notice.status, headers=headers)
     if request.headers.get("X-Requested-With") == "XMLHttpRequest":
-        # The upload form shows the errors of a 4xx only, since a 5xx may be a proxy's.
-        return JsonResponse({"errors": [message]}, status=HTTPStatus.FAILED_DEPENDENCY, headers=headers)
+        return JsonResponse({"errors": [message]}, status=notice.status, headers=headers)
     # Without the request, the page asks the database for nothing.
     page = render_to_string(
         "unavailable.html", {"notice": notice, "no_cost": request.method == "POST" and NO_COST}

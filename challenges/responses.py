@@ -1,8 +1,9 @@
 """What the pages' views share."""
 
+import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import IO, Any
 
 from django.contrib import messages
 from django.core.files.storage import default_storage
@@ -10,10 +11,21 @@ from django.db.models.fields.files import FieldFile
 from django.forms import BaseForm
 from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.utils.cache import add_never_cache_headers
 
 from evaluation.findings import Refused
 
 from .errors import NotAllowed
+
+CONTENT_TYPES = {
+    "html": "text/html; charset=utf-8",
+    "csv": "text/csv; charset=utf-8",
+    "md": "text/markdown; charset=utf-8",
+    "tex": "application/x-tex",
+    "svg": "image/svg+xml",
+    "pdf": "application/pdf",
+    "zip": "application/zip",
+}
 
 
 @contextmanager
@@ -52,10 +64,18 @@ def upload_page(request: HttpRequest, template: str, form: BaseForm, context: di
 
 
 def download(file: FieldFile, filename: str) -> FileResponse:
-    stored = default_storage.open(str(file))
-    return FileResponse(
-        stored, as_attachment=True, filename=filename, content_type="application/octet-stream"
-    )
+    return attachment(default_storage.open(str(file)), filename)
+
+
+def attachment(content: bytes | IO[bytes], filename: str) -> FileResponse:
+    """Bytes are a file that we made. A stream may be what somebody uploaded, and so gets no type."""
+    stream, content_type = content, "application/octet-stream"
+    if isinstance(content, bytes):
+        stream, content_type = io.BytesIO(content), CONTENT_TYPES[filename.rpartition(".")[2]]
+    reply = FileResponse(stream, as_attachment=True, filename=filename, content_type=content_type)
+    # What it holds depends on who asks, and when.
+    add_never_cache_headers(reply)
+    return reply
 
 
 def _by_script(request: HttpRequest) -> bool:

@@ -75,7 +75,7 @@ def _manifest(runs: Sequence[Run], members: Mapping[Upload, str]) -> bytes:
     rows = (
         (
             *(run.id, run.phase.slug, run.team, run.subtrack.slug, run.name, run.status),
-            _yes_or_no(run.is_unofficial or (run.team and run.team.is_unofficial)),
+            _yes_or_no(run.counts_as_unofficial),
             *(_yes_or_no(run.withdrawn_at), run.disqualification, run.upload.received_at.isoformat()),
             *(members[run.upload], run.path, run.upload.sha256, run.description, ", ".join(run.method_tags)),
         )

@@ -100,6 +100,10 @@ class Run(models.Model):
         return reverse("run", args=[self.id])
 
     @property
+    def counts_as_unofficial(self) -> bool:
+        return self.is_unofficial or bool(self.team and self.team.is_unofficial)
+
+    @property
     def is_busy(self) -> bool:
         """A worker will soon change its status."""
         return self.status in self.PENDING and not self.awaits_gold

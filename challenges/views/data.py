@@ -15,6 +15,7 @@ from accounts.types import Viewer
 
 from ..downloads import Shelf, ensure_may_download, shelves_of, take_download
 from ..errors import NotAllowed
+from ..responses import attachment
 from ..roles import find_challenge
 
 
@@ -65,6 +66,4 @@ def _for_a_script(request: Request, challenge: str, key: str) -> HttpResponseBas
 
 def _file(viewer: Viewer, challenge: str, key: str) -> FileResponse:
     found = take_download(viewer, find_challenge(viewer, challenge), key)
-    return FileResponse(
-        found.open(), as_attachment=True, filename=found.filename, content_type="application/octet-stream"
-    )
+    return attachment(found.open(), found.filename)

@@ -3,8 +3,6 @@
 Each view imports what builds its tables when it is first called. That keeps pandas from every other page.
 """
 
-import io
-
 from csp.decorators import csp_replace
 from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
@@ -16,6 +14,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from challenges.models import Challenge, Phase
+from challenges.responses import attachment
 from challenges.roles import find_challenge, find_phase
 from evaluation.scoring import ALL
 from submissions.visibility import sight_of
@@ -30,15 +29,6 @@ from .scope import Scope, Work, default_phase
 
 TABLE_FORMATS = {"html": "HTML", "csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
 FIGURE_FORMATS = {"svg": "SVG", "pdf": "PDF"}
-CONTENT_TYPES = {
-    "html": "text/html; charset=utf-8",
-    "csv": "text/csv; charset=utf-8",
-    "md": "text/markdown; charset=utf-8",
-    "tex": "application/x-tex",
-    "svg": "image/svg+xml",
-    "pdf": "application/pdf",
-    "zip": "application/zip",
-}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -82,7 +72,7 @@ def report_file(
 
     scope = _scope(request, find_challenge(request.user, challenge))
     if content := find_file(scope, section, name, extension):
-        return _attachment(content, f"{name}.{extension}")
+        return attachment(content, f"{name}.{extension}")
     if scope.work.is_complete:
         raise Http404("The report has no such file.")
     return _to_report(scope)
@@ -97,7 +87,7 @@ def report_archive(request: HttpRequest, challenge: str) -> HttpResponseBase:
     if not sections or not scope.work.is_complete:
         return _to_report(scope)
     name = "-".join([challenge, *([scope.phase.slug] if scope.phase else []), "report.zip"])
-    return _attachment(archive_of(scope, sections), name)
+    return attachment(archive_of(scope, sections), name)
 
 
 @require_safe
@@ -132,7 +122,7 @@ def summary_file(request: HttpRequest, challenge: str, extension: str) -> FileRe
         raise PermissionDenied(_BLIND)
     kind = request.GET.get("kind", "")
     table = next(summary_tables(found, request.user, kind if kind in kinds else kinds[0]))
-    return _attachment(WRITERS[extension](table), f"{challenge}-{table.name}.{extension}")
+    return attachment(WRITERS[extension](table), f"{challenge}-{table.name}.{extension}")
 
 
 _BLIND = "A board can be downloaded once its results are published."
@@ -154,7 +144,7 @@ def _board_file(
     table = board_table(
         f"{phase.challenge.slug}-{phase.slug}-{name}", title, board, corpus=phase.split.corpus_name
     )
-    return _attachment(WRITERS[extension](table), f"{table.name}.{extension}")
+    return attachment(WRITERS[extension](table), f"{table.name}.{extension}")
 
 
 def _scope(request: HttpRequest, challenge: Challenge) -> Scope:
@@ -172,13 +162,3 @@ def _query(scope: Scope) -> str:
 
 def _to_report(scope: Scope) -> HttpResponse:
     return redirect(reverse("report", args=[scope.challenge.slug]) + _query(scope))
-
-
-def _attachment(content: bytes, filename: str) -> FileResponse:
-    content_type = CONTENT_TYPES[filename.rpartition(".")[2]]
-    reply = FileResponse(
-        io.BytesIO(content), as_attachment=True, filename=filename, content_type=content_type
-    )
-    # What it holds depends on who asks, and when.
-    add_never_cache_headers(reply)
-    return reply

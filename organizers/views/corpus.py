@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from django.conf import settings
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
@@ -12,7 +12,7 @@ from accounts.types import UserRequest
 from challenges.corpus import has_new_settings
 from challenges.models import Challenge, ScoresShown
 from challenges.phases import release_gold, scores_shown_on
-from challenges.responses import after_upload, errors_on, reporting, upload_page
+from challenges.responses import after_upload, attachment, errors_on, reporting, upload_page
 
 from ..access import organizer_view
 from ..checklist import giveaway_of
@@ -22,7 +22,7 @@ from ..exports import export_names
 from ..forms.corpus import FileForm, ImportForm
 from ..importing import add_corpus_file, request_import
 from ..models import CorpusImport
-from .pages import attachment, manage_page, sent, shows_form
+from .pages import manage_page, sent, shows_form
 
 LATEST_IMPORTS = 5
 
@@ -103,7 +103,7 @@ def use_opaque_names(request: UserRequest, challenge: Challenge, pk: int) -> Htt
 
 @organizer_view
 @require_POST
-def names(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+def names(request: UserRequest, challenge: Challenge, pk: int) -> FileResponse:
     found = get_object_or_404(challenge.splits, pk=pk)
     return attachment(
         export_names(split=found, actor=request.user), f"{challenge.slug}-{found.slug}-names.csv"

@@ -30,8 +30,3 @@ def manage_page(
 
 def page_of(request: HttpRequest, rows: Any) -> Page:
     return Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
-
-
-def attachment(content: bytes, filename: str) -> HttpResponse:
-    headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
-    return HttpResponse(content, content_type="text/csv; charset=utf-8", headers=headers)

@@ -3,14 +3,14 @@
 from django.conf import settings
 from django.contrib import messages
 from django.db.models import Count
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.types import UserRequest
 from challenges.models import Challenge, Extension
-from challenges.responses import after_upload, errors_on, reporting, upload_page
+from challenges.responses import after_upload, attachment, errors_on, reporting, upload_page
 from submissions.forms import UploadForm
 from submissions.models import Run
 from submissions.quota import allowance_of
@@ -20,7 +20,7 @@ from ..access import organizer_view
 from ..exports import export_registrations
 from ..forms.people import ExtensionForm
 from ..people import grant_extension, revoke_extension, set_approval, terms_of
-from .pages import attachment, manage_page, page_of, sent, shows_form
+from .pages import manage_page, page_of, sent, shows_form
 
 
 @organizer_view
@@ -37,7 +37,7 @@ def teams(request: UserRequest, challenge: Challenge) -> HttpResponse:
 
 @organizer_view
 @require_POST
-def registrations(request: UserRequest, challenge: Challenge) -> HttpResponse:
+def registrations(request: UserRequest, challenge: Challenge) -> FileResponse:
     return attachment(
         export_registrations(challenge=challenge, actor=request.user), f"{challenge.slug}-registrations.csv"
     )

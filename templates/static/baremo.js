@@ -73,7 +73,8 @@
         location.assign(response.location);
         return;
       }
-      const refused = status >= 400 && status < 500 && Array.isArray(response?.errors) && response.errors.length;
+      // A proxy's error page, or a cut connection, has no such list.
+      const refused = Array.isArray(response?.errors) && response.errors.length;
       setSending(form, false);
       say(form, refused ? response.errors.join("\n") : UNSURE, "error");
     });

@@ -164,7 +164,7 @@ def test_telling_names_are_noted_and_opaque_ones_keep_the_gold(draft, split):
     split.refresh_from_db()
     assert "background away" not in draft.get("manage").text
     names = {
-        row["original"]: row["released"] for row in rows_of(draft.post("export-names", split.pk).content)
+        row["original"]: row["released"] for row in rows_of(draft.post("export-names", split.pk).getvalue())
     }
     assert (len(names), names["caso7"][:4], texts_of(split)[names["caso7"]]) == (50, "doc-", "Un tumor 7.")
     assert gold_of(split)["norm"].mentions[names["caso7"]][0].codes == ("7",)

@@ -88,5 +88,5 @@ def test_lists_hold_nothing_of_another_challenge(task, elsewhere):
     assert "Roble" not in elsewhere.client.get(elsewhere.url("manage-runs"), {"team": task.team.pk}).text
     assert (
         b"Roble"
-        not in elsewhere.post("export-registrations").content + elsewhere.post("export-runs").getvalue()
+        not in elsewhere.post("export-registrations").getvalue() + elsewhere.post("export-runs").getvalue()
     )

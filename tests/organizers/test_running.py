@@ -185,7 +185,7 @@ def test_registrations_are_exported_with_formulas_as_text(task, desk):
     Challenge.objects.update(questions=["+GPU?"])
     Team.objects.filter(name="Sauce").update(name="=SUM(A1)", country="España", answers={"+GPU?": "@one"})
     team_with(task.challenge, "Vacío")
-    rows = rows_of(desk.post("export-registrations").content)
+    rows = rows_of(desk.post("export-registrations").getvalue())
     assert [(row["team"], row["country"], row["'+GPU?"], row["email"]) for row in rows] == [
         ("'=SUM(A1)", "España", "'@one", "rival@example.org"),
         ("Roble", "", "", "member@example.org"),

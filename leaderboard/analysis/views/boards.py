@@ -1,18 +1,18 @@
 """The organizers' pages on a whole board: hard mentions, likely gold errors and the silver standard."""
 
-import io
 from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.http import FileResponse, HttpRequest
+from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_http_methods
 
 from challenges.models import Phase, Subtrack
+from challenges.responses import attachment
 from challenges.roles import find_phase
 from submissions.visibility import sight_of
 
@@ -41,7 +41,7 @@ def board_analysis(request: HttpRequest, challenge: str, phase: str, subtrack: s
             rows = analysis.suspects if suspects else analysis.hard
             if "download" in request.GET:
                 name = "likely-gold-errors" if suspects else "hard-mentions"
-                return _download(_csv(rows, suspects), f"{challenge}-{phase}-{subtrack}-{name}.csv")
+                return attachment(_csv(rows, suspects), f"{challenge}-{phase}-{subtrack}-{name}.csv")
             listed = Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
             named = [(row, [(code, analysis.code_names.get(code)) for code in row.codes]) for row in listed]
             context |= {"analysis": analysis, "suspects": suspects, "page": listed, "rows": named}
@@ -60,7 +60,7 @@ def silver(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> H
             request, order_silver(found, gold, runs, threshold=context["chosen"])
         )
         if kept.result and "download" in request.GET:
-            return _download(kept.result, f"{challenge}-{phase}-{subtrack}-silver-{context['chosen']}.zip")
+            return attachment(kept.result, f"{challenge}-{phase}-{subtrack}-silver-{context['chosen']}.zip")
         if kept.result:
             context["facts"] = facts = facts_in(kept.result)
             context["voters"] = zip(runs, facts["voters"], strict=True)
@@ -94,7 +94,3 @@ def _csv(rows: Sequence[Excerpt], suspects: bool) -> bytes:
         for row in rows
     ]
     return spreadsheet(line if suspects else line[:-2] for line in [header, *cells])
-
-
-def _download(content: bytes, filename: str) -> FileResponse:
-    return FileResponse(io.BytesIO(content), as_attachment=True, filename=filename)
