@@ -58,14 +58,24 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex((HOST, port)) == 0
 
 
+def _stop(*_: object) -> NoReturn:
+    """A closing terminal hangs up twice, and the second must not cut the stop short."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 class Processes:
-    """Children that stop with this process, on Ctrl-C or SIGTERM."""
+    """Children that stop with this process, on Ctrl-C, on SIGTERM and when its terminal closes."""
 
     def __init__(self) -> None:
         self._children: list[subprocess.Popen[bytes]] = []
 
     def __enter__(self) -> Self:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        signal.signal(signal.SIGTERM, _stop)
+        # Under nohup, it stays ignored.
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+            signal.signal(signal.SIGHUP, _stop)
         return self
 
     def start(self, command: Sequence[str]) -> None:

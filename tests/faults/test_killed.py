@@ -3,6 +3,8 @@
 import os
 import signal
 
+import pytest
+
 from jobs.claims import MAX_ATTEMPTS
 from tests.fixtures.servers import eventually
 
@@ -82,6 +84,23 @@ def test_serve_starts_its_killed_worker_again(embedded):
             os.kill(worker, signal.SIGKILL)
             site.assert_scored_once(run)
             assert [has_ended(pid) for pid in pool] == [True, True]
+    finally:
+        site.serve.kill()
+
+
+@pytest.mark.parametrize("signal_number", [signal.SIGHUP, signal.SIGTERM])
+def test_serve_leaves_no_process_when_its_terminal_or_session_ends(embedded, signal_number):
+    """Both signal the whole group. Gunicorn takes a hang-up as a wish to reload, and would keep the port."""
+    site = embedded
+    site.kill()
+    site.serve.start()
+    try:
+        eventually(site.is_up)
+        children = children_of(site.serve.pid)
+        os.killpg(site.serve.pid, signal_number)
+        assert site.serve.child.wait(timeout=90) == 0
+        assert [has_ended(pid) for pid in children] == [True, True]
+        eventually(lambda: not site.is_up())
     finally:
         site.serve.kill()
 
