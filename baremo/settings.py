@@ -165,6 +165,8 @@ ACCOUNT_REAUTHENTICATION_REQUIRED = True
 ACCOUNT_REAUTHENTICATION_METHODS = {"password"}
 ACCOUNT_EMAIL_NOTIFICATIONS = True
 KNOX_TOKEN_MODEL = "accounts.Token"
+# knox's migrations make its own table even when its model is swapped for ours.
+MIGRATION_MODULES = {"knox": None}
 FORM_RENDERER = "baremo.form_renderer.FormRenderer"
 
 # Mail
