@@ -59,6 +59,17 @@ class Site(Server):
             self.worker.kill()
             self.worker = usual
 
+    @contextmanager
+    def under_serve(self):
+        """`baremo serve` in place of the web server and the worker."""
+        self.kill()
+        self.sql("DELETE FROM jobs_worker")
+        self.serve.start()
+        try:
+            yield
+        finally:
+            self.serve.kill()
+
     # What it says
 
     def health(self):

@@ -71,10 +71,7 @@ def test_everything_killed_and_started_again(site):
 
 def test_serve_starts_its_killed_worker_again(embedded):
     site = embedded
-    site.kill()
-    site.sql("DELETE FROM jobs_worker")
-    site.serve.start()
-    try:
+    with site.under_serve():
         ((worker,),) = eventually(lambda: site.sql("SELECT pid FROM jobs_worker"))
         assert worker in children_of(site.serve.pid)
         eventually(lambda: "Baremo is at" in site.log.read_text())
@@ -84,25 +81,19 @@ def test_serve_starts_its_killed_worker_again(embedded):
             os.kill(worker, signal.SIGKILL)
             site.assert_scored_once(run)
             assert [has_ended(pid) for pid in pool] == [True, True]
-    finally:
-        site.serve.kill()
 
 
 @pytest.mark.parametrize("signal_number", [signal.SIGHUP, signal.SIGTERM])
 def test_serve_leaves_no_process_when_its_terminal_or_session_ends(embedded, signal_number):
     """Both signal the whole group. Gunicorn takes a hang-up as a wish to reload, and would keep the port."""
     site = embedded
-    site.kill()
-    site.serve.start()
-    try:
+    with site.under_serve():
         eventually(site.is_up)
         children = children_of(site.serve.pid)
         os.killpg(site.serve.pid, signal_number)
         assert site.serve.child.wait(timeout=90) == 0
         assert [has_ended(pid) for pid in children] == [True, True]
         eventually(lambda: not site.is_up())
-    finally:
-        site.serve.kill()
 
 
 def test_an_idle_pool_process_killed(site):
