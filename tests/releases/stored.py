@@ -23,7 +23,7 @@ def shown_by(server, stored):
     return {
         "boards": boards,
         "runs": {
-            each: {key: run[key] for key in run.keys() - {"url", "page"}}
+            each: {key: value for key, value in run.items() if key not in ("url", "page")}
             for each, run in sorted(runs.items())
         },
         "publications": {str(number): _figures(server, number) for number in (1, 2)},
