@@ -8,14 +8,16 @@ from typing import IO, Any
 from django.contrib import messages
 from django.core.files.storage import default_storage
 from django.db.models.fields.files import FieldFile
-from django.forms import BaseForm
+from django.forms import BaseForm, BooleanField, CheckboxInput
 from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
+from django.utils.html import escape
 
 from evaluation.findings import Refused
 
 from .errors import NotAllowed
+from .shown import INPUT_NAME, NeedsConfirmation, digest
 
 CONTENT_TYPES = {
     "html": "text/html; charset=utf-8",
@@ -44,6 +46,10 @@ def errors_on(form: BaseForm) -> Iterator[None]:
     """Show a broken rule or a refused file on the form, which keeps what was typed."""
     try:
         yield
+    except NeedsConfirmation as consequence:
+        form.add_error(None, f"Nothing was saved yet. {consequence} To go ahead, tick the last box.")
+        box = CheckboxInput({"value": digest(str(consequence))}, check_test=lambda _: False)
+        form.fields[INPUT_NAME] = BooleanField(label="Go ahead", help_text=escape(consequence), widget=box)
     except NotAllowed as error:
         form.add_error(None, str(error))
     except Refused as refusal:

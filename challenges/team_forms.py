@@ -4,6 +4,7 @@ from django import forms
 from django.core.validators import URLValidator
 from django.http import QueryDict
 
+from .edit_form import EditForm
 from .models import Challenge, Team
 from .team_names import tidy_name
 from .teams import DETAILS
@@ -23,7 +24,7 @@ class WebAddressField(forms.URLField):
         super().__init__(label=label, required=False, max_length=200, assume_scheme="https")
 
 
-class TeamForm(forms.ModelForm):
+class TeamForm(EditForm):
     """A team's details, with a field for each of the challenge's questions."""
 
     paper_url = WebAddressField("Address of your paper (optional)")

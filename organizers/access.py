@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
@@ -7,7 +8,7 @@ from django.http.response import HttpResponseBase
 from accounts.types import UserRequest
 from challenges.roles import ensure_organizer, find_challenge
 
-from .repeats import View, once
+View = Callable[..., HttpResponseBase]
 
 
 def organizer_view(view: View) -> View:
@@ -18,6 +19,6 @@ def organizer_view(view: View) -> View:
     def guarded(request: UserRequest, challenge: str, **arguments: Any) -> HttpResponseBase:
         found = find_challenge(request.user, challenge)
         ensure_organizer(request.user, found)
-        return once(view)(request, found, **arguments)
+        return view(request, found, **arguments)
 
     return guarded

@@ -16,6 +16,7 @@ from ..dates import zoned
 from ..metrics import METRIC_NAMES, format_difference, format_figure, format_p_value
 from ..models import Challenge
 from ..roles import is_organizer, team_of
+from ..shown import INPUT_NAME, digest
 
 register = template.Library()
 register.filter("figure", format_figure)
@@ -61,6 +62,12 @@ def moment(at: datetime, challenge: Challenge, seconds: bool = False) -> SafeStr
     if at <= timezone.now():
         return element
     return format_html('{} <span class="muted">(in {})</span>', element, timeuntil(at))
+
+
+@register.simple_tag
+def shown(*fact: object) -> SafeString:
+    """A hidden input that tells the server what this page showed. `Shown.ensure` checks it."""
+    return format_html('<input type="hidden" name="{}" value="{}">', INPUT_NAME, digest(fact))
 
 
 @register.inclusion_tag("challenges/_tabs.html")

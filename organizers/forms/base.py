@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.text import capfirst
 
+from challenges.edit_form import EditForm
 from challenges.models import Challenge
 
 from .fields import PairsField, WordsField, ZonedTimeField
@@ -27,7 +28,7 @@ def friendly_input(field: models.Field, **options: Any) -> forms.Field | None:
     return field.formfield(**options)
 
 
-class PartForm(forms.ModelForm):
+class PartForm(EditForm):
     """Edits something that belongs to a challenge."""
 
     class Meta:

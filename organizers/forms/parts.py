@@ -7,6 +7,7 @@ from django import forms
 
 from accounts.models import User
 from challenges.description import FIELDS
+from challenges.edit_form import EditForm
 from challenges.metrics import METRIC_NAMES
 from challenges.models import Announcement, Challenge, Page, Phase, Resource, Split, Subtrack
 from evaluation.scoring import METRICS
@@ -27,7 +28,7 @@ def _time_zones() -> list[tuple[str, str]]:
     return [("UTC", "UTC"), ("Etc/GMT+12", "Anywhere on Earth (UTC-12)"), *zip(places, places, strict=True)]
 
 
-class NewChallengeForm(forms.ModelForm):
+class NewChallengeForm(EditForm):
     time_zone = forms.ChoiceField(choices=_time_zones, help_text="Dates are typed and shown in it.")
 
     class Meta:

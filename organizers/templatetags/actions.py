@@ -15,7 +15,8 @@ def action(
     style: str = "secondary small",
     of: object = "",
     confirm: str = "",
+    shown: object = None,
 ) -> dict[str, object]:
     """A button that posts to a route of the challenge. `of` tells a screen reader which row it is for."""
     url = reverse(route, args=[context["challenge"].slug, *arguments])
-    return {"url": url, "label": label, "style": style, "of": of, "confirm": confirm}
+    return {"url": url, "label": label, "style": style, "of": of, "confirm": confirm, "shown": shown}

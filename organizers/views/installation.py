@@ -17,7 +17,6 @@ from challenges.responses import errors_on
 from .. import installation
 from ..forms.parts import NewChallengeForm
 from ..forms.people import AccountForm, SetupForm
-from ..repeats import once
 from .pages import manage_page, page_of, sent, shows_form
 
 
@@ -39,7 +38,6 @@ def setup(request: HttpRequest, code: str) -> HttpResponse:
 
 @login_required
 @shows_form
-@once
 def operator(request: UserRequest) -> HttpResponse:
     installation.ensure_operator(request.user)
     form = AccountForm(**sent(request))
@@ -56,7 +54,6 @@ def operator(request: UserRequest) -> HttpResponse:
 
 @login_required
 @require_POST
-@once
 def remove_creator(request: UserRequest, pk: int) -> HttpResponse:
     installation.ensure_operator(request.user)
     user = get_object_or_404(User, pk=pk)
@@ -67,7 +64,6 @@ def remove_creator(request: UserRequest, pk: int) -> HttpResponse:
 
 @login_required
 @shows_form
-@once
 def new_challenge(request: UserRequest) -> HttpResponse:
     installation.ensure_may_create_challenges(request.user)
     form = NewChallengeForm(**sent(request))
