@@ -1,4 +1,4 @@
-"""Every page, wide in light and narrow in dark: no axe-core violation, console error or sideways scrolling.
+"""Every page, wide in light and narrow in dark: no axe-core violation, console error or unreadable table.
 
 To look at them too, name a folder in BAREMO_SCREENSHOTS.
 """
@@ -24,7 +24,10 @@ from jobs.outages import Outage
 from submissions.uploads import too_large_message
 from tests.access.test_routes import ROUTES
 from tests.fixtures.browser import log_in, violations
+from tests.fixtures.layout import layout_faults
 from tests.fixtures.servers import eventually, plain_environment, serving
+
+pytestmark = pytest.mark.slow
 
 SCREENS = {"light": {"width": 1200, "height": 800}, "dark": {"width": 360, "height": 740}}
 NOT_PAGES = {
@@ -64,8 +67,7 @@ class Inspector:
             self.page.set_viewport_size(size)
             self.page.emulate_media(color_scheme=scheme)
             self.faults += [(scheme, *each) for each in violations(self.page)]
-            if self.page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-                self.faults.append((scheme, url, "scrolls sideways"))
+            self.faults += [(scheme, url, each) for each in layout_faults(self.page)]
             if folder := os.environ.get("BAREMO_SCREENSHOTS"):
                 self.page.screenshot(path=Path(folder, scheme, f"{name}.png"), full_page=True)
 
@@ -134,6 +136,22 @@ def test_every_page_that_a_visitor_a_member_or_an_organizer_reaches(demo_server,
     # Only a new installation has `setup`, and the next test goes there.
     assert missed == {"setup"}
     assert faults == [], "\n".join(map(str, faults))
+
+
+@pytest.mark.parametrize("subtrack", ["norm", "coding"])
+def test_on_a_phone_a_board_scrolls_by_keyboard_and_sorts_by_every_metric(demo_server, new_page, subtrack):
+    page = new_page(viewport=SCREENS["dark"], java_script_enabled=False)
+    page.goto(f"{demo_server.url}/challenges/oncology/phases/test/leaderboard/{subtrack}/")
+    frame, headings = page.get_by_role("region", name="Results"), page.locator("table.board th.num")
+    frame.scroll_into_view_if_needed()
+    frame.press("ArrowRight")
+    expect(frame).not_to_have_js_property("scrollLeft", 0)
+    assert headings.count() >= 3
+    for heading in headings.all():
+        with page.expect_navigation():
+            heading.get_by_role("link").click()
+        expect(heading).to_have_attribute("aria-sort", "descending")
+        expect(heading).to_be_in_viewport(ratio=0.9)
 
 
 def test_the_pages_of_a_new_installation(tmp_path, new_page):

@@ -13,6 +13,7 @@ from evaluation.analysis.report import write_report
 from evaluation.annotations import Annotations, Mention
 from evaluation.settings import Kind, Settings
 from tests.fixtures.browser import violations
+from tests.fixtures.layout import layout_faults
 
 ROOT = Path(__file__).parents[3]
 MARKUP = "<img src=x onerror=alert(1)></script>{{ 7*7 }}"
@@ -122,7 +123,7 @@ def test_it_is_accessible(open_report, kind, scheme, width):
     page = open_report(kind, color_scheme=scheme, viewport={"width": width, "height": 800})
     page.keyboard.press("j")
     assert violations(page) == []
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert layout_faults(page) == []
 
 
 def test_its_colours_are_the_servers():
@@ -132,6 +133,13 @@ def test_its_colours_are_the_servers():
     )
     assert len(ours) > 30
     assert set(ours) <= set(servers)
+
+
+def test_its_tables_scroll_as_the_servers_do():
+    [rules] = [
+        each for each in (STATIC / "standalone.css").read_text("utf-8").split("\n\n") if "--cue" in each
+    ]
+    assert rules in (ROOT / "templates/static/baremo.css").read_text("utf-8")
 
 
 def test_the_light_wheel_carries_the_templates_and_static_files(tmp_path):
