@@ -31,7 +31,7 @@ def request_comparison(
         gold=gold, first=first.counts_digest, second=second.counts_digest, variant=variant, metric=metric
     )
     if is_new:
-        if Comparison.objects.filter(result=None).count() > MOST_WAITING:
+        if Comparison.objects.filter(result__isnull=True).count() > MOST_WAITING:
             raise NotAllowed("Many comparisons are waiting. Try again in a minute.")
         scope = gold.subtrack.challenge.job_scope
         queue_job("compare_runs", queue=Queue.BULK, scope=scope, comparison_id=comparison.pk)
@@ -70,5 +70,6 @@ def see_comparison(comparison: Comparison, sight: Sight) -> dict[str, Any] | Non
         "interval": list(map(sight.figure, result["interval"])),
         "p_value": result["p_value"],
         "is_significant": result["p_value"] <= ALPHA,
+        "is_second_better": result["difference"] < 0,
     }
     return seen | {name: result[name] for name in ("documents_won", "documents_level") if sight.gold}

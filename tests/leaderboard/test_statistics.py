@@ -10,6 +10,8 @@ from evaluation.statistics.draws import RESAMPLES
 from jobs.models import Job
 from leaderboard import significance
 from leaderboard.chart import interval_chart
+from leaderboard.comparing import MOST_WAITING
+from leaderboard.models import Comparison
 from leaderboard.publishing import publish_results
 from leaderboard.ranking import Entry, Row, RowKind
 from submissions.counts import unpack_counts
@@ -158,6 +160,30 @@ def test_a_worker_compares_two_runs(field):
     assert result["p_value"] == 1
     won = [[win["document"] for win in side["clearest"]] for side in result["documents_won"]]
     assert won == [["d29"], ["d0", "d1"]]
+
+
+def test_the_queue_of_comparisons_is_capped(field):
+    gold = field.subtrack("ner").golds.first()
+    Comparison.objects.bulk_create(Comparison(gold=gold, first=str(n)) for n in range(MOST_WAITING))
+    query = {"first": field.rivals.runs.get().id, "second": field.team.runs.get().id}
+    assert "Many comparisons are waiting" in client_of(None).get(f"{BOARD}compare/", query).text
+    assert Comparison.objects.count() == MOST_WAITING
+    assert not Job.objects.filter(name="compare_runs").exists()
+
+    Comparison.objects.filter(first="0").update(result={})
+    assert "Resampling the documents" in client_of(None).get(f"{BOARD}compare/", query).text
+
+
+def test_a_comparison_names_the_better_run_when_the_difference_rounds_to_nothing(field):
+    comparison(field)
+    work()
+    stored = Comparison.objects.get()
+    stored.result |= {"difference": -0.0004, "p_value": 0.01}
+    stored.save()
+    query = {"first": field.rivals.runs.get().id, "second": field.team.runs.get().id}
+    assert (
+        "<strong>Roble, " in client_of(None).get(f"{BOARD}compare/", query).text.split("is better")[0][-60:]
+    )
 
 
 def test_a_comparison_names_documents_only_once_the_gold_is_released(field):
