@@ -1,4 +1,6 @@
-"""What pages and exports call each metric."""
+"""What pages and exports call each metric, and how they print its figures."""
+
+from evaluation.rounding import format_score, format_signed, round_figure
 
 METRIC_NAMES = {
     "map": "MAP",
@@ -14,11 +16,11 @@ METRIC_NAMES = {
 
 
 def format_difference(value: float) -> str:
-    return f"{value:+z.3f}".replace("-", "−")
+    return format_signed(value).replace("-", "−")
 
 
 def format_p_value(value: float) -> str:
-    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+    return "< 0.001" if value < 0.001 else format_score(value)
 
 
 def format_figure(value: float | None, metric: str = "") -> str:
@@ -26,4 +28,7 @@ def format_figure(value: float | None, metric: str = "") -> str:
         return "–"
     if metric in ("tp", "fp", "fn"):
         return f"{value:,.0f}"
-    return f"{value:,.1f}" if metric == "codes_per_document" else f"{value:.3f}"
+    if metric == "codes_per_document":
+        # From the three places that everybody may see, so that an organizer and a team read the same.
+        return format_score(round_figure(value), 1)
+    return format_score(value)

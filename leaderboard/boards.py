@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from challenges.metrics import format_figure
+from evaluation.rounding import shown_difference
 from evaluation.scoring import ALL
-from submissions.visibility import PLACES, Sight
+from submissions.visibility import Sight
 
 from .ranking import Row, RowKind, sort_by, top_two
 from .significance import MOST_TESTS
@@ -110,7 +111,7 @@ class Board:
         ahead, behind = (
             row.entry.shown(self.variant, self.standings.primary_metric) or 0 for row in (first, second)
         )
-        return Lead(first, second, round(ahead - behind, PLACES))
+        return Lead(first, second, shown_difference(ahead, behind))
 
     @cached_property
     def _ranked(self) -> int:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from submissions.visibility import PLACES, Scores
+from evaluation.rounding import round_figure
+from submissions.visibility import Scores
 
 
 class RowKind(StrEnum):
@@ -38,7 +39,7 @@ class Entry(NamedTuple):
     def shown(self, variant: str, metric: str) -> float | None:
         """A figure as the board prints it. Order and rank go by this, so they tell nothing more."""
         value = self.scores.get(variant, {}).get(metric)
-        return None if value is None else round(value, PLACES)
+        return None if value is None else round_figure(value)
 
 
 @dataclass(frozen=True)

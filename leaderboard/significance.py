@@ -6,7 +6,7 @@ from typing import Any, Self, cast
 from evaluation.statistics import ALPHA
 
 from .ranking import Entry
-from .standings import Standings
+from .standings import Standings, with_legacy_figures
 
 MOST_TESTS = 200
 """Holm multiplies a p-value by up to this, and 10,000 shuffles give none below 1 in 10,001."""
@@ -47,6 +47,8 @@ def lacks_statistics(standings: Standings) -> bool:
 
 def with_statistics(standings: Standings, data: dict[str, Any] | None) -> Standings:
     """Tests are left out unless they were made for just these runs: one more run changes every correction."""
+    if data and standings.has_legacy_rounding:
+        data = with_legacy_figures(data)
     intervals, p_values = {}, {}
     for variant in standings.variants:
         stored = Statistics.from_json(data, standings, variant)

@@ -1,5 +1,6 @@
 """The results that belong on one board, under one gold version."""
 
+import json
 from collections.abc import Callable, Hashable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
@@ -8,6 +9,7 @@ from typing import Any, Self, TypeVar, cast
 from django.db.models import QuerySet
 
 from challenges.models import Phase, Subtrack, SubtrackGold
+from evaluation.rounding import LegacyFigure
 from evaluation.scoring import ALL
 from evaluation.statistics import why_no_interval
 from submissions.models import Evaluation, standing
@@ -31,6 +33,8 @@ class Standings:
     entries: list[Entry]
     no_statistics: str = ""
     """Why its primary metric has no intervals and tests, if it has none."""
+    has_legacy_rounding: bool = False
+    """It was published by 0.1.0, and keeps the figures and ranks that it had then."""
 
     def seen_with(self, sight: Sight) -> "Standings":
         """What one person may see of it. Call this before ranking."""
@@ -63,8 +67,15 @@ class Standings:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
+        if "has_legacy_rounding" not in data:
+            data = with_legacy_figures(data) | {"has_legacy_rounding": True}
         entries = [Entry(**entry | {"kind": RowKind(entry["kind"])}) for entry in data["entries"]]
         return replace(cls(**data), entries=entries)
+
+
+def with_legacy_figures(data: dict[str, Any]) -> dict[str, Any]:
+    """A copy of stored JSON in which every float is a `LegacyFigure`."""
+    return dict(json.loads(json.dumps(data), parse_float=LegacyFigure))
 
 
 def standings_of(phase: Phase, subtrack: Subtrack, gold_version_id: int | None) -> Standings:

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from evaluation.rounding import round_figure, shown_difference
 from evaluation.scoring import ALL
-from submissions.visibility import PLACES
 
 from .ranking import Entry, RowKind
 
@@ -55,7 +55,7 @@ class TypeResults:
     def drop(self) -> float | None:
         if self.in_corpus is None or self.cross_corpus is None:
             return None
-        return round(self.in_corpus - self.cross_corpus, PLACES)
+        return shown_difference(self.in_corpus, self.cross_corpus)
 
 
 @dataclass(frozen=True)
@@ -118,4 +118,4 @@ def _complete_mean(results: Sequence[Result | None]) -> float | None:
 
 
 def _mean(figures: Sequence[float]) -> float | None:
-    return round(fmean(figures), PLACES) if figures else None
+    return round_figure(fmean(figures)) if figures else None

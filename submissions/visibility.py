@@ -10,13 +10,13 @@ from accounts.types import Viewer
 from challenges.models import Phase, ScoresShown, Team
 from challenges.phases import scores_shown_on
 from challenges.roles import is_organizer, team_of, visible_challenges
+from evaluation.rounding import round_figure
 
 from .models import Evaluation, Run, Upload
 
 Scores = dict[str, dict[str, float]]
 """Each variant's (or label's) figure for each metric."""
 
-PLACES = 3
 COUNTS = frozenset({"tp", "fp", "fn"})
 
 
@@ -59,7 +59,7 @@ class Sight:
         return run.holds_slot or self.is_organizer
 
     def figure(self, value: float) -> float:
-        return value if self.gold else round(value, PLACES)
+        return value if self.gold else round_figure(value)
 
 
 def sight_of(viewer: Viewer, phase: Phase) -> Sight:

@@ -12,6 +12,8 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timeuntil
 from markdown_it import MarkdownIt
 
+from evaluation.rounding import round_figure
+
 from ..dates import zoned
 from ..metrics import METRIC_NAMES, format_difference, format_figure, format_p_value
 from ..models import Challenge
@@ -46,7 +48,7 @@ def metric_name(metric: str) -> str:
 @register.filter
 def shade(figure: object) -> str:
     """The class that shades a cell by its score. The content security policy allows no inline style."""
-    return f"shade-{round(figure * 10)}" if isinstance(figure, int | float) else ""
+    return f"shade-{round_figure(figure * 10, 0):.0f}" if isinstance(figure, int | float) else ""
 
 
 @register.filter

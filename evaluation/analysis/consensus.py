@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from statistics import median
 
 from ..annotations import Annotations, Mention, Span
+from ..rounding import format_share
 from ..scoring.selection import cached_code_key
 from ..settings import Kind, Settings
 from .codes import morphology_of
@@ -45,8 +46,8 @@ class ProfileRow:
     @property
     def shown(self) -> list[str]:
         """Both figures as a table prints them."""
-        form = "{:.1%}" if self.is_share else "{:,.10g}"
-        return ["–" if figure is None else form.format(figure) for figure in (self.hard, self.whole)]
+        form = format_share if self.is_share else "{:,.10g}".format
+        return ["–" if figure is None else form(figure) for figure in (self.hard, self.whole)]
 
 
 def gold_mentions(gold: Annotations, settings: Settings, texts: Mapping[str, str]) -> list[Located]:

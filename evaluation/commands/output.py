@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 import click
 
 from ..findings import Finding, Refused
+from ..rounding import format_score
 from ..scoring import Scores
 
 REFUSED = 1
@@ -69,7 +70,9 @@ def exit_refused(refusal: Refused, *, as_json: bool = False) -> NoReturn:
 def echo_table(rows: Mapping[str, Scores], metrics: Sequence[str]) -> None:
     table = [["", *(_HEADINGS[metric] for metric in metrics), *(count.upper() for count in _COUNTS)]]
     for name, scores in rows.items():
-        figures = [f"{scores[metric]:.3f}" for metric in metrics] + [str(scores[count]) for count in _COUNTS]
+        figures = [format_score(scores[metric]) for metric in metrics] + [
+            str(scores[count]) for count in _COUNTS
+        ]
         table.append([printable(name), *figures])
     first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
     for name, *cells in table:

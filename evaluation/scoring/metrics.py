@@ -14,8 +14,13 @@ def ratio(part: float, whole: float) -> float:
     return part / whole if whole else 0.0
 
 
+def f1(tp: int, fp: int, fn: int) -> float:
+    """2TP / (2TP + FP + FN). It is one division, so equal fractions are equal numbers."""
+    return ratio(2 * tp, 2 * tp + fp + fn)
+
+
 def harmonic_mean(precision: float, recall: float) -> float:
-    """F1 = 2PR / (P + R)."""
+    """2PR / (P + R): the F1 of a P and an R that are averages, and so have no counts."""
     return ratio(2 * precision * recall, precision + recall)
 
 

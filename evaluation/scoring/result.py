@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..findings import Finding
 from ..settings import Kind
-from .metrics import harmonic_mean, ratio
+from .metrics import f1, ratio
 
 Scores = dict[str, float]
 """Unrounded metrics, and the whole numbers `tp`, `fp` and `fn`."""
@@ -70,8 +70,7 @@ def summarise(rows: Sequence[Counts], kind: Kind) -> Scores:
     tp = sum(row.tp for row in rows)
     fp = sum(row.fp for row in rows)
     fn = sum(row.fn for row in rows)
-    precision, recall = ratio(tp, tp + fp), ratio(tp, tp + fn)
-    scores: Scores = {"precision": precision, "recall": recall, "f1": harmonic_mean(precision, recall)}
+    scores: Scores = {"precision": ratio(tp, tp + fp), "recall": ratio(tp, tp + fn), "f1": f1(tp, fp, fn)}
     if kind == Kind.CODING:
         scores["map"] = ratio(fsum(row.average_precision for row in rows), sum(row.ranked for row in rows))
         scores["codes_per_document"] = ratio(tp + fp, len(rows))

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import pandas as pd
 
 from challenges.metrics import format_difference, format_figure, format_p_value
-from submissions.visibility import PLACES
+from evaluation.rounding import format_share, round_figure
 
 from ..ranking import RowKind
 from .characters import one_line
@@ -46,7 +46,7 @@ _PRINT: Mapping[Form, Callable[[Any], str]] = {
     Form.SCORE: format_figure,
     Form.DECIMAL: lambda value: format_figure(value, "codes_per_document"),
     Form.DIFFERENCE: format_difference,
-    Form.SHARE: "{:.1%}".format,
+    Form.SHARE: format_share,
     Form.P_VALUE: format_p_value,
     Form.INTERVAL: lambda bounds: "–".join(map(format_figure, bounds)),
 }
@@ -197,7 +197,7 @@ _UNMARKED = Marked(None)
 def marked(figures: Sequence[float | None], ranked: Sequence[bool]) -> list[Marked]:
     """A column that no board has, marked as a board would: by the figures as shown, among ranked rows."""
     shown = [
-        round(figure, PLACES) if figure is not None and counts else None
+        round_figure(figure) if figure is not None and counts else None
         for figure, counts in zip(figures, ranked, strict=True)
     ]
     best = sorted({each for each in shown if each is not None}, reverse=True)[:2]

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 from challenges.errors import NotAllowed
 from challenges.models import Phase, Subtrack
 from challenges.roles import find_phase
+from evaluation.rounding import round_figure
 from submissions.visibility import find_run, sight_of
 
 from ..boards import Board, board_for
@@ -68,7 +69,7 @@ def _outcome(
             for name in board.standings.metrics
         ],
         "labels": [
-            (label, of_first[label][metric], of_second[label][metric])
+            (label, round_figure(of_first[label][metric]), round_figure(of_second[label][metric]))
             for label in sorted(of_first.keys() & of_second.keys())
         ],
     }

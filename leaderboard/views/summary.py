@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 
 from challenges.models.subtrack import KINDS
 from challenges.roles import find_challenge
-from submissions.visibility import PLACES
+from evaluation.rounding import shown_difference
 
 from ..corpora import summary_columns
 from ..summary import System, by_type, summarise
@@ -44,5 +44,5 @@ def _lead(systems: list[System]) -> dict[str, object] | None:
     second = next((system for system in ranked if system.team != ranked[0].team), None)
     if second is None:
         return None
-    margin = round((ranked[0].average or 0) - (second.average or 0), PLACES)
+    margin = shown_difference(ranked[0].average or 0, second.average or 0)
     return {"first": ranked[0], "second": second, "margin": margin}

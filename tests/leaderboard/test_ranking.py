@@ -23,6 +23,7 @@ def ranks(entries, every_run=False, **options):
         ({"a": 0.8696, "b": 0.8704, "c": 0.8694}, [("a", 1), ("b", 1), ("c", 3)]),
         ({"a1": 0.5, "a2": 0.9, "b": 0.7}, [("a2", 1), ("b", 2)]),
         ({"a1": 0.7001, "a2": 0.7004}, [("a1", 1)]),
+        ({"a": 0.8624999999999999, "b": 0.8625000000000002}, [("a", 1), ("b", 1)]),
         ({"a": 0.0}, [("a", 1)]),
         ({}, []),
     ],
@@ -57,6 +58,6 @@ def test_best_and_second_best_are_distinct_figures_of_ranked_rows():
 @given(st.lists(st.integers(0, 40), max_size=12))
 def test_a_rank_is_one_more_than_the_number_of_better_figures(numbers):
     figures = {f"a{index}": number / 10_000 for index, number in enumerate(numbers)}
-    shown = {name: round(figure, 3) for name, figure in figures.items()}
+    shown = {name: (number + 5) // 10 for name, number in zip(figures, numbers, strict=True)}
     expected = {name: 1 + sum(other > own for other in shown.values()) for name, own in shown.items()}
     assert dict(ranks([entry(*item) for item in figures.items()], every_run=True)) == expected

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from leaderboard.ranking import Entry, RowKind
@@ -16,6 +18,16 @@ def columns(gene_a, gene_b, disease_a, **options):
 def test_averages_by_type_and_over_all_columns():
     (system,) = summarise(columns([run("a", 0.8)], [run("a", 0.6)], [run("a", 0.1)]))
     assert ([each.average for each in system.types], system.average) == ([0.7, 0.1], 0.5)
+
+
+def test_an_average_on_a_half_goes_up_and_equal_averages_share_a_rank():
+    rng = random.Random(1)
+    for total in range(1, 1000, 2):
+        parts = {team: rng.randint(0, total) for team in "abc"}
+        first = [run(team, part / 1000) for team, part in parts.items()]
+        second = [run(team, (total - part) / 1000) for team, part in parts.items()]
+        systems = summarise(columns(first, second, [])[:2])
+        assert [(system.rank, system.average) for system in systems] == [(1, (total + 1) / 2000)] * 3
 
 
 def test_a_system_that_skips_a_corpus_gets_no_average_and_no_rank():

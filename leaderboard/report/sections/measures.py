@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from challenges.metrics import METRIC_NAMES
+from evaluation.rounding import shown_difference
 from evaluation.scoring import ALL
 from evaluation.settings import Kind, Spans
-from submissions.visibility import PLACES
 
 from ..boards import MARKS, system_label
 from ..figures import MOST_ROWS, Figure
@@ -35,7 +35,9 @@ def _macro(scope: Scope, contests: Sequence[Contest]) -> Iterator[Table]:
         systems = [row for row in contest.systems if {"f1", "macro_f1"} <= row.entry.scores[ALL].keys()]
         ranked = [row.rank is not None for row in systems]
         micro, macro = ([row.entry.scores[ALL][metric] for row in systems] for metric in ("f1", "macro_f1"))
-        figures = zip(marked(micro, ranked), marked(macro, ranked), map(_gain, micro, macro), strict=True)
+        figures = zip(
+            marked(micro, ranked), marked(macro, ranked), map(shown_difference, macro, micro), strict=True
+        )
         rows += [[*system_cells(contest, row), *cells] for row, cells in zip(systems, figures, strict=True)]
     if rows:
         columns = [
@@ -72,7 +74,7 @@ def _lenient(scope: Scope, studied: dict[Contest, list[Study]]) -> Table:
             for cells, figure, (_, facts) in zip(block, f1, studies, strict=True):
                 scores, exact = facts["spans"][spans], facts["spans"][Spans.EXACT]
                 cells += [scores["precision"], scores["recall"], figure]
-                cells += [] if spans == Spans.EXACT else [_gain(exact["f1"], scores["f1"])]
+                cells += [] if spans == Spans.EXACT else [shown_difference(scores["f1"], exact["f1"])]
         rows += block
     notes = [
         systems_note(studied),
@@ -96,8 +98,3 @@ def _lenient_figure(scope: Scope, contest: Contest, studies: Sequence[Study]) ->
             [spans.capitalize(), [facts["spans"][spans]["f1"] for _, facts in studies]] for spans in Spans
         ],
     )
-
-
-def _gain(before: float, after: float) -> float:
-    """Between the figures as printed, so that a reader's own subtraction agrees."""
-    return round(round(after, PLACES) - round(before, PLACES), PLACES)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from challenges.metrics import METRIC_NAMES
+from evaluation.rounding import round_figure
 from evaluation.scoring import ALL
-from submissions.visibility import PLACES
 
 from ...ranking import Row, RowKind
 from ..boards import KIND, MARKS, TEAM, board_table, metric_cells, metric_columns, reported_note, system_label
@@ -69,8 +69,8 @@ def _intervals(scope: Scope, contest: Contest) -> Iterator[Figure]:
         {
             "label": system_label(row),
             "figure": row.entry.shown(ALL, metric),
-            "low": round(row.interval[0], PLACES),
-            "high": round(row.interval[1], PLACES),
+            "low": round_figure(row.interval[0]),
+            "high": round_figure(row.interval[1]),
             "standing": _standing(row),
         }
         for row in contest.systems

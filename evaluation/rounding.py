@@ -1,0 +1,43 @@
+"""Rounding for display. Whatever prints or ranks a figure rounds it here, so that they all agree."""
+
+from math import floor
+
+PLACES = 3
+"""How many a score is shown with."""
+
+_NOISE = 1e-9
+"""In units of the last place kept: far above a float's error, and far below what one mention changes."""
+
+
+class LegacyFigure(float):
+    """A figure that 0.1.0 published. It is rounded as it was then, since a paper may cite it."""
+
+
+def round_figure(value: float, places: int = PLACES) -> float:
+    """Round halves away from zero, counting as a half what misses one only by floating-point error.
+
+    The built-in `round` goes by that error: it takes 69/80 to .862 or .863, depending on how it was computed.
+    """
+    if isinstance(value, LegacyFigure):
+        return LegacyFigure(round(value, places))
+    scale: int = 10**places
+    units = floor(abs(value) * scale + 0.5 + _NOISE)
+    return (-units if value < 0 else units) / scale
+
+
+def shown_difference(first: float, second: float) -> float:
+    """`first` less `second` as both are printed, so that a reader's own subtraction agrees."""
+    return round_figure(round_figure(first) - round_figure(second))
+
+
+def format_score(value: float, places: int = PLACES) -> str:
+    return f"{round_figure(value, places):,.{places}f}"
+
+
+def format_signed(value: float) -> str:
+    return f"{round_figure(value):+z.{PLACES}f}"
+
+
+def format_share(value: float, places: int = 1) -> str:
+    """As a percentage."""
+    return f"{format_score(100 * value, places)}%"
