@@ -11,17 +11,27 @@ from ..analysis.outcomes import judge_run
 from ..analysis.wins import Wins, class_wins
 from ..findings import Refused
 from ..scoring import ALL, METRICS
-from ..settings import Kind, Rules, Settings, Spans, why_invalid
+from ..settings import Kind, Rules
 from ..statistics import ALPHA, Comparison, compare_counts, why_no_interval
 from .options import EXISTING_PATH, ListOption, ListsCommand
 from .output import echo_findings, echo_json, exit_refused, printable
-from .score import score
+from .score import asked_settings, score, settings_for
 
 LISTED = 5
 """How many documents and classes the plain output lists for each run. JSON has them all."""
 
 _OF_LOAD_GOLD = ("codes", "labels", "aliases", "mapping", "skip_discontinuous")
-_OF_SCORE = {"gold_path", "kind", "as_json", "without", "rules", "spans", *_OF_LOAD_GOLD}
+_OF_SCORE = {
+    "gold_path",
+    "kind",
+    "as_json",
+    "without",
+    "rules",
+    "spans",
+    "max_depth",
+    "as_board",
+    *_OF_LOAD_GOLD,
+}
 
 
 @click.command(cls=ListsCommand, params=[param for param in score.params if param.name in _OF_SCORE])
@@ -47,6 +57,8 @@ def compare(
     without: tuple[str, ...],
     rules: str,
     spans: str,
+    max_depth: int | None,
+    as_board: bool,
     **reading: Any,
 ) -> None:
     """Say whether two runs really differ, and where each wins.
@@ -54,14 +66,13 @@ def compare(
     Exits with 0 when compared, 1 when a run is refused and 2 on wrong usage.
     """
     metric = (metric or ("map" if kind == Kind.CODING else "f1")).lower()
-    listed = frozenset[str]() if reading["codes"] else None
-    asked = Settings(Kind(kind), valid_codes=listed, without=without, rules=Rules(rules), spans=Spans(spans))
+    asked = asked_settings(kind, reading["codes"], reading["labels"], without, rules, spans, max_depth)
     if len(runs) != 2:
         raise click.UsageError(f"Give two runs, as -p RUN_A RUN_B. This gives {len(runs)}.")
     if metric not in METRICS[asked.kind]:
         known = [each for each in METRICS[asked.kind] if not why_no_interval(each, kind, rules)]
         raise click.UsageError(f"{kind} has no metric {metric!r}. Choose from {', '.join(known)}.")
-    if reason := why_invalid(asked) or why_no_interval(metric, kind, rules):
+    if reason := why_no_interval(metric, kind, rules):
         raise click.UsageError(reason)
 
     results, outcomes = [], []
@@ -69,7 +80,7 @@ def compare(
         gold = api.load_gold(gold_path, kind, **reading)
     except Refused as refusal:
         exit_refused(refusal, as_json=as_json)
-    settings = api.scoring_settings(gold, without=without or None, rules=rules, spans=spans)
+    settings = settings_for(gold, asked, as_board=as_board)
     for run in runs:
         try:
             predictions, result = api.read_and_score(gold, run, settings)

@@ -1,5 +1,6 @@
 """What the commands' options have in common."""
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -27,7 +28,8 @@ discontinuous_option = click.option(
 def _parse_aliases(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     aliases: dict[str, str] = {}
     for value in values:
-        other, _, label = map(str.strip, value.partition("="))
+        name, *rest = re.split(r"(?<!\\)=", value, maxsplit=1)
+        other, label = name.replace(r"\=", "=").strip(), "".join(rest).strip()
         if not other or not label:
             raise click.BadParameter(f"Write {value!r} as OTHER=LABEL, such as organism=species.")
         if aliases.setdefault(other, label) != label:

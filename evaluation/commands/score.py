@@ -1,5 +1,6 @@
 """`baremo score`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -72,6 +73,14 @@ from .training import joined, load_training, with_texts
 )
 @discontinuous_option
 @click.option(
+    "--max-depth", type=click.IntRange(1), metavar="N", help="Coding: keep each document's first N codes."
+)
+@click.option(
+    "--as-board",
+    is_flag=True,
+    help="As on a server: with no --label every label counts; --without has no default, and always applies.",
+)
+@click.option(
     "--report",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     help="Write the error analysis and a document viewer to this HTML file.",
@@ -92,6 +101,8 @@ def score(
     mapping: str | None,
     spans: str,
     skip_discontinuous: bool,
+    max_depth: int | None,
+    as_board: bool,
     report: Path | None,
     train: tuple[str, ...],
 ) -> None:
@@ -99,10 +110,7 @@ def score(
 
     Exits with 0 when scored, 1 when refused and 2 on wrong usage.
     """
-    listed = frozenset[str]() if codes else None
-    asked = Settings(Kind(kind), valid_codes=listed, without=without, rules=Rules(rules), spans=Spans(spans))
-    if reason := why_invalid(asked):
-        raise click.UsageError(reason)
+    asked = asked_settings(kind, codes, labels, without, rules, spans, max_depth)
     if train and not report:
         raise click.UsageError("--train only adds to the report. Give --report FILE too.")
     if report and report.suffix.lower() not in (".html", ".htm"):
@@ -118,7 +126,7 @@ def score(
             mapping=mapping,
             skip_discontinuous=skip_discontinuous,
         )
-        settings = api.scoring_settings(gold, without=without or None, rules=rules, spans=spans)
+        settings = settings_for(gold, asked, as_board=as_board)
         predictions, result = api.read_and_score(gold, run, settings)
         if report:
             _write_report(report, gold, predictions, settings, title=run, train=train, codes=codes)
@@ -137,6 +145,40 @@ def score(
     if len(result.labels) > 1:
         echo_table(result.labels, METRICS[Kind(kind)])
     click.echo(_official_line(run, result, Kind(kind)))
+
+
+def asked_settings(
+    kind: str,
+    codes: str | None,
+    labels: tuple[str, ...],
+    without: tuple[str, ...],
+    rules: str,
+    spans: str,
+    max_depth: int | None,
+) -> Settings:
+    """The settings that the options give before any file is read, or `UsageError` if they define no score."""
+    asked = Settings(
+        Kind(kind),
+        labels,
+        valid_codes=frozenset[str]() if codes else None,
+        without=without,
+        rules=Rules(rules),
+        spans=Spans(spans),
+        max_depth=max_depth,
+    )
+    if max_depth is not None and asked.kind != Kind.CODING:
+        raise click.UsageError("Only Coding ranks codes, so only it takes --max-depth.")
+    if reason := why_invalid(asked):
+        raise click.UsageError(reason)
+    return asked
+
+
+def settings_for(gold: api.LoadedGold, asked: Settings, *, as_board: bool) -> Settings:
+    """The settings to score with. A board takes no label or variant from its gold, which may be secret."""
+    settings = api.scoring_settings(
+        gold, without=asked.without or None, rules=asked.rules, spans=asked.spans, max_depth=asked.max_depth
+    )
+    return replace(settings, labels=asked.labels, without=asked.without) if as_board else settings
 
 
 def _write_report(
