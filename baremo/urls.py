@@ -2,6 +2,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
 from .health import healthz
+from .manual import manual, manual_page
 from .not_found import not_found
 
 handler404 = not_found
@@ -9,6 +10,8 @@ handler404 = not_found
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("api/schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("manual/", manual, name="manual"),
+    path("manual/<slug:audience>/<slug:slug>/", manual_page, name="manual-page"),
     *(
         path("", include(f"{app}.urls"))
         for app in ("accounts", "challenges", "submissions", "leaderboard", "organizers")

@@ -12,21 +12,24 @@ from typing import IO
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import Http404
 
 from accounts.types import Viewer
 from evaluation.annotations import Mention
 from evaluation.reading.checks import scored_label
 from evaluation.reading.texts import text_key
+from evaluation.scoring.preparing import prepared
+from evaluation.scoring.rule_sets import RULE_SETS
 from evaluation.scoring.selection import document_codes
 from evaluation.settings import Kind
 from evaluation.writing import brat_text, pubtator_text, ranked_table
 
 from .errors import NotAllowed
-from .models import Challenge, CodeList, Phase, Resource, Split, SubtrackGold
+from .models import Challenge, CodeList, IdMapping, Phase, Resource, Split, Subtrack, SubtrackGold
+from .models.subtrack import plain_settings
 from .roles import is_organizer, participating_team
-from .stored import annotations_of, settings_from, texts_of, zip_of
+from .stored import annotations_of, texts_of, zip_of
 
 
 @dataclass(frozen=True)
@@ -63,8 +66,7 @@ def shelves_of(viewer: Viewer, challenge: Challenge) -> list[Shelf]:
 
     general = Shelf(None, [*map(_resource, challenge.resources.filter(phase=None))])
     if opened or organizes:
-        lists = challenge.code_lists.filter(subtracks__isnull=False).distinct().order_by("id")
-        general.downloads += map(_code_list, lists)
+        general.downloads += _scoring_files(challenge)
     for split in splits.values():
         if split.gold_released and split.pk not in scored | trained:
             stock.put(split, general)
@@ -83,11 +85,27 @@ def ensure_may_download(viewer: Viewer, challenge: Challenge) -> None:
         participating_team(viewer, challenge)
 
 
+def downloads_of(viewer: Viewer, challenge: Challenge) -> dict[str, Download]:
+    """Every file of the shelves, in every form, by its key."""
+    offered = (each for shelf in shelves_of(viewer, challenge) for each in shelf.downloads)
+    return {form.key: form for each in offered for form in (each, each.pubtator) if form}
+
+
+def gold_key(split: Split, subtrack: Subtrack) -> str:
+    return f"gold/{split.slug}/{subtrack.slug}"
+
+
+def code_list_key(pk: int) -> str:
+    return f"codes/{pk}"
+
+
+def mapping_key(pk: int) -> str:
+    return f"mappings/{pk}"
+
+
 def take_download(viewer: Viewer, challenge: Challenge, key: str) -> Download:
     ensure_may_download(viewer, challenge)
-    offered = (each for shelf in shelves_of(viewer, challenge) for each in shelf.downloads)
-    forms = (form for each in offered for form in (each, each.pubtator) if form)
-    found = next((form for form in forms if form.key == key), None)
+    found = downloads_of(viewer, challenge).get(key)
     if found is None:
         raise Http404("There is no such download, or not yet.")
     if found.gold_of and not found.gold_of.gold_released and not is_organizer(viewer, challenge):
@@ -134,9 +152,13 @@ def shares_secret_texts(split: Split) -> bool:
 
 
 def _secret_splits(challenge: Challenge) -> list[Split]:
-    unreleased = challenge.splits.exclude(texts="").filter(gold_released=False)
+    return list(_unreleased_test_splits(challenge).exclude(texts=""))
+
+
+def _unreleased_test_splits(challenge: Challenge) -> QuerySet[Split]:
     # A split that no phase uses yet may be the test set to come.
-    return list(unreleased.filter(Q(phases__isnull=False) | Q(trained_phases=None)).distinct())
+    unreleased = challenge.splits.filter(gold_released=False)
+    return unreleased.filter(Q(phases__isnull=False) | Q(trained_phases=None)).distinct()
 
 
 def _also_in(split: Split, secret: list[Split]) -> frozenset[str]:
@@ -182,7 +204,7 @@ def _texts(split: Split, left_out: frozenset[str]) -> Download:
 def _gold(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> Download:
     form = "A table of codes" if part.scoring["kind"] == Kind.CODING else "Brat files"
     zipped = Download(
-        f"gold/{split.slug}/{part.subtrack.slug}",
+        gold_key(split, part.subtrack),
         f"{split}: gold for {part.subtrack}",
         f"{form} with their texts, {part.version}",
         f"{split.challenge.slug}-{split.slug}-{part.subtrack.slug}-v{part.version.number}.zip",
@@ -235,7 +257,10 @@ def _gold_files(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> I
     gold, texts, kind = annotations_of(part), texts_of(split), part.scoring["kind"]
     documents = [name for name in gold.documents if name not in left_out]
     if kind == Kind.CODING:
-        resolve = scored_label(settings_from(part.scoring))
+        # A table has no mentions for the scorer to leave out. Its ids stay unmapped, as in any gold.
+        settings = plain_settings(part.scoring)
+        gold = RULE_SETS[settings.rules].prepare(prepared(gold, settings, gold=True), settings)
+        resolve = scored_label(settings)
         codes = {name: gold.rankings.get(name) or document_codes(gold, name, resolve) for name in documents}
         yield f"{split.slug}-{part.subtrack.slug}.tsv", ranked_table(codes)
         yield from ((f"txt/{name}.txt", texts[name]) for name in documents)
@@ -245,16 +270,36 @@ def _gold_files(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> I
         yield f"{name}.ann", brat_text(gold.mentions[name], codes=kind == Kind.NORM)
 
 
-def _code_list(codes: CodeList) -> Download:
-    subtracks = ", ".join(map(str, codes.subtracks.all()))
-    open_file = partial(default_storage.open, str(codes.file))
-    return Download(
-        f"codes/{codes.pk}",
-        "Valid codes",
-        f"{codes.size:,} codes, for {subtracks}",
-        codes.filename,
-        open_file,
-    )
+def _scoring_files(challenge: Challenge) -> Iterator[Download]:
+    """The code lists and id mappings that a subtrack has now, or that a board is still scored with."""
+    in_force = SubtrackGold.objects.filter(version__in=challenge.splits.values("gold"))
+    uses = [
+        *((subtrack, subtrack.scoring) for subtrack in challenge.subtracks.all()),
+        *((part.subtrack, part.scoring) for part in in_force.select_related("subtrack")),
+    ]
+    tables: list[CodeList | IdMapping] = [*challenge.code_lists.order_by("id")]
+    # A mapping may have been cut down to the ids of a gold, so it is as secret as any gold.
+    if not _unreleased_test_splits(challenge).exists():
+        tables += challenge.id_mappings.order_by("id")
+    taken: set[str] = set()
+    for table in tables:
+        if isinstance(table, CodeList):
+            setting, key, title, unit = "code_list_id", code_list_key(table.pk), "Valid codes", "codes"
+        else:
+            setting, key, title, unit = "id_mapping_id", mapping_key(table.pk), "Id mapping", "ids"
+        # Two files of one name would overwrite each other, and a command would read the wrong one.
+        stem, dot, ending = table.filename.partition(".")
+        filename = f"{stem}-{table.pk}{dot}{ending}" if table.filename in taken else table.filename
+        taken.add(filename)
+        if subtracks := dict.fromkeys(each for each, scoring in uses if scoring[setting] == table.pk):
+            is_replaced = all(getattr(each, setting) != table.pk for each in subtracks)
+            yield Download(
+                key,
+                f"{title} (earlier, still used by a gold)" if is_replaced else title,
+                f"{table.size:,} {unit}, for {', '.join(map(str, subtracks))}",
+                filename,
+                partial(default_storage.open, str(table.file)),
+            )
 
 
 def _resource(resource: Resource) -> Download:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from .views import data, erasure, public, teams
+from .views import data, erasure, public, scorer, teams
 
 CHALLENGE = "challenges/<slug:challenge>/"
 TEAM = f"{CHALLENGE}team/"
@@ -11,6 +11,8 @@ urlpatterns = [
     path(f"{CHALLENGE}pages/<slug:slug>/", public.page, name="page"),
     path(f"{CHALLENGE}data/", data.data, name="data"),
     path(f"{CHALLENGE}data/<path:key>", data.download, name="download"),
+    path(f"{CHALLENGE}phases/<slug:phase>/scorer/", scorer.scorer, name="scorer"),
+    path("scorer/<str:filename>", scorer.wheel, name="scorer-wheel"),
     path(TEAM, teams.team, name="team"),
     path(f"{TEAM}create/", teams.create, name="create-team"),
     path(f"{TEAM}edit/", teams.edit, name="edit-team"),

@@ -1,0 +1,81 @@
+"""The manual and the scorer's wheel, as the site serves them."""
+
+import html
+import io
+import re
+import shlex
+import zipfile
+from importlib.metadata import version
+from pathlib import Path
+from urllib.parse import urldefrag, urljoin
+
+import pytest
+from django.urls import reverse
+
+from baremo.manual import render_page
+from tests.fixtures.task import client_of
+
+ROOT = Path(__file__).parent.parent
+
+pytestmark = pytest.mark.django_db
+
+
+def assert_leads_somewhere(client, link):
+    address, anchor = urldefrag(link)
+    reply = client.get(address)
+    assert reply.status_code == 200, link
+    assert not anchor or f'id="{anchor}"' in reply.text, link
+
+
+def test_the_index_leads_to_every_page_and_every_link_to_an_anchor(client):
+    pages = set(re.findall(r'href="(/manual/\w+/[\w-]+/)"', client.get(reverse("manual")).text))
+    files = (file for file in ROOT.glob("docs/*/*.md") if file.parent.name != "contributor")
+    assert pages == {f"/manual/{file.parent.name}/{file.stem}/" for file in files}
+    articles = {page: re.search("<article>.*</nav>", client.get(page).text, re.DOTALL)[0] for page in pages}
+    links = {urljoin(page, link) for page in pages for link in re.findall('href="([^"]+)', articles[page])}
+    assert "/manual/participant/taking-part/#baremo-submit" in links
+    for link in links:
+        if not link.startswith("https:"):
+            assert_leads_somewhere(client, link)
+
+
+def test_the_templates_link_only_pages_and_anchors_that_exist(client):
+    tag = re.compile(r"""url 'manual-page' '(\w+)' '([\w-]+)' %}([^"]*)""")
+    links = {
+        link for file in ROOT.glob("templates/**/*.html") for link in tag.findall(file.read_text("utf-8"))
+    }
+    assert ("participant", "scorer", "#install") in links
+    for audience, slug, anchor in links:
+        assert_leads_somewhere(client, f"/manual/{audience}/{slug}/{anchor}")
+
+
+def test_a_link_to_a_file_that_is_not_served_is_plain_text():
+    text = "# Title\n\n[A](../contributor/a.md), [`B`](../../README.md), [C](../organizer/report.md#x)"
+    assert render_page("participant", "page", text).html.endswith(
+        '<p>A, <code>B</code>, <a href="/manual/organizer/report/#x">C</a></p>\n'
+    )
+
+
+def test_headings_of_one_text_get_an_anchor_each():
+    page = render_page("participant", "page", "# Runs\n## `baremo score`, again\n## Runs\n## Runs")
+    assert [anchor for anchor, _ in page.sections] == ["baremo-score-again", "runs-1", "runs-2"]
+
+
+@pytest.mark.parametrize("path", ["contributor/architecture/", "participant/nothing/", "../README/"])
+def test_other_files_are_not_served(client, path):
+    assert client.get(f"/manual/{path}").status_code == 404
+
+
+def test_every_install_line_gives_this_sites_wheel(task, settings):
+    settings.SITE_URL = "https://tasks.test"
+    path = f"/scorer/baremo_score-{version('baremo')}-py3-none-any.whl"
+    for page in ("/manual/", "/manual/participant/scorer/", reverse("scorer", args=["task", "test"])):
+        line = re.search(r">(pip install [^<\n]+)", client_of(task.member).get(page).text)[1]
+        assert shlex.split(html.unescape(line)) == ["pip", "install", f"https://tasks.test{path}"]
+    with zipfile.ZipFile(io.BytesIO(client_of(None).get(path).content)) as wheel:
+        assert wheel.read("baremo/api.py") == (ROOT / "evaluation/api.py").read_bytes()
+        assert f"baremo_score-{version('baremo')}.dist-info/METADATA" in wheel.namelist()
+
+
+def test_a_wheel_of_another_version_is_not_served(client):
+    assert client.get("/scorer/baremo_score-0.0.1-py3-none-any.whl").status_code == 404
