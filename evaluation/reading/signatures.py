@@ -13,7 +13,7 @@ _FOREIGN = {
     b"\x28\xb5\x2f\xfd": f"This is compressed with Zstandard. {REPACK}",
     **{b"BZh%d1AY&SY" % level: f"This is compressed with bzip2. {REPACK}" for level in range(1, 10)},
     b"\xd0\xcf\x11\xe0": f"This is an Excel workbook (.xls) or another Office file. {SAVE_AS_TABLE}",
-    b"%PDF-": "This is a PDF. Send the predictions as plain text.",
+    b"%PDF-": "This is a PDF. Save what it holds as plain text.",
     b"{\\rtf": "This is rich text (RTF). Save it as plain text.",
     b"PAR1\x15": "This is a Parquet file. Save the table as tab-separated text.",
     b"version https://git-lfs": "This is a Git LFS pointer, not the file itself. Run `git lfs pull`.",

@@ -60,16 +60,17 @@ def refusal(kind: str, message: str, file: str | None = None, line: int | None =
     return Refused([finding(kind, message, file, line)])
 
 
+# Runs, golds, texts, code lists and mappings all meet these, so none names what was read.
 _LIMITS = {
-    "upload_bytes": "The upload is larger than the limit of {size}. Compress it, or send only the run.",
-    "file_bytes": "The file passes the limit of {size} a file. Leave it out, or give fewer predictions.",
-    "unpacked_bytes": "Unpacked, the files pass the limit of {size}. Leave out all but the run.",
-    "files": "There are more files than the limit of {number:,}. Leave out all but the run.",
+    "upload_bytes": "The upload is larger than the limit of {size}. Compress it, or send only what is read.",
+    "file_bytes": "The file passes the limit of {size} a file. Leave it out, or make it smaller.",
+    "unpacked_bytes": "Unpacked, the files pass the limit of {size}. Leave out those that aren't read.",
+    "files": "There are more files than the limit of {number:,}. Leave out those that aren't read.",
     "documents": "The file names more documents than the limit of {number:,}. Check its columns.",
-    "line_bytes": "The line is longer than the limit of {size} a line. Put each prediction on its own line.",
-    "lines": "The file has more lines than the limit of {number:,}. Give fewer predictions.",
+    "line_bytes": "The line is longer than the limit of {size} a line. Put each entry on its own line.",
+    "lines": "The file has more lines than the limit of {number:,}. Give fewer.",
     "codes": "The table has more different codes than the limit of {number:,}. Check its columns.",
-    "mentions": "There are more mentions than the limit of {number:,}. Give fewer predictions.",
+    "mentions": "There are more mentions than the limit of {number:,}. Give fewer.",
 }
 
 

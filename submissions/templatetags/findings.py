@@ -34,9 +34,10 @@ TITLES = {
     "unreadable-file": "A file that can't be opened",
     "limit": "Over a limit",
 }
+GOLD_TITLES = TITLES | {"duplicate": "Repeated annotations"}
 
 
 @register.filter
-def finding_title(kind: str) -> str:
-    """A kind of finding as a heading. One that no run can have is headed by its own words."""
-    return TITLES.get(kind) or kind.replace("-", " ").capitalize()
+def finding_title(kind: str, of: str = "run") -> str:
+    """A kind of finding on a run or a gold as a heading. One without a title is headed by its own words."""
+    return (GOLD_TITLES if of == "gold" else TITLES).get(kind) or kind.replace("-", " ").capitalize()
