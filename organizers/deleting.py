@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from accounts.models import User
 from challenges.errors import NotAllowed
+from challenges.file_cleanup import delete_on_commit
 from challenges.models import Challenge, Phase, Resource, Split, Subtrack, SubtrackGold
 from challenges.roles import act_as_organizer, ensure_organizer
 from jobs.models import Job
@@ -54,8 +54,8 @@ def delete_challenge(*, challenge: Challenge, actor: User) -> None:
     for parts in (challenge.resources, challenge.phases, challenge.splits, challenge.corpus_files):
         for part in parts.all():
             _delete(part)
-    _forget_files(challenge.code_lists.values_list("file", flat=True))
-    _forget_files(challenge.id_mappings.values_list("file", flat=True))
+    delete_on_commit(challenge.code_lists.values_list("file", flat=True))
+    delete_on_commit(challenge.id_mappings.values_list("file", flat=True))
     Job.objects.filter(scope=challenge.job_scope).delete()
     challenge.delete()
 
@@ -76,15 +76,15 @@ def _delete(part: Part | CorpusFile) -> None:
             part.runs.all(), Upload.objects.filter(Q(runs__in=part.runs.all()) | Q(checked__in=checks.all()))
         )
     if isinstance(part, Subtrack):
-        _forget_files(part.golds.values_list("annotations", flat=True))
+        delete_on_commit(part.golds.values_list("annotations", flat=True))
     if isinstance(part, Split):
         _cancel_jobs("import_id", part.imports.values_list("pk", flat=True))
         # A phase that moved to another split leaves the scores of its former baseline behind.
         Evaluation.objects.filter(gold_version__split=part).delete()
         golds = SubtrackGold.objects.filter(version__split=part).values_list("annotations", flat=True)
-        _forget_files([part.texts.name, part.original_names.name, *golds])
+        delete_on_commit([part.texts.name, part.original_names.name, *golds])
     if isinstance(part, Resource | CorpusFile):
-        _forget_files([part.file.name])
+        delete_on_commit([part.file.name])
     part.delete()
 
 
@@ -92,7 +92,7 @@ def _delete_baselines(runs: QuerySet[Run], uploads: QuerySet[Upload]) -> None:
     files = dict(uploads.values_list("pk", "file"))
     _cancel_jobs("upload_id", files)
     _cancel_jobs("run_id", runs.values_list("pk", flat=True))
-    _forget_files([*files.values(), *runs.values_list("predictions", flat=True)])
+    delete_on_commit([*files.values(), *runs.values_list("predictions", flat=True)])
     runs.delete()
     Upload.objects.filter(pk__in=files).delete()
 
@@ -100,13 +100,3 @@ def _delete_baselines(runs: QuerySet[Run], uploads: QuerySet[Upload]) -> None:
 def _cancel_jobs(argument: str, ids: Iterable[object]) -> None:
     """A worker that is at one of them loses its claim, and writes nothing."""
     Job.objects.filter(**{f"arguments__{argument}__in": [str(each) for each in ids]}).delete()
-
-
-def _forget_files(names: Iterable[str | None]) -> None:
-    stored = {name for name in names if name}
-
-    def delete() -> None:
-        for name in stored:
-            default_storage.delete(name)
-
-    transaction.on_commit(delete, robust=True)

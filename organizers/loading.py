@@ -20,6 +20,7 @@ from challenges.corpus import (
 )
 from challenges.description import Table
 from challenges.errors import NotAllowed
+from challenges.file_cleanup import deleting_new_files_on_error
 from challenges.models import Challenge, Page, Phase, Split, Subtrack
 from challenges.phases import release_gold, save_phase
 from challenges.reported import import_reported_results
@@ -30,6 +31,7 @@ from submissions.baseline import queue_baseline
 from submissions.rescoring import preview_gold
 
 
+@deleting_new_files_on_error()
 @transaction.atomic
 def load_challenge(
     path: Path, *, organizer: User, corpus: Path | None = None, codes: Path | None = None

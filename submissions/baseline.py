@@ -6,6 +6,7 @@ from functools import cache
 from django.core.files.base import ContentFile
 from django.utils import timezone
 
+from challenges.file_cleanup import delete_on_commit
 from challenges.models import Phase, Subtrack, SubtrackGold
 from challenges.stored import annotations_of, texts_of, zip_of
 from evaluation.annotations import Annotations
@@ -17,7 +18,7 @@ from jobs.claims import Claim
 from jobs.handlers import queue_job
 from jobs.models import Queue
 
-from .models import Run
+from .models import Run, Upload
 from .signals import results_changed
 from .uploads import receiving
 
@@ -37,7 +38,10 @@ def make_baseline(claim: Claim, *, phase_id: int) -> None:
     with claim.finishing():
         phase.split.locked()
         if _inputs(Phase.objects.get(pk=phase_id)) != inputs:
-            return  # Whatever changed them has queued the baseline again.
+            # Whatever changed them has queued the baseline again.
+            delete_on_commit(run.upload.file.name for run in runs)
+            Upload.objects.filter(pk__in=[run.upload_id for run in runs]).delete()
+            return
         phase.runs.filter(team=None, withdrawn_at=None).update(withdrawn_at=timezone.now())
         for subtrack in phase.offered_subtracks:
             results_changed.send(Run, phase=phase, subtrack=subtrack)

@@ -8,10 +8,14 @@ from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import models
 
+from ..file_cleanup import note_new_file
+
 
 def random_path(instance: models.Model, filename: str) -> str:
     """A stored file's name says nothing of its content or sender."""
-    return f"{instance._meta.model_name}/{uuid.uuid4().hex}"
+    name = f"{instance._meta.model_name}/{uuid.uuid4().hex}"
+    note_new_file(name)
+    return name
 
 
 def shown_filename(file: File, default: str) -> str:
