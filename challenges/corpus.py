@@ -29,6 +29,7 @@ from evaluation.reading import (
 from evaluation.settings import why_invalid
 
 from .errors import NotAllowed
+from .file_cleanup import delete_on_commit, deleting_new_files_on_error
 from .models import CodeList, GoldVersion, IdMapping, Split, Subtrack, SubtrackGold
 from .roles import act_as_organizer
 from .stored import original_names_of, pack_annotations, pack_texts, settings_from, texts_of
@@ -80,6 +81,7 @@ def store_texts(*, split: Split, texts: NewTexts, actor: User) -> Split:
         raise NotAllowed(
             f"Teams have sent runs for the texts of {split}, so these can't change. Add a new split."
         )
+    delete_on_commit([split.texts.name, split.original_names.name])
     split.texts.save("texts", texts.archive, save=False)
     split.original_names = ""
     if texts.original_names:
@@ -156,10 +158,30 @@ def store_gold(*, split: Split, gold: NewGold, actor: User) -> GoldVersion:
 
 def has_new_settings(split: Split) -> bool:
     """Whether a subtrack's scoring was edited since the published gold version was made."""
-    parts = split.gold.parts.select_related("subtrack") if split.gold else []
-    return any(part.scoring != part.subtrack.scoring for part in parts)
+    return split.gold is not None and not _has_present_settings(split.gold)
 
 
+def waiting_versions(split: Split) -> list[GoldVersion]:
+    """The versions that were never published and still can be, the newest first."""
+    unpublished = split.gold_versions.filter(was_published=False).order_by("-number")
+    return [version for version in unpublished if not version.why_unusable(split)]
+
+
+def waiting_settings(split: Split) -> GoldVersion | None:
+    """A waiting version that only brings the subtracks' present settings to the published annotations."""
+
+    def files(version: GoldVersion | None) -> set[str]:
+        return set(version.parts.values_list("annotations", flat=True)) if version else set()
+
+    same = (version for version in waiting_versions(split) if files(version) == files(split.gold))
+    return next(filter(_has_present_settings, same), None)
+
+
+def _has_present_settings(version: GoldVersion) -> bool:
+    return all(part.scoring == part.subtrack.scoring for part in version.parts.select_related("subtrack"))
+
+
+@deleting_new_files_on_error()
 def set_code_list(*, subtracks: Sequence[Subtrack], file: File, filename: str, actor: User) -> CodeList:
     with open_source(file, name=filename, limits=settings.LIMITS) as source:
         size = len(read_codes(source))

@@ -8,9 +8,9 @@ from django.db import transaction
 from django.urls import reverse
 
 from accounts.models import User
-from challenges.corpus import has_new_settings
+from challenges.corpus import has_new_settings, waiting_settings, waiting_versions
 from challenges.errors import NotAllowed
-from challenges.models import Challenge, Phase, ScoresShown, Split, Subtrack
+from challenges.models import Challenge, GoldVersion, Phase, ScoresShown, Split, Subtrack
 from challenges.models.subtrack import plain_settings
 from challenges.roles import act_as_organizer
 from challenges.stored import annotations_of, texts_of
@@ -105,28 +105,44 @@ def _of_split(split: Split, subtracks: list[Subtrack]) -> Iterator[Item]:
         offered = {subtrack for phase in used_in for subtrack in phase.offered_subtracks}
         subtracks = [subtrack for subtrack in subtracks if subtrack in offered]
     with_gold = set(split.gold.parts.values_list("subtrack", flat=True)) if split.gold else set()
-    if lacking := [str(subtrack) for subtrack in subtracks if subtrack.pk not in with_gold]:
+    lacking = [subtrack for subtrack in subtracks if subtrack.pk not in with_gold]
+    if not lacking:
+        text = f"{split} has {counted(split.documents, 'text')}" + (" and its gold." if with_gold else ".")
+        yield Item(State.OK, text)
+    for version in waiting_versions(split):
+        if brought := [subtrack for subtrack in lacking if version.parts.filter(subtrack=subtrack).exists()]:
+            lacking = [subtrack for subtrack in lacking if subtrack not in brought]
+            yield from _awaits_preview(split, version, f"The gold of {split} for {_titles(brought)} is")
+    if lacking:
         meanwhile = " Runs are taken and checked, and scored once it is there." if scored_in else ""
-        yield Item(State.WARN, f"{split} has no gold for {', '.join(lacking)}.{meanwhile}", "Upload it", url)
-    else:
-        yield Item(
-            State.OK,
-            f"{split} has {counted(split.documents, 'text')}" + (" and its gold." if with_gold else "."),
-        )
+        yield Item(State.WARN, f"{split} has no gold for {_titles(lacking)}.{meanwhile}", "Upload it", url)
     if how := giveaway_of(split):
         text = f"The names in {split} give the background away: {how}."
         yield Item(State.WARN, text, "" if split.first_run_at else "Use opaque names", url)
     if split.candidate:
         text = f"{split} has a preview of {split.candidate} that is neither published nor discarded."
-        yield Item(
-            State.WARN,
-            text,
-            "See it",
-            reverse("gold-version", args=[split.challenge.slug, split.candidate_id]),
-        )
+        yield Item(State.WARN, text, "See it", _url_of(split.candidate))
     elif scored_in and has_new_settings(split):
-        text = f"The boards of {split} are scored with other settings than the subtracks now have."
-        yield Item(State.WARN, text, "Apply the settings", url)
+        if waiting := waiting_settings(split):
+            yield from _awaits_preview(split, waiting, f"The new scoring settings of {split} are")
+        else:
+            text = f"The boards of {split} are scored with other settings than the subtracks now have."
+            yield Item(State.WARN, text, "Apply the settings", url)
+
+
+def _awaits_preview(split: Split, version: GoldVersion, subject: str) -> Iterator[Item]:
+    """Point to a waiting version. One that is being previewed has an item of its own."""
+    if version != split.candidate:
+        text = f"{subject} in {version}, which no board shows yet."
+        yield Item(State.WARN, text, "Preview it", _url_of(version))
+
+
+def _url_of(version: GoldVersion) -> str:
+    return reverse("gold-version", args=[version.split.challenge.slug, version.pk])
+
+
+def _titles(subtracks: list[Subtrack]) -> str:
+    return ", ".join(map(str, subtracks))
 
 
 def _of_phase(phase: Phase) -> Iterator[Item]:

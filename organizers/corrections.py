@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from accounts.models import User
-from challenges.corpus import NewGold, has_new_settings, store_gold
+from challenges.corpus import NewGold, has_new_settings, store_gold, waiting_settings
 from challenges.errors import NotAllowed
 from challenges.models import GoldVersion, Split, Subtrack, SubtrackGold
+from challenges.phases import release_gold
+from challenges.shown import NO_PAGE, Shown
 from challenges.stored import annotations_of, settings_from
 from evaluation.annotations import Annotations
 from evaluation.difference import Difference, SettingChange, gold_difference, settings_difference
@@ -57,11 +59,14 @@ def preview_progress(version: GoldVersion) -> Progress:
 
 
 @transaction.atomic
-def version_new_settings(*, split: Split, actor: User) -> GoldVersion:
-    """The published annotations under the subtracks' present settings."""
+def version_new_settings(*, split: Split, actor: User, shown: Shown = NO_PAGE) -> GoldVersion:
+    """Add a version with the published annotations and the subtracks' present settings."""
     split = split.locked()
     if not has_new_settings(split):
         raise NotAllowed(f"The boards of {split} are scored with the present settings already.")
+    if waiting := waiting_settings(split):
+        raise NotAllowed(f"The present settings are in {waiting} already. Preview it, then publish it.")
+    shown.ensure(split.gold_id, otherwise=f"No version was made: the boards now show {split.gold}.")
     return store_gold(split=split, gold=NewGold({}, split.texts.name or "", []), actor=actor)
 
 
@@ -71,10 +76,28 @@ def needs_public_note(split: Split) -> bool:
     return split.challenge.is_open or split.first_run_at is not None or published
 
 
-def publish_correction(*, version: GoldVersion, note: str, actor: User) -> None:
-    if not needs_public_note(version.split):
+@transaction.atomic
+def publish_correction(*, version: GoldVersion, note: str, actor: User, shown: Shown = NO_PAGE) -> None:
+    split = version.split.locked()
+    needs_note = needs_public_note(split)
+    shown.ensure(
+        "publishing",
+        split.gold_id,
+        needs_note,
+        otherwise="Nothing was published: the gold in use, or who can see the boards, changed "
+        "after you opened the page. Look it over again.",
+    )
+    if not needs_note:
         switch_gold(version=version, actor=actor)
     elif note:
         publish_gold(version=version, note=note, actor=actor)
     else:
         raise NotAllowed("Write a public note that says what changed and why.")
+
+
+@transaction.atomic
+def release_shown_gold(*, split: Split, actor: User, shown: Shown) -> None:
+    """Release the split's gold if it is still the version that the page showed."""
+    otherwise = "Nothing was released: the gold in use changed after you opened the page."
+    shown.ensure(split.locked().gold_id, otherwise=otherwise)
+    release_gold(split=split, actor=actor)

@@ -7,12 +7,13 @@ it, then switch. Boards read only the published version, so they never mix two.
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import User
 from challenges.errors import NotAllowed
-from challenges.models import Challenge, GoldVersion, Phase, Split
+from challenges.models import Challenge, GoldVersion, Phase, Split, SubtrackGold
 from challenges.roles import act_as_organizer
+from challenges.shown import NO_PAGE, Shown
 from jobs.handlers import queue_jobs
 
 from .baseline import queue_baseline
@@ -23,12 +24,18 @@ from .signals import results_changed
 
 @transaction.atomic
 def rescore(*, challenge: Challenge, phase: Phase | None = None, actor: User) -> Rescoring:
-    """Score every run of the phase, or of the whole challenge, again. The baseline is one of them."""
+    """Score the runs of the phase, or of the whole challenge, again. The baseline is one of them.
+
+    A run whose subtrack has no gold in use is left out, since nothing can be scored.
+    """
     act_as_organizer(actor, challenge, f"Re-scored {phase or 'every phase'}")
     rescoring = Rescoring.objects.create(challenge=challenge, phase=phase)
-    runs = Run.objects.readable().filter(phase__in=[phase] if phase else challenge.phases.all())
-    _queue(runs, challenge, again=True, batch=rescoring.id)
+    _queue(_runs_of(rescoring).filter(_has_gold()), challenge, again=True, batch=rescoring.id)
     return rescoring
+
+
+def runs_without_gold(rescoring: Rescoring) -> QuerySet[Run]:
+    return _runs_of(rescoring).filter(~_has_gold())
 
 
 def runs_under(version: GoldVersion) -> QuerySet[Run]:
@@ -38,10 +45,9 @@ def runs_under(version: GoldVersion) -> QuerySet[Run]:
 
 
 def runs_lacking(version: GoldVersion) -> QuerySet[Run]:
-    """The runs that still need a score under a gold version."""
-    return runs_under(version).filter(
-        ~Exists(Evaluation.objects.filter(run=OuterRef("pk"), gold_version=version))
-    )
+    """The runs that still need a score under a gold version, or have one from before they were re-scored."""
+    scores = Evaluation.objects.filter(run=OuterRef("pk"), gold_version=version)
+    return runs_under(version).filter(~Exists(scores.filter(scorer_version__gte=OuterRef("read_by_version"))))
 
 
 def catch_up(run: Run) -> None:
@@ -52,17 +58,15 @@ def catch_up(run: Run) -> None:
 
 
 @transaction.atomic
-def preview_gold(*, version: GoldVersion, actor: User) -> None:
+def preview_gold(*, version: GoldVersion, actor: User, shown: Shown = NO_PAGE) -> None:
     """Score every run under a version, unseen. A split's first gold takes effect at once."""
     split = version.split.locked()
-    if version.texts_name != split.texts.name:
-        raise NotAllowed(f"The texts were replaced after {version} was made. Upload the gold again.")
-    if version == split.gold:
-        raise NotAllowed(f"The boards already show {version}.")
-    if split.gold and version.based_on is not None and version.based_on < split.gold.number < version.number:
-        raise NotAllowed(
-            f"{split.gold} was published after {version} was made, which would undo it. Upload it again."
-        )
+    _ensure_usable(version, split)
+    shown.ensure(
+        split.versions_in_use,
+        otherwise="Nothing was started: a version was published, previewed or discarded "
+        "after you opened the page. Look it over again.",
+    )
     if split.gold:
         act_as_organizer(actor, split.challenge, f"Started a preview of {version} of {split}")
         split.candidate = version
@@ -76,10 +80,10 @@ def preview_gold(*, version: GoldVersion, actor: User) -> None:
 
 
 @transaction.atomic
-def discard_preview(*, split: Split, actor: User) -> None:
-    split = split.locked()
-    if not split.candidate:
-        raise NotAllowed(f"No gold version of {split} is being previewed.")
+def discard_preview(*, version: GoldVersion, actor: User) -> None:
+    split = version.split.locked()
+    if split.candidate != version:
+        raise NotAllowed(f"Nobody is previewing {version} any more.")
     act_as_organizer(actor, split.challenge, f"Discarded the preview of {split.candidate} of {split}")
     split.candidate = None
     split.save(update_fields=["candidate"])
@@ -89,6 +93,7 @@ def discard_preview(*, split: Split, actor: User) -> None:
 def switch_gold(*, version: GoldVersion, actor: User) -> None:
     """Move every board of the split to the previewed version at once."""
     split = version.split.locked()
+    _ensure_usable(version, split)
     if split.candidate != version:
         raise NotAllowed(f"Preview {version} before publishing it.")
     if waiting := runs_lacking(version).count():
@@ -99,7 +104,25 @@ def switch_gold(*, version: GoldVersion, actor: User) -> None:
     _make_published(split, version)
 
 
+def _runs_of(rescoring: Rescoring) -> QuerySet[Run]:
+    phases = [rescoring.phase] if rescoring.phase else rescoring.challenge.phases.all()
+    return Run.objects.readable().filter(phase__in=phases)
+
+
+def _has_gold() -> Exists:
+    in_use = Q(version=OuterRef("phase__split__gold")) | Q(version=OuterRef("phase__split__candidate"))
+    return Exists(SubtrackGold.objects.filter(in_use, subtrack=OuterRef("subtrack")))
+
+
+def _ensure_usable(version: GoldVersion, split: Split) -> None:
+    if version == split.gold:
+        raise NotAllowed(f"The boards already show {version}.")
+    if reason := split.gold_versions.get(pk=version.pk).why_unusable(split):
+        raise NotAllowed(reason)
+
+
 def _make_published(split: Split, version: GoldVersion) -> None:
+    split.gold_versions.filter(pk=version.pk).update(was_published=True)
     split.gold, split.candidate = version, None
     split.save(update_fields=["gold", "candidate"])
     mark_scored(Run.objects.readable().standing().filter(phase__split=split), split)

@@ -5,9 +5,10 @@ from collections.abc import Container, Iterable, Sequence
 from functools import partial
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from challenges.file_cleanup import delete_on_commit
 from challenges.models import Split, SubtrackGold
 from challenges.stored import annotations_of, pack_annotations, settings_from, texts_of, unpack_annotations
 from evaluation.annotations import Annotations
@@ -47,7 +48,7 @@ def score_upload(claim: Claim, *, upload_id: str) -> None:
             split = runs[0].phase.split.locked()
             if len(evaluations) == len(runs):
                 for run in runs:
-                    run.save(update_fields=READ_FIELDS)
+                    _save_reading(run)
                     _store(run, evaluations[run], split)
             else:
                 _refuse(runs)
@@ -62,14 +63,15 @@ def rescore_run(claim: Claim, *, run_id: str, again: bool = False) -> None:
     run = Run.objects.select_related("upload", "phase__split", "subtrack").get(pk=run_id)
     golds = list((_golds_in_use if again else _golds_lacking)(run, run.phase.split))
     with on_rollback(partial(_drop_unused_predictions, [run])):
-        if run.read_by_version != SCORER_VERSION:
+        if reads_again := run.read_by_version != SCORER_VERSION:
             with opened(run.upload) as source:
                 _read(run, source)
         documents = {name for gold in golds for name in annotations_of(gold).documents}
         evaluations = _evaluate(run, predictions_of(run, only=documents), golds)
         with claim.finishing():
             split = run.phase.split.locked()
-            run.save(update_fields=READ_FIELDS)
+            if reads_again:
+                _save_reading(run)
             _store(run, evaluations, split)
 
 
@@ -132,12 +134,21 @@ def _read(run: Run, source: Source) -> Annotations:
     return checked.annotations
 
 
+def _save_reading(run: Run) -> None:
+    """Save what was read, and delete the file that it replaces. Call it under the split's lock."""
+    replaced = Run.objects.values_list("predictions", flat=True).get(pk=run.pk)
+    run.save(update_fields=READ_FIELDS)
+    delete_on_commit([replaced])
+
+
 def _golds_in_use(run: Run, split: Split) -> QuerySet[SubtrackGold]:
-    return SubtrackGold.objects.filter(subtrack=run.subtrack, version__in=[split.gold_id, split.candidate_id])
+    return SubtrackGold.objects.filter(subtrack=run.subtrack, version__in=split.versions_in_use)
 
 
 def _golds_lacking(run: Run, split: Split) -> QuerySet[SubtrackGold]:
-    return _golds_in_use(run, split).exclude(version__in=run.evaluations.values("gold_version"))
+    """A rollback mustn't bring an earlier scorer's figures back, and a preview mustn't change a board's."""
+    good = Q(gold_version=split.gold_id) | Q(scorer_version__gte=SCORER_VERSION)
+    return _golds_in_use(run, split).exclude(version__in=run.evaluations.filter(good).values("gold_version"))
 
 
 def _evaluate(run: Run, predictions: Annotations, golds: Iterable[SubtrackGold]) -> list[Evaluation]:

@@ -45,6 +45,11 @@ class Split(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def versions_in_use(self) -> tuple[int | None, int | None]:
+        """The ids of the published gold version and of the one being previewed."""
+        return self.gold_id, self.candidate_id
+
     def locked(self) -> "Split":
         """This split afresh, locked until the transaction ends.
 
@@ -55,7 +60,7 @@ class Split(models.Model):
 
 
 class GoldVersion(models.Model):
-    """One state of a split's gold and of the settings that it is scored with. It never changes."""
+    """One state of a split's gold and of the settings that it is scored with. Neither ever changes."""
 
     split = models.ForeignKey(Split, models.CASCADE, related_name="gold_versions")
     number = models.PositiveIntegerField()
@@ -66,6 +71,7 @@ class GoldVersion(models.Model):
         null=True,
         help_text="The number of the version that its other subtracks are from; 0 if there was none.",
     )
+    was_published = models.BooleanField(default=False, help_text="Boards show it, or once did.")
     warnings = models.JSONField(default=list)
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -76,6 +82,18 @@ class GoldVersion(models.Model):
 
     def __str__(self) -> str:
         return f"gold version {self.number}"
+
+    def why_unusable(self, split: Split) -> str | None:
+        """Say why it can't be previewed or published on its split as that now stands, or give None."""
+        if self.texts_name != split.texts.name:
+            return f"The texts or their names have changed, and {self} doesn't fit them. Upload it again."
+        if split.gold and not self.was_published and self.based_on not in (None, split.gold.number):
+            base = f"gold version {self.based_on}" if self.based_on else "no gold"
+            return (
+                f"The change from {base} to {split.gold} came after {self} was made, which would undo it. "
+                "Upload the correction or apply the settings again."
+            )
+        return None
 
 
 class SubtrackGold(models.Model):

@@ -9,13 +9,15 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.types import UserRequest
-from challenges.corpus import has_new_settings
+from challenges.corpus import has_new_settings, waiting_settings
 from challenges.models import Challenge, ScoresShown
-from challenges.phases import release_gold, scores_shown_on
+from challenges.phases import scores_shown_on
 from challenges.responses import after_upload, attachment, errors_on, reporting, upload_page
+from challenges.shown import Shown
 
 from ..access import organizer_view
 from ..checklist import giveaway_of
+from ..corrections import release_shown_gold
 from ..deleting import delete_part
 from ..editing import save_split
 from ..exports import export_names
@@ -38,6 +40,7 @@ def split(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
         split=found,
         giveaway=giveaway_of(found),
         has_new_settings=has_new_settings(found),
+        waiting_settings=waiting_settings(found),
         is_blind=scores_shown_on(found) != ScoresShown.AT_ONCE,
         versions=found.gold_versions.select_related("created_by").order_by("-number"),
         imports=found.imports.all()[:LATEST_IMPORTS],
@@ -115,5 +118,5 @@ def names(request: UserRequest, challenge: Challenge, pk: int) -> FileResponse:
 def release(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
     found = get_object_or_404(challenge.splits, pk=pk)
     with reporting(request, f"Released the gold of {found}."):
-        release_gold(split=found, actor=request.user)
+        release_shown_gold(split=found, actor=request.user, shown=Shown.of(request.POST))
     return redirect("split", challenge.slug, pk)

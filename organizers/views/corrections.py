@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from accounts.types import UserRequest
 from challenges.models import Challenge, GoldVersion
 from challenges.responses import errors_on, reporting
+from challenges.shown import Shown
 from challenges.stored import original_names_of
 from leaderboard.publishing import moves
 from submissions.rescoring import discard_preview, preview_gold
@@ -34,10 +35,12 @@ def gold_version(request: UserRequest, challenge: Challenge, pk: int) -> HttpRes
     split = version.split
     if form.is_valid():
         with errors_on(form):
-            publish_correction(version=version, note=form.cleaned_data["note"], actor=request.user)
+            note, shown = form.cleaned_data["note"], Shown.of(request.POST)
+            publish_correction(version=version, note=note, actor=request.user, shown=shown)
             messages.success(request, f"Every board of {split} now shows {version}.")
             return redirect("split", challenge.slug, split.pk)
     context = {"version": version, "split": split, "form": form, "needs_note": needs_public_note(split)}
+    context["unusable"] = version.why_unusable(split)
     if split.candidate == version:
         context |= _preview(version, every_run=request.GET.get("runs") == "all")
     # Polling shows only the preview.
@@ -51,7 +54,7 @@ def gold_version(request: UserRequest, challenge: Challenge, pk: int) -> HttpRes
 def preview(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
     version = _find(challenge, pk)
     with reporting(request, f"Scoring every run with {version}."):
-        preview_gold(version=version, actor=request.user)
+        preview_gold(version=version, actor=request.user, shown=Shown.of(request.POST))
     return redirect("gold-version", challenge.slug, pk)
 
 
@@ -59,11 +62,8 @@ def preview(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse
 @require_POST
 def discard(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
     version = _find(challenge, pk)
-    if version.split.candidate == version:
-        with reporting(request, f"Discarded the preview of {version}. No board has changed."):
-            discard_preview(split=version.split, actor=request.user)
-    else:
-        messages.error(request, f"Nobody is previewing {version} any more.")
+    with reporting(request, f"Discarded the preview of {version}. No board has changed."):
+        discard_preview(version=version, actor=request.user)
     return redirect("split", challenge.slug, version.split_id)
 
 
@@ -72,9 +72,8 @@ def discard(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse
 def apply_settings(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
     split = get_object_or_404(challenge.splits, pk=pk)
     with reporting(request, "Made a gold version with the new settings. Preview it, then publish it."):
-        return redirect(
-            "gold-version", challenge.slug, version_new_settings(split=split, actor=request.user).pk
-        )
+        version = version_new_settings(split=split, actor=request.user, shown=Shown.of(request.POST))
+        return redirect("gold-version", challenge.slug, version.pk)
     return redirect("split", challenge.slug, pk)
 
 

@@ -1,14 +1,15 @@
 from uuid import UUID
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.types import UserRequest
 from challenges.models import Challenge
-from submissions.rescoring import rescore
+from submissions.rescoring import rescore, runs_without_gold
 
 from ..access import organizer_view
+from .pages import manage_page
 
 
 @organizer_view
@@ -22,4 +23,6 @@ def start_rescoring(request: UserRequest, challenge: Challenge, phase: str) -> H
 @require_safe
 def rescoring(request: UserRequest, challenge: Challenge, rescoring_id: UUID) -> HttpResponse:
     found = get_object_or_404(challenge.rescorings, pk=rescoring_id)
-    return render(request, "organizers/rescoring.html", {"challenge": challenge, "rescoring": found})
+    phases = [found.phase] if found.phase else challenge.phases.all()
+    context = {"rescoring": found, "phases": phases, "without_gold": runs_without_gold(found).count()}
+    return manage_page(request, "rescoring", challenge, **context)

@@ -63,7 +63,7 @@ def test_it_cannot_be_published_before_every_run_is_scored(task, correction):
 
 def test_a_discarded_preview_leaves_no_trace_on_the_board(task, correction):
     preview(task, correction)
-    discard_preview(split=task.phase.split, actor=task.organizer)
+    discard_preview(version=correction, actor=task.organizer)
     with pytest.raises(NotAllowed):
         publish(task, correction)
     assert board() == OLD
