@@ -32,6 +32,8 @@ class Suspect:
     support: int
     gold: list[Mention]
     """What the gold has on the same stretch of text."""
+    run: int
+    """The place of the first run that makes it."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def hard_mentions(runs: Sequence[Outcomes]) -> list[Located]:
 def likely_gold_errors(runs: Iterable[Outcomes], kind: Kind) -> list[Suspect]:
     """The FPs of more than half of the runs, and of at least two, the best supported first."""
     support: Counter[tuple[str, Span, str]] = Counter()
-    examples: dict[tuple[str, Span, str], Mention] = {}
+    examples: dict[tuple[str, Span, str], tuple[Mention, int]] = {}
     gold: dict[str, list[Mention]] = {}
     voters = 0
     for run in runs:
@@ -78,12 +80,15 @@ def likely_gold_errors(runs: Iterable[Outcomes], kind: Kind) -> list[Suspect]:
             for mention in (each.prediction for each in outcomes if each.fp and each.prediction):
                 unit = (document, mention.span, mention.label if kind == Kind.NER else mention.codes[0])
                 support[unit] += 1
-                examples.setdefault(unit, mention._replace(codes=()) if kind == Kind.NER else mention)
+                example = mention._replace(codes=()) if kind == Kind.NER else mention
+                examples.setdefault(unit, (example, voters - 1))
     agreed = sorted((-count, unit) for unit, count in support.items() if count >= max(2, voters // 2 + 1))
-    return [
-        Suspect(unit[0], examples[unit], -count, [g for g in gold[unit[0]] if overlap_of(g.span, unit[1])])
-        for count, unit in agreed
-    ]
+    suspects = []
+    for count, unit in agreed:
+        document, (mention, first_run) = unit[0], examples[unit]
+        beneath = [each for each in gold[document] if overlap_of(each.span, mention.span)]
+        suspects.append(Suspect(document, mention, -count, beneath, first_run))
+    return suspects
 
 
 def with_codes(mentions: Iterable[Located], coded: Annotations) -> list[Located]:

@@ -1,13 +1,14 @@
 """One document laid out for the viewer: its text cut wherever a span starts or ends, and its outcomes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from ..annotations import Span
-from .outcomes import Outcome, Verdict
+from ..settings import Kind
+from .outcomes import Outcome, Outcomes
+from .summary import Summary
 
 LANES = 4
 """Mentions that overlap are drawn in lanes, gold above the text and predictions below. No more fit a line."""
@@ -15,16 +16,6 @@ LANES = 4
 MAX_SURPLUS = 500
 MAX_SURPLUS_CODES = 50
 """How many FPs without a gold mention are listed for a document. A padded ranking has hundreds in each."""
-
-
-@dataclass(frozen=True)
-class Filter:
-    verdicts: frozenset[Verdict] = frozenset(Verdict)
-    query: str = ""
-
-    def lets_through(self, outcome: Outcome) -> bool:
-        words = self.query.lower().split()
-        return outcome.verdict in self.verdicts and all(word in searchable(outcome) for word in words)
 
 
 class Listing(NamedTuple):
@@ -53,22 +44,22 @@ class Piece(NamedTuple):
     """The errors that have just ended. Such a piece holds their tags, and no text."""
 
 
-def listing_of(outcomes: Iterable[Outcome]) -> Listing:
+def listings_of(outcomes: Outcomes, summary: Summary) -> dict[str, Listing]:
+    """Each document's listing. The codes that the summary links to are listed however low they rank."""
+    linked = {code for code, _ in summary.most_spurious if summary.kind == Kind.CODING}
+    return {document: listing_of(rows, keep=linked) for document, rows in outcomes.items()}
+
+
+def listing_of(outcomes: Iterable[Outcome], *, keep: Container[str] = ()) -> Listing:
     listed, surplus, left_out = [], 0, 0
     for outcome in outcomes:
         surplus += outcome.gold is None
-        if outcome.gold is None and surplus > (MAX_SURPLUS_CODES if outcome.rank else MAX_SURPLUS):
+        is_over = outcome.gold is None and surplus > (MAX_SURPLUS_CODES if outcome.rank else MAX_SURPLUS)
+        if is_over and not any(code in keep for code in outcome.mention.codes):
             left_out += 1
         else:
             listed.append(outcome)
     return Listing(listed, left_out)
-
-
-def searchable(outcome: Outcome) -> str:
-    sides = filter(None, (outcome.gold, outcome.prediction))
-    return " ".join(
-        dict.fromkeys(word for side in sides for word in (side.text, side.label, *side.codes))
-    ).lower()
 
 
 def pieces_of(text: str, outcomes: Sequence[Outcome]) -> list[Piece]:

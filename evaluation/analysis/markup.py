@@ -7,10 +7,12 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ..rounding import format_score, format_share
 from ..scoring.metrics import ratio
 from ..settings import Kind
 from .codes import name_of, wrong_parts
-from .drawing import LANES, Filter, Listing, pieces_of, searchable
+from .drawing import LANES, Listing, pieces_of
+from .filtering import Filter, confusion_case, facts_of, wording_case
 from .outcomes import ERRORS, Verdict
 from .summary import Summary
 
@@ -37,12 +39,16 @@ def viewer_html(
     shown: Filter = Filter(),  # noqa: B008 (it is frozen)
 ) -> str:
     """Every document, or `only` one. Then the form asks the page's own address for the others."""
+    every = [outcome for listing in listings.values() for outcome in listing.outcomes]
+    labels = {side.label for each in every for side in (each.gold, each.prediction) if side}
     return render(
         "viewer.html",
         listings=listings,
         texts=texts,
         kind=kind,
         verdicts=[*ERRORS[kind], Verdict.CORRECT],
+        labels=sorted(labels | {shown.label} - {""}),
+        finds_nothing=shown != Filter() and not any(map(shown.lets_through, every)),
         code_names=code_names,
         only=only,
         shown=shown,
@@ -65,11 +71,13 @@ def _environment() -> Environment:
     environment.globals |= {
         "LANES": LANES,
         "Verdict": Verdict,
+        "confusion_case": confusion_case,
+        "facts_of": facts_of,
         "name_of": name_of,
         "pieces_of": pieces_of,
         "ratio": ratio,
-        "searchable": searchable,
+        "wording_case": wording_case,
         "wrong_parts": wrong_parts,
     }
-    environment.filters["thousands"] = "{:,}".format
+    environment.filters |= {"thousands": "{:,}".format, "score": format_score, "share": format_share}
     return environment

@@ -132,6 +132,11 @@ def length_of(span: Span) -> int:
     return sum(end - start for start, end in span)
 
 
+def offsets_of(span: Span) -> str:
+    """As Brat writes them."""
+    return ";".join(f"{start} {end}" for start, end in span)
+
+
 def overlap_of(one: Span, other: Span) -> int:
     return sum(max(0, min(b, d) - max(a, c)) for a, b in one for c, d in other)
 

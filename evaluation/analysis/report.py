@@ -8,7 +8,7 @@ from pathlib import Path
 from ..annotations import Annotations
 from ..settings import Settings
 from ..vocabulary import code_key
-from .drawing import listing_of
+from .drawing import listings_of
 from .markup import STATIC, render, summary_html, viewer_html
 from .outcomes import judge_run
 from .summary import summarise_errors
@@ -30,14 +30,14 @@ def write_report(
     names = {code_key(code): name for code, name in (code_names or {}).items() if name}
     outcomes = judge_run(gold, run, settings, texts)
     learnt = None if training is None else training_from([training], settings)
-    listings = {document: listing_of(rows) for document, rows in outcomes.items()}
+    summary = summarise_errors(outcomes, settings, training=learnt, code_names=names)
     style, script = _static("standalone.css") + _static("analysis.css"), _static("viewer.js")
     page = render(
         "report.html",
         title=title,
         documents=len(outcomes),
-        summary=summary_html(summarise_errors(outcomes, settings, training=learnt, code_names=names)),
-        viewer=viewer_html(listings, texts, settings.kind, names),
+        summary=summary_html(summary),
+        viewer=viewer_html(listings_of(outcomes, summary), texts, settings.kind, names),
         style=style,
         script=script,
         policy=f"default-src 'none'; style-src {_hashed(style)}; script-src {_hashed(script)}",

@@ -19,6 +19,8 @@ from evaluation.analysis.consensus import (
     profile,
     with_codes,
 )
+from evaluation.analysis.filtering import offsets_case
+from evaluation.analysis.outcomes import offsets_of
 from evaluation.annotations import Mention
 from evaluation.scoring.preparing import prepared
 from evaluation.settings import Kind
@@ -56,6 +58,13 @@ class Excerpt:
     """Of a likely gold error, how many teams predict it."""
     gold: list[str] = field(default_factory=list)
     """And what the gold has there."""
+    run: int = 0
+    """The place, among the teams' best runs, of the first that makes this error."""
+
+    @property
+    def case(self) -> str:
+        """Picks it out in the viewer."""
+        return offsets_case(self.offsets) if self.offsets else self.codes[0]
 
 
 @dataclass(frozen=True)
@@ -113,13 +122,19 @@ def _analysis(inputs: Inputs) -> BoardAnalysis:
 
     def excerpt(document: str, mention: Mention, **more: Any) -> Excerpt:
         before, after = _context(texts.get(document, ""), mention)
-        offsets = ";".join(f"{start} {end}" for start, end in mention.span)
+        offsets = offsets_of(mention.span)
         name, codes = originals.get(document, document), list(mention.codes)
         return Excerpt(document, name, offsets, before, mention.text, after, mention.label, codes, **more)
 
     excerpts = [excerpt(each.document, each.mention) for each in hard]
     doubts = [
-        excerpt(each.document, each.mention, support=each.support, gold=_described(each.gold, settings.kind))
+        excerpt(
+            each.document,
+            each.mention,
+            support=each.support,
+            run=each.run,
+            gold=_described(each.gold, settings.kind),
+        )
         for each in suspects
     ]
     training = training_of(inputs["training"], coded)

@@ -22,7 +22,7 @@ from jobs.progress import progress_of
 
 from .models import Analysis
 
-ANALYSIS_VERSION = 1
+ANALYSIS_VERSION = 2
 """Raise it with any change to what a stored result holds."""
 
 Inputs = dict[str, Any]

@@ -6,7 +6,7 @@ from typing import Any
 
 from challenges.models import SubtrackGold
 from challenges.stored import annotations_of, settings_from, texts_of, unpack_annotations
-from evaluation.analysis.drawing import Filter, Listing, listing_of
+from evaluation.analysis.drawing import Listing, listings_of
 from evaluation.analysis.outcomes import Outcome, Outcomes, judge_run
 from evaluation.analysis.summary import summarise_errors
 from jobs.models import Queue
@@ -37,8 +37,7 @@ def make_run_analysis(inputs: Inputs) -> bytes:
         training=training_of(inputs["training"], gold),
         code_names=code_names_of(gold),
     )
-    listings = {document: listing_of(rows) for document, rows in outcomes.items()}
-    return packed({"summary": asdict(summary), "listings": listings})
+    return packed({"summary": asdict(summary), "listings": listings_of(outcomes, summary)})
 
 
 def outcomes_of(predictions: str, gold: SubtrackGold) -> Outcomes:
@@ -57,15 +56,3 @@ def listings_in(result: bytes) -> dict[str, Listing]:
         document: Listing(list(map(Outcome.from_json, rows)), left_out)
         for document, (rows, left_out) in unpacked(result)["listings"].items()
     }
-
-
-def document_with_errors(
-    listings: Mapping[str, Listing], shown: Filter, *, after: str | None, backwards: bool = False
-) -> str:
-    """The nearest that has an error to show, round the ends. If none has, `after` itself or the first."""
-    names = list(listings)[:: -1 if backwards else 1]
-    start = names.index(after) + 1 if after in names else 0
-    for name in names[start:] + names[:start]:
-        if any(not each.tp and shown.lets_through(each) for each in listings[name].outcomes):
-            return name
-    return names[max(start - 1, 0)]

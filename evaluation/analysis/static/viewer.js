@@ -8,6 +8,10 @@ for (const viewer of document.querySelectorAll("[data-viewer]")) {
   const picker = form.querySelector("[name=document]");
   const search = form.querySelector("[name=q]");
   const boxes = [...form.querySelectorAll("[name=show]")];
+  const label = form.querySelector("[name=label]");
+  const onlyCase = form.querySelector("[name=case]");
+  const apply = form.querySelector("[name=go][value=here]");
+  const noMatch = viewer.querySelector("[data-no-match]");
   const status = viewer.querySelector("[role=status]");
   const documents = [...viewer.querySelectorAll("[data-document]")];
   let open = documents[0];
@@ -16,12 +20,19 @@ for (const viewer of document.querySelectorAll("[data-viewer]")) {
   const outcomesOf = (article) => [...article.querySelectorAll(".outcome")];
   const partsOf = (outcome) => open.querySelectorAll(`[data-of="${outcome.dataset.of}"]`);
 
+  // The twin of `Filter.lets_through` in filtering.py.
   function passes(outcome) {
-    const words = search.value.toLowerCase().split(/\s+/);
-    const ticked = boxes.some((box) => box.checked && box.value === outcome.dataset.verdict);
-    return ticked && words.every((word) => outcome.dataset.search.includes(word));
+    if (!boxes.some((box) => box.checked && box.value === outcome.dataset.verdict)) return false;
+    const facts = JSON.parse(outcome.dataset.facts);
+    const words = search.value.toLowerCase().normalize().replaceAll("ς", "σ").split(/\s+/);
+    return (
+      (!label?.value || facts.labels.includes(label.value)) &&
+      (!onlyCase.checked || facts.cases.includes(onlyCase.value)) &&
+      words.every((word) => facts.text.includes(word) || facts.codes.some((code) => code.startsWith(word)))
+    );
   }
 
+  const hasMatch = (article) => outcomesOf(article).some(passes);
   const errorsOf = (article) => outcomesOf(article).filter((each) => each.dataset.verdict !== "correct" && passes(each));
 
   function refresh() {
@@ -62,21 +73,27 @@ for (const viewer of document.querySelectorAll("[data-viewer]")) {
     refresh();
   }
 
-  // Go to the nearest document that has an error to show, round the ends. `landing` selects one of them.
+  function submit(button, landing = "") {
+    form.action = location.pathname + (landing && `#${landing}`);
+    form.requestSubmit(button);
+  }
+
+  // Go to the nearest document that has an error to show, round the ends, or failing that a correct outcome.
+  // `landing` selects one of its errors.
   function leave(direction, landing = "") {
     if (paged) {
-      form.action = location.pathname + (landing && `#${landing}`);
-      form.requestSubmit(form.querySelector(`[name=go][value=${direction > 0 ? "next" : "previous"}]`));
+      submit(form.querySelector(`[name=go][value=${direction > 0 ? "next" : "previous"}]`), landing);
       return;
     }
     const at = documents.indexOf(open);
     const inTurn = documents.map((_, step) => documents.at((at + direction * (step + 1)) % documents.length));
-    show(inTurn.find((article) => errorsOf(article).length) ?? open);
+    show(inTurn.find((article) => errorsOf(article).length) ?? inTurn.find(hasMatch) ?? open);
     land(landing);
   }
 
   function land(landing) {
     if (landing === "first" || landing === "last") reveal(errorsOf(open).at(landing === "first" ? 0 : -1));
+    if (landing === "picker") picker.focus();
   }
 
   function step(direction) {
@@ -90,23 +107,44 @@ for (const viewer of document.querySelectorAll("[data-viewer]")) {
   if (!open) continue;
   form.hidden = viewer.querySelector("[data-stepper]").hidden = false;
 
+  // A filter that matches nothing here leads to a document where it does. The server has to be asked for that.
+  function applyFilter() {
+    refresh();
+    if (!paged && !hasMatch(open)) leave(1);
+    noMatch.hidden = hasMatch(open);
+    if (paged) noMatch.textContent = "Nothing in this document matches. Press Enter or Show to search the others.";
+  }
+
   form.addEventListener("input", (event) => {
-    if (event.target !== picker) refresh();
-    else if (!paged) show(documents[picker.selectedIndex]);
+    if (event.target !== picker) applyFilter();
+    else if (paged) submit(apply, "picker");
+    else show(documents[picker.selectedIndex]);
+  });
+
+  // The Back button can restore the picker as it was left, naming the document that it led to.
+  window.addEventListener("pageshow", () => {
+    picker.value = open.dataset.document;
+    form.removeAttribute("action");
   });
 
   if (!paged) {
-    form.querySelector("[data-apply]").hidden = true;
+    apply.hidden = true;
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      if (event.submitter?.name === "go") leave(event.submitter.value === "next" ? 1 : -1);
+      if (event.submitter && event.submitter !== apply) leave(event.submitter.value === "next" ? 1 : -1);
       else step(1);
     });
     for (const link of document.querySelectorAll("a[data-show]")) {
       link.addEventListener("click", (event) => {
         event.preventDefault();
         for (const box of boxes) box.checked = box.value === link.dataset.show;
-        search.value = link.dataset.query;
+        search.value = "";
+        if (label) label.value = "";
+        const chip = onlyCase.closest("label");
+        onlyCase.value = chip.querySelector("bdi").textContent = link.dataset.case;
+        onlyCase.checked = Boolean(link.dataset.case);
+        chip.hidden = !onlyCase.checked;
+        noMatch.hidden = true;
         open = documents.at(-1);
         leave(1, "first");
         viewer.querySelector('[data-step="1"]').focus({ preventScroll: true });

@@ -34,7 +34,7 @@ def board_analysis(request: HttpRequest, challenge: str, phase: str, subtrack: s
     context |= _choice(request, "top", most=len(runs), default=min(TOP_TEAMS, len(runs)))
     if order := order_board_analysis(found, track, top=context["chosen"]):
         kept = ask_for(request, order)
-        context |= {"kept": kept, "leader": runs[0]}
+        context["kept"] = kept
         if kept.result:
             analysis = BoardAnalysis.from_json(unpacked(kept.result))
             suspects = request.GET.get("list") == "suspects"
@@ -43,7 +43,10 @@ def board_analysis(request: HttpRequest, challenge: str, phase: str, subtrack: s
                 name = "likely-gold-errors" if suspects else "hard-mentions"
                 return attachment(_csv(rows, suspects), f"{challenge}-{phase}-{subtrack}-{name}.csv")
             listed = Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
-            named = [(row, [(code, analysis.code_names.get(code)) for code in row.codes]) for row in listed]
+            named = [
+                (row, runs[row.run], [(code, analysis.code_names.get(code)) for code in row.codes])
+                for row in listed
+            ]
             context |= {"analysis": analysis, "suspects": suspects, "page": listed, "rows": named}
     return page(request, "board.html", context)
 

@@ -1,26 +1,27 @@
 """A run's error analysis and document viewer, in the scoring library's own markup."""
 
+from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.http import urlencode
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods, require_safe
 from django.views.static import serve
 
 from challenges.roles import ensure_may_get_texts
 from challenges.stored import texts_of
-from evaluation.analysis.drawing import Filter
+from evaluation.analysis.drawing import Listing
+from evaluation.analysis.filtering import Filter, nearest_document
 from evaluation.analysis.markup import STATIC, summary_html, viewer_html
 from evaluation.analysis.outcomes import Verdict
 from evaluation.settings import Kind
 from submissions.visibility import SeenRun, find_run
 
 from ..access import ensure_may_see_errors, may_get_texts
-from ..runs import document_with_errors, listings_in, order_run_analysis, summary_in
+from ..runs import listings_in, order_run_analysis, summary_in
 from ..sources import code_names_of, published_gold, training_golds
 from .waiting import ask_for, page
 
@@ -46,17 +47,15 @@ def run_viewer(request: HttpRequest, run_id: UUID) -> HttpResponse:
     context |= {"has_texts": True, "is_viewer": True}
     if result:
         listings, gold = listings_in(result), context["gold"]
-        ticked = [verdict for verdict in Verdict if verdict in request.GET.getlist("show")]
-        shown = Filter(frozenset(ticked or Verdict), request.GET.get("q", ""))
-        document, go = request.GET.get("document"), request.GET.get("go")
-        if document is not None and document not in listings:
-            raise Http404("The gold has no such document.")
-        if document is None or go:
-            document = document_with_errors(listings, shown, after=document, backwards=go == "previous")
-        if go:
+        shown = _filter_in(request.GET)
+        document = _document_to_show(request.GET, listings, shown)
+        if "go" in request.GET:
             # So that the address names the document, and can be passed on.
-            query = urlencode({"document": document, "show": ticked, "q": shown.query}, doseq=True)
-            return redirect(f"{request.path}?{query}")
+            query = request.GET.copy()
+            query["document"] = document
+            del query["go"]
+            query.pop("from", None)
+            return redirect(f"{request.path}?{query.urlencode()}")
         texts, kind = texts_of(seen.run.phase.split), Kind(gold.scoring["kind"])
         context["html"] = viewer_html(listings, texts, kind, code_names_of(gold), only=document, shown=shown)
     return page(request, "run.html", context)
@@ -67,6 +66,24 @@ def run_viewer(request: HttpRequest, run_id: UUID) -> HttpResponse:
 def asset(request: HttpRequest, name: str) -> FileResponse:
     """The library's style and script, which lie in its wheel and not among the server's static files."""
     return serve(request, name, str(STATIC))
+
+
+def _filter_in(query: QueryDict) -> Filter:
+    ticked = [verdict for verdict in Verdict if verdict in query.getlist("show")]
+    return Filter(frozenset(ticked or Verdict), *(query.get(name, "") for name in ("q", "label", "case")))
+
+
+def _document_to_show(query: QueryDict, listings: Mapping[str, Listing], shown: Filter) -> str:
+    """The one that was picked. A search from a document that has no match goes on to one that has."""
+    document, go = query.get("document"), query.get("go")
+    if document is None:
+        return nearest_document(listings, shown, after=None)
+    if document not in listings:
+        raise Http404("The gold has no such document.")
+    is_search = go == "here" and document == query.get("from")
+    if go in ("next", "previous") or (is_search and not shown.finds_in(listings[document])):
+        return nearest_document(listings, shown, after=document, backwards=go == "previous")
+    return document
 
 
 def _analysis(request: HttpRequest, seen: SeenRun) -> tuple[dict[str, Any], bytes | None]:

@@ -84,7 +84,10 @@ def test_filters_decide_what_is_drawn_and_stepped_to(open_report):
     assert page.locator(".verdict:visible").all_inner_texts() == ["Missed"]
     assert press(page, "j").startswith("Error 1 of 1 in aMissed")
     page.get_by_role("searchbox").fill("LINFOMA")
-    assert press(page, "j") == "No errors shown in a"
+    expect(page.get_by_role("status")).to_have_text(f"1 error shown in {C}")
+    expect(page.get_by_role("combobox")).to_have_value(C)
+    assert press(page, "j") == f"No errors shown in {C}"
+    expect(page.get_by_text("Nothing listed in any document matches")).to_be_visible()
     expect(page.get_by_role("searchbox")).to_have_value("LINFOMAj")
     page.keyboard.press("Backspace")
     assert press(page, "Enter").startswith("Error 1 of 1 in c")
@@ -102,6 +105,31 @@ def test_a_row_of_the_summary_leads_to_its_errors(open_report):
     expect(page.get_by_role("status")).to_contain_text("Error 1 of 1 in c")
     page.get_by_role("combobox").select_option("b")
     expect(page.locator(".text:visible")).to_have_text("Un tumor.")
+
+
+def test_a_frequent_wording_leads_to_itself_alone_and_the_search_leaves_labels_out(new_page, tmp_path):
+    texts = {"a": "Coriocarcinoma", "b": "Carcinoma", "c": "masa"}
+    labels = {"a": "Tumor", "b": "Tumor", "c": "Carcinoma"}
+    run = {name: [Mention(labels[name], ((0, len(text)),), text, ())] for name, text in texts.items()}
+    gold, path = Annotations({name: [] for name in texts}), tmp_path / "report.html"
+    write_report(path, gold, Annotations(run), Settings(Kind.NER, ("Tumor", "Carcinoma")), texts, title="Run")
+    page = new_page()
+    page.goto(path.as_uri())
+
+    def documents_stepped_to():
+        return {press(page, "j").split(" in ")[1][0] for _ in texts}
+
+    page.get_by_role("link", name="carcinoma", exact=True).click()
+    assert documents_stepped_to() == {"b"}
+    page.get_by_label("Only “carcinoma”").uncheck()
+    assert documents_stepped_to() == {"a", "b", "c"}
+    page.get_by_role("searchbox").fill("carcinoma")
+    page.get_by_role("searchbox").blur()
+    assert documents_stepped_to() == {"a", "b"}
+    page.get_by_role("searchbox").clear()
+    page.get_by_role("searchbox").blur()
+    page.get_by_role("combobox", name="Label").select_option("Carcinoma")
+    assert documents_stepped_to() == {"c"}
 
 
 def test_without_scripts_every_text_is_there_as_text(open_report):

@@ -1,4 +1,5 @@
 import csv
+import html
 import io
 import re
 import zipfile
@@ -72,6 +73,14 @@ def test_an_ner_board_takes_its_codes_from_norms_gold(task):
     gold = api.load_gold(CASES / "gold", "norm").annotations.mentions["caso1"]
     assert sorted(each.codes for each in analysis.hard) == sorted(list(each.codes) for each in gold)
     assert "With the code 8000/6" in [row.measure for row in analysis.profile]
+
+
+@pytest.mark.parametrize(("rows", "verdict"), [("hard", "missed"), ("suspects", "spurious")])
+def test_a_row_leads_to_its_mention_in_a_run_that_makes_the_error(board, visit, rows, verdict):
+    page = visit(board.organizer, url_of(board, "board-analysis"), list=rows).text
+    [link] = re.findall(r'href="(/runs/[^"#]+)#first"', page)
+    viewer = visit(board.organizer, html.unescape(link)).text
+    assert re.findall(r'<li class="outcome ([\w-]+)"', viewer) == [verdict]
 
 
 def test_the_page_follows_the_board(board, visit):

@@ -62,6 +62,30 @@ def test_the_filters_act_at_once_and_hold_for_the_next_document(page, demo_serve
     expect(page.locator(".outcome:visible").filter(has_not_text="8000/6")).to_have_count(0)
 
 
+def test_the_picker_names_the_document_on_show_through_a_choice_the_back_button_and_a_search(
+    page, demo_server
+):
+    page.goto(run_of(page, demo_server) + "documents/")
+    picker, article = page.get_by_role("combobox", name="Document"), page.locator("article")
+    first, last = picker.input_value(), picker.locator("option").last.get_attribute("value")
+    texts = article.locator(".outcome").all_text_contents()
+    with page.expect_navigation():
+        picker.select_option(last)
+    expect(article).to_have_attribute("data-document", last)
+    expect(picker).to_be_focused()
+    words = next(each for each in article.locator("q").all_text_contents() if each not in " ".join(texts))
+    page.go_back()
+    expect(article).to_have_attribute("data-document", first)
+    expect(picker).to_have_value(first)
+
+    page.get_by_role("searchbox").fill(words)
+    expect(page.get_by_text("Nothing in this document matches")).to_be_visible()
+    page.get_by_role("searchbox").press("Enter")
+    expect(article).not_to_have_attribute("data-document", first)
+    expect(picker).to_have_value(article.get_attribute("data-document"))
+    expect(page.locator(".outcome:visible").first).to_be_visible()
+
+
 def test_an_organizer_reads_the_hard_mentions_and_downloads_the_silver_standard(page, demo_server):
     page.goto(board_of(demo_server) + "analysis/?top=1")
     expect(page.locator("table.excerpts mark").first).to_be_visible()

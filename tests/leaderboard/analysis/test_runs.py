@@ -126,6 +126,16 @@ def test_without_scripts_the_viewer_goes_to_the_next_document_with_an_error_to_s
     assert shown(document="caso2", go="previous") == "caso1"
     assert shown(show="spurious") == "caso3"
     assert shown(document="caso2", go="next", q="no such words") == "caso2"
+    search = {"go": "here", "show": "spurious", "from": "caso1"}
+    assert shown(document="caso1", **search) == "caso3"
+    assert shown(document="caso2", **search) == "caso2"
+    assert shown(document="caso1", **search | {"show": "missed"}) == "caso1"
+
+
+def test_the_viewer_says_when_no_document_has_a_match(task, visit):
+    url, notice = url_of(task.score(), "run-viewer"), re.compile(r'"polite">Nothing listed in any document')
+    assert notice.search(visit(task.organizer, url, q="morfologia").text)
+    assert not notice.search(visit(task.organizer, url, q="8000").text)
 
 
 def test_the_viewer_has_no_background_document_and_keeps_a_query_as_text(task, visit):

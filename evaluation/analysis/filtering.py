@@ -1,0 +1,100 @@
+"""Which outcomes the viewer shows. viewer.js applies the same filter to the same facts."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .drawing import Listing
+from .outcomes import Outcome, Verdict, offsets_of
+from .tally import code_of, label_of
+from .training import wording_of
+
+MAX_WORDING = 200
+"""A case quotes no more, so that it fits in an address."""
+
+
+class Facts(NamedTuple):
+    """What an outcome can be found by."""
+
+    text: str
+    codes: list[str]
+    labels: list[str]
+    cases: list[str]
+    """The names of the table rows that can count it. A row links to its outcomes by its name."""
+
+
+@dataclass(frozen=True)
+class Filter:
+    verdicts: frozenset[Verdict] = frozenset(Verdict)
+    query: str = ""
+    """Each word must occur in a mention's text, or begin one of its codes."""
+    label: str = ""
+    case: str = ""
+
+    def lets_through(self, outcome: Outcome) -> bool:
+        if outcome.verdict not in self.verdicts:
+            return False
+        if not (self.query or self.label or self.case):
+            return True
+        facts = facts_of(outcome)
+        return (
+            self.label in ("", *facts.labels)
+            and self.case in ("", *facts.cases)
+            and all(
+                word in facts.text or any(code.startswith(word) for code in facts.codes)
+                for word in _folded(self.query).split()
+            )
+        )
+
+    def finds_in(self, listing: Listing) -> bool:
+        return any(map(self.lets_through, listing.outcomes))
+
+
+def facts_of(outcome: Outcome) -> Facts:
+    sides = [side for side in (outcome.gold, outcome.prediction) if side]
+    cases = []
+    for side in sides:
+        cases += [wording_case(side.text), offsets_case(offsets_of(side.span))] if side.span else side.codes
+    if len(sides) == 2 and outcome.verdict in (Verdict.WRONG_LABEL, Verdict.WRONG_CODE):
+        class_of = label_of if outcome.verdict == Verdict.WRONG_LABEL else code_of
+        cases.append(confusion_case(*map(class_of, sides)))
+    return Facts(
+        text=_folded(" ".join(dict.fromkeys(side.text for side in sides))),
+        codes=sorted({_folded(code) for side in sides for code in side.codes}),
+        labels=sorted({side.label for side in sides}),
+        cases=sorted(set(cases)),
+    )
+
+
+def wording_case(text: str) -> str:
+    return f"“{wording_of(text)[:MAX_WORDING]}”"
+
+
+def offsets_case(offsets: str) -> str:
+    return f"offsets {offsets}"
+
+
+def confusion_case(gold: str, predicted: str) -> str:
+    return f"{gold} → {predicted}"
+
+
+def nearest_document(
+    listings: Mapping[str, Listing], shown: Filter, *, after: str | None, backwards: bool = False
+) -> str:
+    """The next that has an error to show, round the ends, or failing that a correct outcome.
+
+    If none has, `after` itself or the first.
+    """
+    names = list(listings)[:: -1 if backwards else 1]
+    start = names.index(after) + 1 if after in names else 0
+    for correct in (False, True):
+        for name in names[start:] + names[:start]:
+            if any(each.tp == correct and shown.lets_through(each) for each in listings[name].outcomes):
+                return name
+    return names[max(start - 1, 0)]
+
+
+def _folded(text: str) -> str:
+    """As JavaScript can do it too, which has no `casefold`."""
+    return unicodedata.normalize("NFC", text.lower()).replace("ς", "σ")
