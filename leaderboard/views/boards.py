@@ -6,6 +6,7 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import get_template
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from challenges.models import Phase
@@ -40,7 +41,7 @@ def board(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> Ht
     track, offered = get_object_or_404(found.challenge.subtracks, slug=subtrack), found.offered_subtracks
     if track not in offered:
         # The switch between phases keeps the subtrack, which this one lacks.
-        return redirect("board", challenge, phase, offered[0].slug)
+        return _redirect_with_switches(request, "board", challenge, phase, offered[0].slug)
     standings = live_standings(found, track)
     seen = board_for(standings, sight_of(request.user, found), request.GET)
     context = {
@@ -60,14 +61,21 @@ def publication(
     sight = sight_of(request.user, found)
     boards = {each["slug"]: each["standings"] for each in kept.boards}
     slug = subtrack or next(iter(boards), "")
+    if slug not in boards and found.challenge.subtracks.filter(slug=slug).exists():
+        # A link from another board keeps the subtrack, which this publication lacks.
+        return _redirect_with_switches(request, "publication", challenge, phase, number)
     context = {
         "publication": kept,
         "slug": slug,
         "titles": [(key, standings["title"]) for key, standings in boards.items()],
-        "is_latest": kept.number == found.publications.count(),
+        "latest_number": found.publications.count(),
     }
     seen = board_for(published_standings(kept, slug), sight, request.GET)
     return _page(request, "leaderboard/publication.html", found, seen, context)
+
+
+def _redirect_with_switches(request: HttpRequest, name: str, *args: object) -> HttpResponse:
+    return redirect(reverse(name, args=args, query=request.GET))
 
 
 def _published_phase(phase: Phase) -> Phase | None:

@@ -39,6 +39,8 @@ def compare(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> 
         "phase": found,
         "subtrack": track,
         "board": board,
+        # For the way back to the board.
+        "board_switches": [(name, request.GET[name]) for name in ("runs", "sort") if name in request.GET],
         "choices": choices + [entry for entry in (first, second) if entry and entry not in choices],
         "first": first or next(iter(choices), None),
         "second": second or next((entry for entry in choices[0 if first else 1 :] if entry != first), None),
