@@ -38,12 +38,15 @@ def summary_columns(challenge: Challenge, viewer: Viewer, kind: str) -> list[Col
                     live_standings(phase, subtrack).seen_with(sight),
                     columns.get((subtrack, corpus)),
                 )
+                # A column links to its last phase's board, so a system that is there counts from there.
+                here = {entry.system for entry in standings.entries}
+                kept = [entry for entry in earlier.entries if entry.system not in here] if earlier else []
                 columns[subtrack, corpus] = Column(
                     entity_type=subtrack.title,
                     corpus=corpus,
                     metric=subtrack.primary_metric,
-                    entries=[*(earlier.entries if earlier else ()), *standings.entries],
+                    entries=kept + standings.entries,
                     is_ranked=standings.is_ranked and (not earlier or earlier.is_ranked),
-                    url=reverse("board", args=[challenge.slug, phase.slug, subtrack.slug]),
+                    url=reverse("board", args=[challenge.slug, phase.slug, subtrack.slug]) + "?runs=all",
                 )
     return [columns[key] for key in sorted(columns, key=lambda key: key[0].pk)]

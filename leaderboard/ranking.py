@@ -36,6 +36,15 @@ class Entry(NamedTuple):
     level_with_leader: Sequence[str] = ()
     """The variants in which that test found no difference."""
 
+    @property
+    def system(self) -> tuple[RowKind, str, str]:
+        """What a team's runs of one name have in common, on any board."""
+        return self.kind, self.team, self.run
+
+    def is_in_corpus(self, corpus: str) -> bool | None:
+        """Whether it was trained on part of that corpus. None if its team hasn't said."""
+        return None if self.trained_on is None else corpus in self.trained_on
+
     def shown(self, variant: str, metric: str) -> float | None:
         """A figure as the board prints it. Order and rank go by this, so they tell nothing more."""
         value = self.scores.get(variant, {}).get(metric)
@@ -80,6 +89,14 @@ def rank(
         else:
             rows.append(Row(entry, None, variant))
     return rows
+
+
+def best_of_each_system(rows: Iterable[Row]) -> list[Row]:
+    """The first row of each system, from rows that are best first."""
+    best: dict[object, Row] = {}
+    for row in rows:
+        best.setdefault(row.entry.system, row)
+    return list(best.values())
 
 
 def sort_by(rows: Sequence[Row], *, variant: str, metric: str) -> list[Row]:

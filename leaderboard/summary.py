@@ -7,10 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from challenges.metrics import METRIC_NAMES
 from evaluation.rounding import round_figure, shown_difference
 from evaluation.scoring import ALL
 
-from .ranking import Entry, RowKind
+from .ranking import Entry, RowKind, best_of_each_system, rank
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,18 @@ def by_type(columns: Iterable[Column]) -> dict[str, list[Column]]:
     return groups
 
 
+def metrics_title(columns: Iterable[Column]) -> str:
+    """What the figures are: "F1", or "F1 (Gene) and Recall (Disease)" if the entity types differ."""
+    types: dict[str, list[str]] = {}
+    for entity_type, (first, *_) in by_type(columns).items():
+        types.setdefault(METRIC_NAMES[first.metric], []).append(entity_type)
+    if len(types) > 1:
+        return " and ".join(f"{metric} ({', '.join(names)})" for metric, names in types.items())
+    return next(iter(types), "Results")
+
+
 def summarise(columns: Sequence[Column]) -> list[System]:
-    """Best average first, then the systems with none. Of a system's runs on a corpus, the last counts."""
+    """Best average first, then the systems with none. As on a corpus's board, the best run counts."""
     groups = {name: list(map(_results, group)) for name, group in by_type(columns).items()}
     keys = dict.fromkeys(key for group in groups.values() for results in group for key in results)
     systems = [
@@ -91,12 +102,12 @@ def summarise(columns: Sequence[Column]) -> list[System]:
 
 
 def _results(column: Column) -> dict[tuple[RowKind, str, str], Result]:
+    rows = rank(column.entries, variant=ALL, metric=column.metric, every_run=True)
     return {
-        (entry.kind, entry.team, entry.run): Result(
-            figure, None if entry.trained_on is None else column.corpus in entry.trained_on, entry.run_id
+        entry.system: Result(
+            entry.shown(ALL, column.metric) or 0.0, entry.is_in_corpus(column.corpus), entry.run_id
         )
-        for entry in column.entries
-        if (figure := entry.shown(ALL, column.metric)) is not None
+        for entry in (row.entry for row in best_of_each_system(rows))
     }
 
 

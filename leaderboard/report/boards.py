@@ -1,6 +1,6 @@
 """A board, and the summary across corpora, as tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from django.contrib.auth.models import AnonymousUser
@@ -27,38 +27,74 @@ LEVEL_NOTE = (
     f"{LEVEL} marks a run that a paired test, corrected for the number of runs, "
     "can’t tell apart from the leader."
 )
-IN_CORPUS = "†"
+IN_CORPUS, NOT_STATED = "†", "‡"
+_TRAINING = {True: "in-corpus", False: "cross-corpus", None: "not stated"}
+_TRAINING_SIGNS = {True: IN_CORPUS, False: "", None: NOT_STATED}
 _SHORT = {"precision": "P", "recall": "R", "codes_per_document": "Codes per doc."}
 
 
 def board_table(
-    name: str, title: str, board: Board, *, corpus: str = "", other_variants: Sequence[str] = ()
+    name: str,
+    title: str,
+    board: Board,
+    *,
+    corpus: str = "",
+    other_variants: Sequence[str] = (),
+    about: Mapping[str, object],
 ) -> Table:
-    """All its rows, in its order. The figures of `other_variants` stand beside its own."""
+    """All its rows, in its order. The ranks and figures of `other_variants` stand beside its own.
+
+    A CSV file has no title, so each row repeats `about` and the board's switches.
+    """
     standings, primary = board.standings, board.standings.primary_metric
     group = variant_title(board.variant) if other_variants else ""
     others = [replace(board, variant=variant) for variant in other_variants]
+    ranks = {each.variant: {row.entry.run_id: row.rank for row in each.rows} for each in others}
+    facts = {
+        **about,
+        "Subtrack": standings.title,
+        "Variant": board.variant,
+        "Runs": "every run" if board.every_run else "best per team",
+        "Ranked by": METRIC_NAMES[primary] if standings.is_ranked else None,
+        "Sorted by": METRIC_NAMES[board.sort],
+        "Gold version": standings.gold_number,
+    }
+
+    def variant_columns(each: Board) -> list[Column]:
+        heading = variant_title(each.variant)
+        return [replace(RANK, group=heading, last_in_csv=True), *metric_columns(each, heading)]
+
     columns = [
-        *(RANK, TEAM, RUN, KIND),
-        *([Column("In-corpus", Form.TICK, printed=Printed.IF_USED)] if corpus else []),
-        *metric_columns(board, group),
+        # Among several variants, a rank is printed with the figures that it is of.
+        replace(RANK, printed=Printed.NEVER) if others else RANK,
+        *(TEAM, RUN, KIND),
+        *([Column("In-corpus", Form.TICK, printed=Printed.IF_USED), _csv_only("Training")] if corpus else []),
+        *(variant_columns(board) if others else metric_columns(board)),
         Column(f"{METRIC_NAMES[primary]} 95% interval", Form.INTERVAL, group, Printed.IF_USED),
         Column("Level with leader", Form.LEVEL, group, Printed.IF_USED, short=LEVEL),
         Column("Corrected p-value", Form.P_VALUE, group, Printed.NEVER),
-        *(column for each in others for column in metric_columns(each, variant_title(each.variant))),
+        *(column for each in others for column in variant_columns(each)),
+        *map(_csv_only, facts),
     ]
 
     def cells(row: Row) -> list[object]:
         entry = row.entry
-        in_corpus = None if entry.trained_on is None else corpus in entry.trained_on
+        in_corpus = entry.is_in_corpus(corpus)
+        tick = Marked(in_corpus, sign=_TRAINING[None] if in_corpus is None else "")
         return [
             *(row.rank, entry.team, entry.run, entry.kind.value),
-            *([in_corpus] if corpus else []),
+            *([tick, _TRAINING[in_corpus]] if corpus else []),
+            *([row.rank] if others else []),
             *metric_cells(board, row),
             row.interval,
             None if row.p_value is None else row.is_level_with_leader,
             row.p_value,
-            *(cell for each in others for cell in metric_cells(each, row)),
+            *(
+                cell
+                for each in others
+                for cell in (ranks[each.variant].get(entry.run_id), *metric_cells(each, row))
+            ),
+            *facts.values(),
         ]
 
     notes = [
@@ -74,6 +110,10 @@ def board_table(
         reported_note(board.rows),
     ]
     return Table.of(name, title, columns, map(cells, board.rows), notes)
+
+
+def _csv_only(heading: str, group: str = "") -> Column:
+    return Column(heading, Form.TEXT, group, Printed.NEVER, last_in_csv=True)
 
 
 def metric_columns(board: Board, group: str = "") -> list[Column]:
@@ -157,21 +197,29 @@ def _summary_table(kind: str, sources: Sequence[summary.Column], systems: Sequen
             in_corpus = [each.in_corpus if each else None for each in results]
             figures = marked([each.figure if each else None for each in results], ranked)
             signed = [
-                cell._replace(sign=IN_CORPUS if own else "")
-                for cell, own in zip(figures, in_corpus, strict=True)
+                cell._replace(sign=_TRAINING_SIGNS[each.in_corpus]) if each else cell
+                for cell, each in zip(figures, results, strict=True)
             ]
             parts.append((Column(source.corpus, Form.SCORE, entity_type), signed))
             parts.append(
                 (Column(f"{source.corpus} in-corpus", Form.TICK, entity_type, Printed.NEVER), in_corpus)
             )
+            training = [_TRAINING[each.in_corpus] if each else None for each in results]
+            parts.append((_csv_only(f"{source.corpus} training", entity_type), training))
         if len(group) > 1:
             averages = marked([system.types[i].average for system in systems], ranked)
             parts.append((Column("Average", Form.SCORE, entity_type), averages))
-    metrics = " or ".join(dict.fromkeys(METRIC_NAMES[source.metric] for source in sources)) or "Results"
+    metrics = summary.metrics_title(sources)
+    parts += [
+        (_csv_only("Task"), [KINDS[kind]] * len(systems)),
+        (_csv_only("Metric"), [metrics] * len(systems)),
+    ]
     notes = [
-        "A system is a team’s runs of one name. One that skips a corpus gets no average and no rank.",
+        "A system is a team’s runs of one name, and its best run on a corpus counts.",
+        "One that skips a corpus gets no average and no rank.",
         any(ranked) and MARKS,
-        f"{IN_CORPUS} marks a system that its team says was trained on part of that corpus.",
+        f"{IN_CORPUS} marks a system that its team says was trained on part of that corpus,",
+        f"and {NOT_STATED} one whose training is not stated. Unmarked results are cross-corpus.",
     ]
     columns, values = zip(*parts, strict=True)
     title = f"{KINDS[kind]}: {metrics} by entity type and corpus"

@@ -23,7 +23,7 @@ def to_csv(table: Table) -> bytes:
     """Values alone: it has no title, note or marks. An interval takes two columns."""
 
     def values() -> Iterator[Sequence[object]]:
-        for number, column in enumerate(table.columns):
+        for number, column in sorted(enumerate(table.columns), key=lambda pair: pair[1].last_in_csv):
             if column.form == Form.INTERVAL:
                 for end, name in enumerate(["low", "high"]):
                     yield [f"{column.title} {name}", *(each and each[end] for each in table.frame[number])]

@@ -31,6 +31,7 @@ _COMMANDS = {
     "≈": r"$\approx$",
     "•": r"$\bullet$",
     "†": r"\dag{}",
+    "‡": r"\ddag{}",
     **{
         letter: f"$\\{name}$"
         for letter, name in zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", _GREEK.split(), strict=True)

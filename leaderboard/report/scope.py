@@ -20,7 +20,7 @@ from ..analysis.sources import published_gold
 from ..boards import Board, board_for
 from ..corpora import phases_by_corpus
 from ..live import live_standings
-from ..ranking import Row
+from ..ranking import Row, best_of_each_system
 from ..resampling import ensure_statistics_are_coming, statistics_have_failed
 from ..significance import lacks_statistics
 from ..standings import Standings
@@ -114,12 +114,10 @@ class Contest:
 
     @cached_property
     def systems(self) -> list[Row]:
-        """Best first: each team's best run or, as in a summary across corpora, the last of each name."""
+        """Best first: each team's best run or, as in a summary across corpora, the best of each name."""
         if not self.phase.split.corpus_name:
             return self.board().rows
-        board = self.board(every_run=True)
-        last = {(entry.kind, entry.team, entry.run): entry for entry in board.standings.entries}
-        return [row for row in board.rows if last[row.entry.kind, row.entry.team, row.entry.run] is row.entry]
+        return best_of_each_system(self.board(every_run=True).rows)
 
     @cached_property
     def studies(self) -> list[Study] | None:

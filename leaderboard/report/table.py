@@ -73,6 +73,8 @@ class Column:
     names_row: bool = False
     short: str = ""
     """The heading on paper, where width is scarce."""
+    last_in_csv: bool = False
+    """It follows the other columns there, so that scripts find those where they have always been."""
 
     @property
     def is_text(self) -> bool:
@@ -95,6 +97,7 @@ class Marked(NamedTuple):
     place: int | None = None
     """1 is bold and 2 underlined."""
     sign: str = ""
+    """Before the value, or in place of a missing one."""
     form: Form | None = None
     """In place of its column's."""
 
@@ -184,7 +187,7 @@ class Table:
         mark = self._mark(i, j)
         form = mark.form or self.columns[j].form
         if value is None:
-            return "" if form in _BLANK_WHEN_MISSING else NOTHING
+            return mark.sign or ("" if form in _BLANK_WHEN_MISSING else NOTHING)
         return mark.sign + _PRINT[form](value)
 
     def _mark(self, i: int, j: int) -> Marked:

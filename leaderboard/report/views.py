@@ -3,6 +3,9 @@
 Each view imports what builds its tables when it is first called. That keeps pandas from every other page.
 """
 
+import re
+from collections.abc import Iterator
+
 from csp.decorators import csp_replace
 from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
@@ -13,15 +16,17 @@ from django.utils.cache import add_never_cache_headers
 from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
+from challenges.metrics import METRIC_NAMES
 from challenges.models import Challenge, Phase
 from challenges.responses import attachment
 from challenges.roles import find_challenge, find_phase
 from evaluation.scoring import ALL
 from submissions.visibility import sight_of
 
-from ..boards import board_for
+from ..boards import Board, board_for
 from ..corpora import phases_by_corpus
 from ..live import live_standings
+from ..models import Publication
 from ..publishing import published_standings
 from ..standings import Standings
 from ..views.boards import ROWS_A_PAGE
@@ -106,7 +111,7 @@ def published_board_file(
     found = find_phase(request.user, challenge, phase)
     kept = get_object_or_404(found.publications, number=number)
     standings = published_standings(kept, subtrack)
-    return _board_file(request, found, standings, f"{subtrack}-publication-{number}", extension, str(kept))
+    return _board_file(request, found, standings, f"{subtrack}-publication-{number}", extension, kept)
 
 
 @require_safe
@@ -129,7 +134,12 @@ _BLIND = "A board can be downloaded once its results are published."
 
 
 def _board_file(
-    request: HttpRequest, phase: Phase, standings: Standings, name: str, extension: str, publication: str = ""
+    request: HttpRequest,
+    phase: Phase,
+    standings: Standings,
+    name: str,
+    extension: str,
+    publication: Publication | None = None,
 ) -> FileResponse:
     from .boards import board_table
     from .formats import WRITERS
@@ -138,13 +148,33 @@ def _board_file(
     if not sight.board:
         raise PermissionDenied(_BLIND)
     board = board_for(standings, sight, request.GET)
-    where = ", ".join(filter(None, [phase.challenge.title, phase.title, publication]))
-    runs = "every run" if board.every_run else "the best run of each team"
-    title = f"{where}. {standings.title}{'' if board.variant == ALL else f' {board.variant}'}: {runs}"
+    where = ", ".join(map(str, filter(None, [phase.challenge.title, phase.title, publication])))
     table = board_table(
-        f"{phase.challenge.slug}-{phase.slug}-{name}", title, board, corpus=phase.split.corpus_name
+        "-".join([phase.challenge.slug, phase.slug, name, *_switches_in_name(board)]),
+        f"{where}. {_title(board)}",
+        board,
+        corpus=phase.split.corpus_name,
+        about={"Phase": phase.title, "Publication": publication and publication.number},
     )
     return attachment(WRITERS[extension](table), f"{table.name}.{extension}")
+
+
+def _switches_in_name(board: Board) -> Iterator[str]:
+    """Those that are off their default, so that two views of a board share no file name or LaTeX label."""
+    if board.variant != ALL:
+        yield from re.findall("[A-Za-z0-9]+", board.variant)
+    if board.every_run:
+        yield "every-run"
+    if board.sort != board.standings.primary_metric:
+        yield f"by-{board.sort.replace('_', '-')}"
+
+
+def _title(board: Board) -> str:
+    standings = board.standings
+    codes = " with all codes" if board.variant == ALL else f" {board.variant}"
+    runs = "every run" if board.every_run else "the best run of each team"
+    order = "" if board.sort == standings.primary_metric else f", sorted by {METRIC_NAMES[board.sort]}"
+    return f"{standings.title}{codes if len(standings.variants) > 1 else ''}: {runs}{order}"
 
 
 def _scope(request: HttpRequest, challenge: Challenge) -> Scope:

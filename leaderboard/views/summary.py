@@ -10,7 +10,7 @@ from challenges.roles import find_challenge
 from evaluation.rounding import shown_difference
 
 from ..corpora import summary_columns
-from ..summary import System, by_type, summarise
+from ..summary import System, by_type, metrics_title, summarise
 from .boards import ROWS_A_PAGE
 
 
@@ -30,7 +30,7 @@ def summary(request: HttpRequest, challenge: str) -> HttpResponse:
         "kinds": list(kinds.items()),
         "kind": kind,
         "groups": list(by_type(columns).items()),
-        "metrics": list(dict.fromkeys(column.metric for column in columns)),
+        "metrics": metrics_title(columns),
         "page": page,
         "lead": _lead(systems),
         "drops": [(system, each) for system in page for each in system.types if each.drop is not None],

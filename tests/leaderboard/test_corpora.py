@@ -4,12 +4,14 @@ import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from accounts.models import User
 from baremo.demo.examples import FOLDER
 from challenges.models import Phase, Split, Team
 from organizers.loading import load_challenge
 from submissions.models import Run
+from tests.fixtures.reports import columns_in
 from tests.fixtures.task import client_of, person, team_with, work
 
 SUMMARY = "/challenges/corpora/summary/"
@@ -89,6 +91,60 @@ def test_a_team_corrects_its_statement(member):
     assert "not stated" in member.get(SUMMARY).text
     member.post(f"/runs/{run['id']}/describe/", {"trained_on": ["Ward notes"]})
     assert "<small>in-corpus</small>" in member.get(SUMMARY).text
+
+
+def test_pages_and_files_say_when_the_training_is_not_stated(member):
+    send(member, "abstracts", "disease", trained_on="abstracts")
+    send(member, "notes", "disease")
+    send(member, "field", "disease", trained_on="abstracts")
+
+    def file(path):
+        return member.get(f"/challenges/corpora/{path}").getvalue()
+
+    for extension, sign in [("html", "‡"), ("md", "‡"), ("tex", r"\ddag{}")]:
+        text = file(f"summary.{extension}").decode()
+        assert text.count(f"{sign}1.000") == 1
+        assert f"{sign} one whose training is not stated" in text
+        assert b"not stated" in file(f"phases/notes/leaderboard/disease.{extension}")
+        assert b"not stated" not in file(f"phases/field/leaderboard/disease.{extension}")
+    columns = [f"Disease: {corpus} training" for corpus in ("Abstracts", "Ward notes", "Field reports")]
+    assert columns_in(file("summary.csv"), *columns, "Chemical: Abstracts training", "Task", "Metric") == [
+        ("in-corpus", "not stated", "cross-corpus", "", "Norm", "F1")
+    ]
+    assert columns_in(file("phases/notes/leaderboard/disease.csv"), "In-corpus", "Training") == [
+        ("", "not stated")
+    ]
+    assert b"Training not stated" in file("phases/notes/leaderboard/disease/")
+    assert b"Training not stated" not in file("phases/field/leaderboard/disease/")
+
+
+def summary_cell_and_its_board(client):
+    """Of chemicals in the ward notes: each as (figure, run)."""
+    context = client.get(SUMMARY).context
+    cell = context["page"][0].types[1].results[1]
+    entry = client.get(context["groups"][1][1][1].url).context["board"].rows[0].entry
+    return (cell.figure, cell.run_id), (entry.shown("all", "f1"), entry.run_id)
+
+
+def test_after_a_resent_run_the_summary_and_the_report_agree_with_the_board(member):
+    best = send(member, "notes", "chemical")
+    send(member, "notes", "chemical", gold("notes").replace("\tC0", "\tZ0"))
+    assert summary_cell_and_its_board(member) == ((1, best["id"]), (1, best["id"]))
+    table = member.get("/challenges/corpora/report/measures/micro-macro.csv").getvalue()
+    assert columns_in(table, "Micro F1") == [("1.0",)]
+
+
+def test_of_two_phases_on_a_corpus_the_summary_takes_the_one_that_it_links_to(member):
+    send(member, "notes", "chemical")
+    later = Phase.objects.get(slug="notes")
+    later.pk, later.slug, later.opens_at = None, "later", timezone.now()
+    later.save()
+    later.subtracks.set(Phase.objects.get(slug="notes").offered_subtracks)
+    assert member.get(SUMMARY).context["page"][0].types[1].results[1].figure == 1
+    send(member, "later", "chemical", gold("notes").replace("\tC0", "\tZ0"))
+    cell, on_board = summary_cell_and_its_board(member)
+    assert cell == on_board
+    assert cell[0] < 1
 
 
 def test_ids_are_mapped_and_those_that_are_not_are_counted(member):

@@ -23,7 +23,7 @@ def runs(task):
 
 def test_a_teams_best_run_is_ranked_among_teams_and_another_among_runs(runs):
     other, best, rival = (words(None, run.get_absolute_url()) for run in runs)
-    assert "Rank 1 of 2 teams." in best
+    assert "With all codes: Rank 1 of 2 teams." in best
     assert "Rank 2 of 3 runs. Another run stands for its team." in other
     low, high = board_reply()["results"][-1]["interval"]
     assert (

@@ -1,9 +1,10 @@
 import random
+from dataclasses import replace
 
 import pytest
 
 from leaderboard.ranking import Entry, RowKind
-from leaderboard.summary import Column, summarise
+from leaderboard.summary import Column, metrics_title, summarise
 
 
 def run(team, f1, trained_on=(), name="system", kind=RowKind.OFFICIAL):
@@ -46,10 +47,18 @@ def test_a_score_of_zero_is_a_result():
     assert (system.average, system.rank) == (0, 1)
 
 
-def test_a_system_is_a_teams_runs_of_one_name_and_the_last_counts():
+def test_a_system_is_a_teams_runs_of_one_name_and_the_best_counts():
     runs = [run("a", 0.9), run("a", 0.4, name="other"), run("a", 0.5)]
     systems = summarise(columns(runs, runs, runs))
-    assert [(system.name, system.average) for system in systems] == [("system", 0.5), ("other", 0.4)]
+    assert [(system.name, system.average) for system in systems] == [("system", 0.9), ("other", 0.4)]
+
+
+def test_the_title_says_which_type_has_which_metric_if_they_differ():
+    gene_a, gene_b, disease = columns([], [], [])
+    assert metrics_title([gene_a, gene_b, disease]) == "F1"
+    assert (
+        metrics_title([gene_a, gene_b, replace(disease, metric="recall")]) == "F1 (Gene) and Recall (Disease)"
+    )
 
 
 @pytest.mark.parametrize(("is_ranked", "expected"), [(True, [None, 1, 1, 3]), (False, [None] * 4)])

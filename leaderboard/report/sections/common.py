@@ -29,6 +29,6 @@ def system_cells(contest: Contest, row: Row) -> list[object]:
 def systems_note(contests: Iterable[Contest]) -> str:
     contests = list(contests)
     across = any(contest.phase.split.corpus_name for contest in contests)
-    note = "A system is a team’s last run of one name." if across else "Each team’s best run."
+    note = "A system is a team’s best run of one name." if across else "Each team’s best run."
     is_cut = any(sum(bool(row.entry.run_id) for row in each.systems) > MOST_SYSTEMS for each in contests)
     return note + (f" Only a board’s first {MOST_SYSTEMS} are studied." if is_cut else "")

@@ -29,6 +29,7 @@ def results(scope: Scope) -> Iterator[Item]:
             board,
             corpus=contest.phase.split.corpus_name,
             other_variants=board.standings.variants[1:],
+            about={"Phase": contest.phase.title},
         )
 
 

@@ -4,6 +4,7 @@ import re
 from html import unescape
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from challenges.models import Team
 from leaderboard.publishing import publish_results
@@ -44,6 +45,61 @@ def test_the_file_follows_the_pages_switches(played, query):
         )
         assert float(row["F1"]) == result["scores"][reply["variant"]]["f1"]
         assert [float(row[f"F1 95% interval {end}"]) for end in ("low", "high")] == result["interval"]
+
+
+def test_a_file_says_which_switches_it_holds(played):
+    publish_results(phase=played.close(), actor=played.organizer)
+    facts = ("Phase", "Publication", "Subtrack", "Variant", "Runs", "Ranked by", "Sorted by", "Gold version")
+    plain = download(None, f"{BOARD}/", "CSV")
+    assert set(columns_in(plain.getvalue(), *facts)) == {
+        ("Test phase", "", "Norm", "all", "best per team", "F1", "F1", "1")
+    }
+    assert b"Norm with all codes: the best run" in download(None, f"{BOARD}/", "Markdown").getvalue()
+
+    page, query = (
+        f"{PHASE}/publications/1/norm/",
+        {"runs": "all", "variant": "without 8000/6", "sort": "recall"},
+    )
+    switched = download(None, page, "CSV", **query)
+    assert switched.filename == "task-test-norm-publication-1-without-8000-6-every-run-by-recall.csv"
+    assert set(columns_in(switched.getvalue(), *facts)) == {
+        ("Test phase", "1", "Norm", "without 8000/6", "every run", "F1", "Recall", "1")
+    }
+    for label in ("HTML", "Markdown", "LaTeX"):
+        assert (
+            b"without 8000/6: every run, sorted by Recall" in download(None, page, label, **query).getvalue()
+        )
+
+
+def test_the_columns_of_the_first_release_keep_their_places(played):
+    figures = ["Precision", "Recall", "F1"]
+    tests = ["F1 95% interval low", "F1 95% interval high", "Level with leader", "Corrected p-value"]
+    beside = [f"All codes: {each}" for each in figures + tests] + [
+        f"Without 8000/6: {each}" for each in figures
+    ]
+    for path, old in [
+        (f"{BOARD}.csv", figures + tests),
+        ("/challenges/task/report/results/runs-norm.csv", beside),
+    ]:
+        headings = list(rows_in(client_of(None).get(path).getvalue())[0])
+        assert headings[: 4 + len(old)] == ["Rank", "Team", "Run", "Kind", *old]
+
+
+def test_in_the_report_each_variant_has_its_own_ranks(task):
+    def only(name, *codes):
+        rows = [(document, code) for document in ("caso1", "caso2", "caso3") for code in codes]
+        return SimpleUploadedFile(f"{name}.tsv", "".join(f"{a}\t{b}\n" for a, b in rows).encode())
+
+    task.score(only("common", "8000/6"), "coding")
+    task.score(only("rare", "8140/3"), "coding", sender=task.rival)
+
+    def file(extension):
+        return client_of(None).get(f"/challenges/task/report/results/runs-coding.{extension}").getvalue()
+
+    ranks = columns_in(file("csv"), "Run", "Rank", "All codes: Rank", "Without 8000/6: Rank")
+    assert [each for each in ranks if each[1]] == [("common", "1", "1", "2"), ("rare", "2", "2", "1")]
+    headings = [each.strip() for each in file("md").decode().splitlines()[2].split("|")]
+    assert [each for each in headings if "Rank" in each] == ["All codes: Rank", "Without 8000/6: Rank"]
 
 
 def test_each_format_has_the_boards_marks(played):
