@@ -93,3 +93,12 @@ def test_report_names_codes_and_uses_all_the_training_data(baremo):
 def test_report_that_cannot_be_written_is_an_error(baremo):
     outcome = baremo(*NORM, "--report", "missing/report.html")
     assert (outcome.exit_code, "No such file or directory" in outcome.stderr) == (1, True)
+
+
+def test_as_on_a_board_a_label_that_the_gold_lacks_counts(baremo_json):
+    options = [*NORM, "--spans=near"]
+    assert [baremo_json(*options, *more)["scores"]["all"]["fp"] for more in ([], ["--as-board"])] == [0, 1]
+
+
+def test_only_coding_has_a_depth(baremo):
+    assert baremo(*NORM, "--max-depth", "1").exit_code == 2
