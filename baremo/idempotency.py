@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic, sleep
+from typing import cast
 from urllib.parse import urlsplit
 
 from django.contrib import messages
@@ -50,7 +51,7 @@ def carry_out_once(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.method != "POST" or not request.user.is_authenticated:
             return get_response(request)
-        request.upload_handlers.insert(0, files := _FileHasher())
+        cast(list, request.upload_handlers).insert(0, files := _FileHasher())
         if "csrfmiddlewaretoken" not in request.POST:
             return get_response(request)
         # Django masks the CSRF token anew for each page, so a fresh page can repeat an action.

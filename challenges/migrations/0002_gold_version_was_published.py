@@ -1,7 +1,9 @@
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 
-def mark_published(apps, schema_editor):
+def mark_published(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A version was published if it is in use, was kept or built on, or the audit log says so."""
     for version in apps.get_model("challenges", "GoldVersion").objects.select_related("split"):
         split, name = version.split, f"gold version {version.number}"

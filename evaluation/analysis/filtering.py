@@ -53,7 +53,7 @@ class Filter:
 
 def facts_of(outcome: Outcome) -> Facts:
     sides = [side for side in (outcome.gold, outcome.prediction) if side]
-    cases = []
+    cases: list[str] = []
     for side in sides:
         cases += [wording_case(side.text), offsets_case(offsets_of(side.span))] if side.span else side.codes
     if len(sides) == 2 and outcome.verdict in (Verdict.WRONG_LABEL, Verdict.WRONG_CODE):
