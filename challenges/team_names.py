@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from .errors import NotAllowed
 from .models import Team
@@ -25,7 +26,7 @@ def tidy_name(name: str) -> str:
 def ensure_name_is_free(team: Team) -> None:
     if not team.name.isprintable() or not any(map(str.isalnum, team.name)):
         raise NotAllowed("A team's name needs a letter or a digit, and can't hold invisible characters.")
-    if _look("baseline") in _look(team.name):
+    if _spells_baseline(team.name):
         raise NotAllowed("This name could be taken for the board's baseline row. Choose another.")
     # The constraint settles races, but on SQLite it ignores the case of ASCII letters only.
     others = team.challenge.teams.exclude(pk=team.pk).values_list("name", flat=True)
@@ -35,6 +36,19 @@ def ensure_name_is_free(team: Team) -> None:
 
 def name_taken(team: Team) -> NotAllowed:
     return NotAllowed(f"Another team is named {team}. If it is yours, ask a member to invite you.")
+
+
+def _spells_baseline(name: str) -> bool:
+    """Tell whether whole words of the name do, as in "The base-line 2" and not in "Database Linear"."""
+    words = "".join(
+        char if _continues_word(before, char) else f" {char}" for before, char in pairwise(f" {name}")
+    ).split()
+    looks = " ".join(filter(None, map(_look, words)))
+    return bool(re.search(rf"\b{' ?'.join(_look('baseline'))}s?\b", looks))
+
+
+def _continues_word(before: str, char: str) -> bool:
+    return before.isalpha() and char.isalpha() and not (before.islower() and char.isupper())
 
 
 def _look(name: str) -> str:

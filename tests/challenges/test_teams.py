@@ -95,6 +95,9 @@ def test_links_are_web_addresses(challenge, ana, field, url):
         "Ｂａｓｅｌｉｎｅ",
         "Báseline",
         "Base1ine",
+        "Baselines",
+        "MyBaseline2020",
+        "b.a.s.e.l.i.n.e",
     ],
 )
 def test_a_name_cannot_pass_for_the_baseline(challenge, ana, name):
@@ -108,7 +111,10 @@ def test_a_name_is_visible_and_its_own(challenge, ana, name):
     assert create(ana, name=name).status_code == 400
 
 
-@pytest.mark.parametrize("name", ["Basel", "北京大学", "Вышка", "R&D <lab>", "Team 1"])
+@pytest.mark.parametrize(
+    "name",
+    ["Database Linear", "DatabaseLinear", "Base Linear", "Basel", "北京大学", "Вышка", "R&D <lab>", "Team 1"],
+)
 def test_other_names_are_fine(challenge, ana, name):
     create(ana, name=name)
     assert Team.objects.get().name == name
