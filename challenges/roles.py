@@ -9,6 +9,7 @@ from accounts.types import Viewer
 
 from .errors import NotAllowed
 from .models import AuditEntry, Challenge, Membership, Phase, Team
+from .terms import yet_to_accept
 
 
 def visible_challenges(viewer: Viewer) -> QuerySet[Challenge]:
@@ -35,6 +36,11 @@ def find_phase(viewer: Viewer, challenge_slug: str, slug: str) -> Phase:
 
 def is_organizer(viewer: Viewer, challenge: Challenge) -> bool:
     return viewer.is_authenticated and challenge.organizers.filter(pk=viewer.pk).exists()
+
+
+def is_insider(user: User, challenge: Challenge) -> bool:
+    """Tell whether they are or were an organizer, which makes any team of theirs unofficial."""
+    return challenge.insiders.filter(pk=user.pk).exists()
 
 
 def ensure_organizer(viewer: Viewer, challenge: Challenge) -> None:
@@ -64,10 +70,14 @@ def participating_team(viewer: Viewer, challenge: Challenge) -> Team:
     membership = membership_of(viewer, challenge)
     if membership is None:
         raise PermissionDenied("Only a team's members may do this. Create or join a team first.")
+    if membership.team.exclusion:
+        raise PermissionDenied(
+            f"The organizers have {membership.team.exclusion} your team. Its page says why."
+        )
     if membership.team.awaits_approval:
         raise PermissionDenied("The organizers haven't approved your team yet.")
-    if challenge.terms and not membership.accepted_terms_at:
-        raise PermissionDenied("Accept the data terms on your team's page first.")
+    if yet_to_accept(challenge).filter(pk=membership.pk).exists():
+        raise PermissionDenied("Accept the data terms, as they now read, on your team's page first.")
     return membership.team
 
 

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.core.validators import URLValidator
@@ -6,13 +6,18 @@ from django.http import QueryDict
 
 from .edit_form import EditForm
 from .models import Challenge, Team
+from .shown import INPUT_NAME, digest
 from .team_names import tidy_name
 from .teams import DETAILS
 
 
-def terms_field() -> forms.BooleanField:
+def terms_field(form: forms.BaseForm, challenge: Challenge) -> forms.BooleanField:
+    """Give the box that accepts the terms. A tick that was given to another text doesn't come back."""
+    were_shown = digest(("terms", challenge.terms)) in cast(QueryDict, form.data).getlist(INPUT_NAME)
     return forms.BooleanField(
-        label="I accept the data terms", error_messages={"required": "Accept the data terms to take part."}
+        label="I accept the data terms",
+        error_messages={"required": "Accept the data terms to take part."},
+        widget=forms.CheckboxInput(check_test=lambda is_ticked: bool(is_ticked) and were_shown),
     )
 
 
@@ -49,7 +54,7 @@ class TeamForm(EditForm):
                 widget=forms.Textarea({"rows": 2}),
             )
         if team.pk is None and team.challenge.terms:
-            self.fields["accepts_terms"] = terms_field()
+            self.fields["accepts_terms"] = terms_field(self, team.challenge)
 
     def clean_name(self) -> str:
         return tidy_name(self.cleaned_data["name"])
@@ -65,7 +70,7 @@ class TermsForm(forms.Form):
     def __init__(self, challenge: Challenge, *args: Any) -> None:
         super().__init__(*args)
         if challenge.terms:
-            self.fields["accepts_terms"] = terms_field()
+            self.fields["accepts_terms"] = terms_field(self, challenge)
 
 
 class InviteForm(forms.Form):

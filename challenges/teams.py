@@ -1,7 +1,7 @@
 """Making a team, and who joins and leaves it.
 
 Each change locks the person, then the team. The first keeps them in one team, and the second
-keeps the members fixed from the moment that a run counts.
+keeps the members fixed from the moment that a run counts, but for those who were invited before it.
 """
 
 from collections.abc import Iterable
@@ -22,8 +22,10 @@ from accounts.models import User
 from .errors import NotAllowed
 from .mail import mail_about
 from .models import Challenge, Invitation, Membership, Team
-from .roles import is_organizer, team_of, visible_challenges
+from .roles import is_insider, is_organizer, team_of, visible_challenges
+from .shown import NO_PAGE, Shown
 from .team_names import ensure_name_is_free, name_taken, tidy_name
+from .terms import accept_terms
 
 DETAILS = ("name", "affiliation", "country", "sector", "paper_url", "code_url", "shares_predictions")
 INVITATIONS_A_DAY = 20
@@ -31,14 +33,19 @@ TEAMS_A_DAY = 10
 
 
 @transaction.atomic
-def create_team(*, team: Team, founder: User, accepts_terms: bool = False) -> Team:
+def create_team(*, team: Team, founder: User, accepts_terms: bool = False, shown: Shown = NO_PAGE) -> Team:
     """Register an unsaved team, with its founder as the first member."""
     challenge = team.challenge
-    _ensure_may_join(founder.locked(), challenge, accepts_terms)
+    shown.ensure(
+        "questions",
+        challenge.questions,
+        otherwise="The questions changed after you opened this page. Look your answers over.",
+    )
+    _prepare_to_join(founder.locked(), challenge, accepts_terms, shown)
     _spend(founder, "teams", TEAMS_A_DAY)
     team.is_approved = not challenge.needs_approval or is_organizer(founder, challenge)
     _save_details(team)
-    _add_member(team, founder)
+    add_member(team, founder)
     if not team.is_approved:
         _mail(challenge.organizers.all(), team, f"{team} awaits your approval", "awaits_approval")
     return team
@@ -51,14 +58,12 @@ def edit_team(*, team: Team, actor: User) -> None:
     _save_details(team, update_fields=[*DETAILS, "answers"])
 
 
-def accept_terms(*, team: Team, user: User) -> None:
-    team.memberships.filter(user=user, accepted_terms_at=None).update(accepted_terms_at=timezone.now())
-
-
 @transaction.atomic
-def invite(*, team: Team, email: str, actor: User) -> Invitation:
+def invite(*, team: Team, email: str, actor: User, shown: Shown = NO_PAGE) -> Invitation:
     """The outcome never tells whether the address has an account, or is in another team."""
     team, email = _locked_for(actor, team), email.lower()
+    shown.ensure("team", team.pk, otherwise=f"Nobody was invited: you have since moved to the team {team}.")
+    _ensure_not_excluded(team)
     _ensure_unlocked(team)
     if team.members.filter(email=email).exists():
         raise NotAllowed(f"{email} is already a member.")
@@ -71,8 +76,17 @@ def invite(*, team: Team, email: str, actor: User) -> Invitation:
 
 
 @transaction.atomic
-def cancel_invitation(*, invitation: Invitation, actor: User) -> None:
-    _locked_for(actor, invitation.team).invitations.filter(pk=invitation.pk).delete()
+def cancel_invitation(*, invitation: Invitation, actor: User, shown: Shown = NO_PAGE) -> None:
+    team = _locked_for(actor, invitation.team)
+    if team.is_locked:
+        shown.ensure(
+            "locked",
+            True,
+            otherwise="The invitation stays: your team has since sent a run, and couldn't invite again.",
+        )
+    deleted, _ = team.invitations.filter(pk=invitation.pk).delete()
+    if not deleted:
+        raise NotAllowed(f"The invitation to {invitation.email} was already answered or cancelled.")
 
 
 def invitations_to(user: User) -> QuerySet[Invitation]:
@@ -82,24 +96,32 @@ def invitations_to(user: User) -> QuerySet[Invitation]:
 
 
 @transaction.atomic
-def accept_invitation(*, invitation: Invitation, user: User, accepts_terms: bool = False) -> None:
+def accept_invitation(
+    *, invitation: Invitation, user: User, accepts_terms: bool = False, shown: Shown = NO_PAGE
+) -> None:
+    """Join the team, even if it has sent a run since: only a team that had sent none could invite."""
     team = _take(invitation, user)
-    _ensure_unlocked(team)
-    _ensure_may_join(user, team.challenge, accepts_terms)
-    _tell_members(team, f"{user.email} joined the team {team}.")
-    _add_member(team, user)
+    _ensure_not_excluded(team)
+    _prepare_to_join(user, team.challenge, accepts_terms, shown)
+    tell_members(team, f"{user.email} joined the team {team}.")
+    add_member(team, user)
 
 
 @transaction.atomic
 def decline_invitation(*, invitation: Invitation, user: User) -> None:
     team = _take(invitation, user)
-    _tell_members(team, f"{user.email} declined the invitation to the team {team}.")
+    tell_members(team, f"{user.email} declined the invitation to the team {team}.")
 
 
 @transaction.atomic
-def leave_team(*, team: Team, user: User) -> None:
+def leave_team(*, team: Team, user: User, shown: Shown = NO_PAGE) -> None:
     team = _locked_for(user, team)
+    shown.ensure("team", team.pk, otherwise=f"You haven't left: you have since moved to the team {team}.")
     _ensure_unlocked(team)
+    if team.memberships.count() == 1:
+        shown.ensure(
+            "last", True, otherwise="You haven't left: the others have, so the team would end with you."
+        )
     drop_member(team, user, f"{user.email} left the team {team}.")
 
 
@@ -115,14 +137,30 @@ def remove_member(*, member: Membership, actor: User) -> None:
     if not may_remove(member, by=team.memberships.get(user=actor)):
         raise PermissionDenied("You can remove only somebody who joined after you.")
     _ensure_unlocked(team)
-    _tell_members(team, f"{actor.email} removed {member.user.email} from the team {team}.")
+    expel_member(team, member, by=actor.email)
+
+
+def expel_member(team: Team, member: Membership, *, by: str) -> None:
+    """Take a member out, under the team's lock, and tell them and the others who did it."""
+    if not team.memberships.filter(pk=member.pk).exists():
+        raise NotAllowed(f"{member.user.email} is no longer a member.")
+    tell_members(team, f"{by} removed {member.user.email} from the team {team}.")
     team.memberships.filter(pk=member.pk).delete()
+
+
+def add_member(team: Team, user: User) -> None:
+    """Let somebody in, under their lock and the team's."""
+    team.memberships.create(challenge=team.challenge, user=user)
+    team.invitations.filter(email=user.email).delete()
+    if is_insider(user, team.challenge):
+        team.is_unofficial = True
+        team.save(update_fields=["is_unofficial"])
 
 
 def drop_member(team: Team, user: User, news: str) -> None:
     """Under the team's lock. A team goes with its last member, unless it has sent runs."""
     team.memberships.filter(user=user).delete()
-    _tell_members(team, news)
+    tell_members(team, news)
     if not team.memberships.exists():
         team.invitations.all().delete()
         with suppress(ProtectedError):
@@ -151,23 +189,27 @@ def _take(invitation: Invitation, user: User) -> Team:
 
 def _ensure_unlocked(team: Team) -> None:
     if team.is_locked:
-        raise NotAllowed(f"{team} has sent a run that counts, so its members are fixed.")
+        raise NotAllowed(f"{team} has sent a run that counts, so its members are fixed. Ask the organizers.")
 
 
-def _ensure_may_join(user: User, challenge: Challenge, accepts_terms: bool) -> None:
+def _ensure_not_excluded(team: Team) -> None:
+    if team.exclusion:
+        raise NotAllowed(f"The organizers have {team.exclusion} {team}, so it takes no new members.")
+
+
+def _prepare_to_join(user: User, challenge: Challenge, accepts_terms: bool, shown: Shown) -> None:
+    """Refuse somebody who can't join a team, and record that the others accept the terms."""
     if present := team_of(user, challenge):
         raise NotAllowed(f"You are in the team {present}, and a person is in only one team of a challenge.")
     if challenge.terms and not accepts_terms:
         raise NotAllowed("Accept the data terms to take part.")
-
-
-def _add_member(team: Team, user: User) -> None:
-    challenge = team.challenge
-    accepted_at = timezone.now() if challenge.terms else None
-    team.memberships.create(challenge=challenge, user=user, accepted_terms_at=accepted_at)
-    if challenge.insiders.filter(pk=user.pk).exists():
-        team.is_unofficial = True
-        team.save(update_fields=["is_unofficial"])
+    if is_insider(user, challenge):
+        shown.ensure(
+            "insider",
+            True,
+            otherwise="You have since been made an organizer, which makes your team unofficial.",
+        )
+    accept_terms(challenge=challenge, user=user, shown=shown)
 
 
 def _save_details(team: Team, **options: Any) -> None:
@@ -188,7 +230,7 @@ def _spend(user: User, things: str, limit: int) -> None:
     cache.set(key, [*recent, now], day.total_seconds())
 
 
-def _tell_members(team: Team, news: str) -> None:
+def tell_members(team: Team, news: str) -> None:
     _mail(team.members.all(), team, f"The members of {team}", "members", news=news)
 
 

@@ -16,6 +16,8 @@ from challenges.models import Announcement, Challenge, Page, Phase, Resource, Sp
 from challenges.models.fields import shown_filename
 from challenges.phases import save_phase
 from challenges.roles import act_as_organizer
+from challenges.shown import NO_PAGE, Shown
+from challenges.terms import ask_to_accept_changed_terms
 from evaluation.vocabulary import label_key
 from submissions.baseline import queue_baseline
 
@@ -29,10 +31,11 @@ CITED = "Papers may cite its published results, so its short name stays."
 
 
 @transaction.atomic
-def save_challenge(*, challenge: Challenge, actor: User) -> None:
+def save_challenge(*, challenge: Challenge, actor: User, shown: Shown = NO_PAGE) -> None:
     before = Challenge.objects.get(pk=challenge.pk)
     if challenge.slug != before.slug and challenge.phases.filter(publications__isnull=False).exists():
         raise NotAllowed(CITED)
+    ask_to_accept_changed_terms(challenge=challenge, shown=shown)
     _save(challenge, challenge, actor, FIELDS[Challenge])
 
 

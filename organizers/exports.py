@@ -1,4 +1,4 @@
-"""What organizers take away: the registrations, and every run."""
+"""What organizers take away: the registrations, the accepted terms and every run."""
 
 import io
 import re
@@ -13,6 +13,7 @@ from accounts.models import User
 from challenges.models import Challenge, Split
 from challenges.roles import act_as_organizer
 from challenges.stored import original_names_of
+from challenges.terms import acceptances_in_force
 from leaderboard.spreadsheet import spreadsheet
 from submissions.models import Run, Upload
 
@@ -26,7 +27,11 @@ def export_registrations(*, challenge: Challenge, actor: User) -> bytes:
     teams = list(challenge.teams.prefetch_related("memberships__user"))
     questions = list(dict.fromkeys([*challenge.questions, *(key for team in teams for key in team.answers)]))
     header = ["team", *TEAM_FIELDS[1:], *TEAM_FLAGS, "registered_at", *questions]
-    rows: list[list[object]] = [[*header, "member", "email", "accepted_terms_at"]]
+    rows: list[list[object]] = [[*header, "member", "email", "accepted_terms_at", "state", "reason"]]
+    accepted = {
+        each.user_id: each.accepted_at.isoformat(timespec="seconds")
+        for each in acceptances_in_force(challenge)
+    }
     for team in teams:
         about = [
             *(getattr(team, name) for name in TEAM_FIELDS),
@@ -35,15 +40,33 @@ def export_registrations(*, challenge: Challenge, actor: User) -> bytes:
             *(team.answers.get(question) for question in questions),
         ]
         members = [
-            [
-                each.user.name,
-                each.user.email,
-                each.accepted_terms_at and each.accepted_terms_at.isoformat(timespec="seconds"),
-            ]
-            for each in team.memberships.all()
+            [each.user.name, each.user.email, accepted.get(each.user_id)] for each in team.memberships.all()
         ]
-        rows += [[*about, *member] for member in members or [[None] * 3]]
+        rows += [[*about, *member, team.state, team.exclusion_reason] for member in members or [[None] * 3]]
     return spreadsheet(rows)
+
+
+def export_acceptances(*, challenge: Challenge, actor: User) -> bytes:
+    """A row for each text of the data terms that a person accepted, with their present team."""
+    act_as_organizer(actor, challenge, "Exported the acceptances of the data terms")
+    teams = dict(challenge.memberships.values_list("user", "team__name"))
+    in_force = set(acceptances_in_force(challenge))
+    rows = (
+        (
+            *(each.user.name, each.user.email, teams.get(each.user_id)),
+            *(
+                each.accepted_at.isoformat(timespec="seconds"),
+                number,
+                _yes_or_no(each in in_force),
+                version.text,
+            ),
+        )
+        for number, version in enumerate(
+            challenge.terms_versions.prefetch_related("acceptances__user"), start=1
+        )
+        for each in version.acceptances.all()
+    )
+    return spreadsheet([("person", "email", "team", "accepted_at", "version", "in_force", "terms"), *rows])
 
 
 def export_names(*, split: Split, actor: User) -> bytes:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from django.core.files import File
-from django.utils import timezone
 
 from accounts.models import User
 from challenges.models import Challenge, Membership, Team
+from challenges.terms import accept_terms
 from organizers.loading import load_challenge
 from submissions.submitting import submit_for_team
 
@@ -32,9 +32,8 @@ def ensure_example(
             challenge=challenge, name=account["name"], is_approved=True, shares_predictions=True
         )
         member = User.objects.get(email=account["email"])
-        Membership.objects.create(
-            challenge=challenge, team=team, user=member, accepted_terms_at=timezone.now()
-        )
+        Membership.objects.create(challenge=challenge, team=team, user=member)
+        accept_terms(challenge=challenge, user=member)
         for path, fields in (_runs_by_corpus if challenge.corpus_names else _runs_by_subtrack)(folder, team):
             with path.open("rb") as file:
                 submit_for_team(actor=organizer, team=team, file=File(file, name=path.name), **fields)

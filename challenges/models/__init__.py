@@ -4,6 +4,7 @@ from .phase import Phase, ReportedResult, ScoresShown
 from .split import GoldVersion, Split, SubtrackGold
 from .subtrack import CodeList, IdMapping, Subtrack
 from .team import Extension, Invitation, Membership, Team
+from .terms import TermsAcceptance, TermsVersion
 
 __all__ = [
     "Announcement",
@@ -24,4 +25,6 @@ __all__ = [
     "Subtrack",
     "SubtrackGold",
     "Team",
+    "TermsAcceptance",
+    "TermsVersion",
 ]

@@ -19,6 +19,13 @@ class Team(models.Model):
         ACADEMIC = "academic"
         INDUSTRY = "industry"
 
+    class Exclusion(models.TextChoices):
+        """The organizers' decision that a team gets no data and sends no run."""
+
+        DECLINED = "declined"
+        SUSPENDED = "suspended"
+        REMOVED = "removed"
+
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="teams")
     name = models.CharField(max_length=100)
     affiliation = models.CharField(max_length=200, blank=True)
@@ -31,6 +38,8 @@ class Team(models.Model):
         default=False, help_text="Our predictions on the background set may go into a silver standard."
     )
     is_approved = models.BooleanField(default=False)
+    exclusion = models.CharField(max_length=10, choices=Exclusion, blank=True)
+    exclusion_reason = models.TextField(blank=True)
     is_unofficial = models.BooleanField(
         default=False, help_text="A present or former organizer is, or was, a member."
     )
@@ -61,7 +70,20 @@ class Team(models.Model):
 
     @property
     def awaits_approval(self) -> bool:
-        return self.challenge.needs_approval and not self.is_approved
+        return self.challenge.needs_approval and not self.is_approved and not self.exclusion
+
+    @property
+    def state(self) -> str:
+        """Say in a word or two whether it may take part."""
+        if self.exclusion:
+            return self.get_exclusion_display()
+        if not self.challenge.needs_approval:
+            return "Registered"
+        return "Approved" if self.is_approved else "Awaits approval"
+
+    @property
+    def takes_part(self) -> bool:
+        return not self.exclusion and not self.awaits_approval
 
     def locked(self) -> "Team":
         """This team afresh, locked until the transaction ends. A split's lock is taken first."""
@@ -72,7 +94,6 @@ class Membership(models.Model):
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="memberships")
     team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
-    accepted_terms_at = models.DateTimeField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -11,10 +11,11 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.types import UserRequest
 
-from .. import teams
-from ..models import Challenge, Invitation, Team
+from .. import teams, terms
+from ..models import Challenge, Invitation, Membership, Team
 from ..responses import errors_on, reporting
-from ..roles import find_challenge, is_organizer, membership_of, team_of
+from ..roles import find_challenge, is_insider, membership_of, team_of
+from ..shown import Shown
 from ..team_forms import InviteForm, TeamForm, TermsForm
 
 form_page = require_http_methods(["GET", "HEAD", "POST"])
@@ -36,7 +37,12 @@ def create(request: UserRequest, challenge: str) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             accepts_terms = form.cleaned_data.get("accepts_terms", False)
-            made = teams.create_team(team=form.team(), founder=request.user, accepts_terms=accepts_terms)
+            made = teams.create_team(
+                team=form.team(),
+                founder=request.user,
+                accepts_terms=accepts_terms,
+                shown=Shown.of(request.POST),
+            )
             messages.success(request, f"Created the team {made}.")
             return redirect(made)
     return _team_page(request, found, form=form, status=400)
@@ -61,12 +67,14 @@ def edit(request: UserRequest, challenge: str) -> HttpResponse:
 def accept_terms(request: UserRequest, challenge: str) -> HttpResponse:
     own = _own_team(request, challenge)
     form = TermsForm(own.challenge, request.POST)
-    if not form.is_valid():
-        return _team_page(request, own.challenge, terms_form=form, status=400)
-    if own.challenge.terms:
-        teams.accept_terms(team=own, user=request.user)
-        messages.success(request, "You accepted the data terms.")
-    return redirect(own)
+    if not own.challenge.terms:
+        return redirect(own)
+    if form.is_valid():
+        with errors_on(form):
+            terms.accept_terms(challenge=own.challenge, user=request.user, shown=Shown.of(request.POST))
+            messages.success(request, "You accepted the data terms.")
+            return redirect(own)
+    return _team_page(request, own.challenge, terms_form=form, status=400)
 
 
 @login_required
@@ -76,7 +84,9 @@ def invite(request: UserRequest, challenge: str) -> HttpResponse:
     form = InviteForm(request.POST)
     if form.is_valid():
         with errors_on(form):
-            made = teams.invite(team=own, email=form.cleaned_data["email"], actor=request.user)
+            made = teams.invite(
+                team=own, email=form.cleaned_data["email"], actor=request.user, shown=Shown.of(request.POST)
+            )
             messages.success(request, f"Invited {made.email}.")
             return redirect(own)
     return _team_page(request, own.challenge, invite_form=form, status=400)
@@ -86,9 +96,12 @@ def invite(request: UserRequest, challenge: str) -> HttpResponse:
 @require_POST
 def cancel_invitation(request: UserRequest, challenge: str, invitation_id: int) -> HttpResponse:
     own = _own_team(request, challenge)
+    if not Invitation.objects.filter(pk=invitation_id).exists():
+        messages.error(request, "That invitation was already answered or cancelled. The members are below.")
+        return redirect(own)
     found = get_object_or_404(own.invitations, pk=invitation_id)
-    teams.cancel_invitation(invitation=found, actor=request.user)
-    messages.success(request, f"Cancelled the invitation to {found.email}.")
+    with reporting(request, f"Cancelled the invitation to {found.email}."):
+        teams.cancel_invitation(invitation=found, actor=request.user, shown=Shown.of(request.POST))
     return redirect(own)
 
 
@@ -105,7 +118,9 @@ def invitation(request: UserRequest, token: str) -> HttpResponse:
         return redirect(found.team)
     if form.is_valid():
         with errors_on(form):
-            teams.accept_invitation(invitation=found, user=request.user, **form.cleaned_data)
+            teams.accept_invitation(
+                invitation=found, user=request.user, shown=Shown.of(request.POST), **form.cleaned_data
+            )
             messages.success(request, f"You joined {found.team}.")
             return redirect(found.team)
     return _invitation_page(request, found, form)
@@ -116,7 +131,7 @@ def invitation(request: UserRequest, token: str) -> HttpResponse:
 def leave(request: UserRequest, challenge: str) -> HttpResponse:
     own = _own_team(request, challenge)
     with reporting(request, f"You left {own}."):
-        teams.leave_team(team=own, user=request.user)
+        teams.leave_team(team=own, user=request.user, shown=Shown.of(request.POST))
     return redirect(own)
 
 
@@ -124,6 +139,9 @@ def leave(request: UserRequest, challenge: str) -> HttpResponse:
 @require_POST
 def remove_member(request: UserRequest, challenge: str, membership_id: int) -> HttpResponse:
     own = _own_team(request, challenge)
+    if not Membership.objects.filter(pk=membership_id).exists():
+        messages.error(request, "They are no longer a member.")
+        return redirect(own)
     member = get_object_or_404(own.memberships, pk=membership_id)
     with reporting(request, f"Removed {member.user}, and wrote to tell them."):
         teams.remove_member(member=member, actor=request.user)
@@ -149,6 +167,11 @@ def _team_page(request: HttpRequest, challenge: Challenge, status: int = 200, **
             "team": own.team,
             "membership": own,
             "members": [(member, teams.may_remove(member, by=own)) for member in members],
+            "is_last": len(members) == 1,
+            "yet_to_accept": set(terms.yet_to_accept(challenge).filter(team=own.team)),
+            "acceptances": own.user.terms_acceptances.filter(version__challenge=challenge).select_related(
+                "version"
+            ),
             "invite_form": InviteForm(),
             "terms_form": TermsForm(challenge),
         }
@@ -156,7 +179,7 @@ def _team_page(request: HttpRequest, challenge: Challenge, status: int = 200, **
         context |= {
             "form": TeamForm(Team(challenge=challenge)),
             "invitations": teams.invitations_to(request.user).filter(team__challenge=challenge),
-            "is_organizer": is_organizer(request.user, challenge),
+            "is_insider": is_insider(request.user, challenge),
         }
     template = "challenges/team.html" if own else "challenges/take_part.html"
     return render(request, template, context | forms, status=status)
@@ -168,7 +191,7 @@ def _invitation_page(request: UserRequest, found: Invitation, form: TermsForm) -
         "challenge": challenge,
         "team": found.team,
         "present": team_of(request.user, challenge),
-        "is_organizer": is_organizer(request.user, challenge),
+        "is_insider": is_insider(request.user, challenge),
         "form": form,
     }
     return render(request, "challenges/invitation.html", context, status=400 if form.errors else 200)

@@ -35,6 +35,18 @@ class AccountForm(forms.Form):
     email = forms.EmailField(label="E-mail address", help_text="They need an account here first.")
 
 
+class ReasonForm(forms.Form):
+    reason = forms.CharField(
+        max_length=2000, widget=forms.Textarea({"rows": 3}), help_text="It is logged, and mailed to the team."
+    )
+
+
+class OptionalReasonForm(ReasonForm):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.fields["reason"].required, self.fields["reason"].label = False, "Reason (optional)"
+
+
 class ExtensionForm(PartForm):
     class Meta(PartForm.Meta):
         model = Extension

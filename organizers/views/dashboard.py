@@ -1,7 +1,9 @@
 """The dashboard, the queue and the audit log."""
 
+import re
 from uuid import UUID
 
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
@@ -33,7 +35,8 @@ def dashboard(request: UserRequest, challenge: Challenge) -> HttpResponse:
         checklist=items,
         can_open=all(item.state != State.MISSING for item in items),
         teams=challenge.teams.count(),
-        unapproved=challenge.needs_approval and challenge.teams.filter(is_approved=False).count(),
+        unapproved=challenge.needs_approval
+        and challenge.teams.filter(is_approved=False, exclusion="").count(),
         runs=Run.objects.standing().filter(team__challenge=challenge).count(),
         twins=len(twins_in(challenge)),
         health=health_of(jobs),
@@ -94,8 +97,12 @@ def dismiss(request: UserRequest, challenge: Challenge, job_id: UUID) -> HttpRes
 def audit_log(request: UserRequest, challenge: Challenge) -> HttpResponse:
     entries, query = (
         challenge.audit_entries.select_related("actor"),
-        request.GET.get("q", "").replace("\0", ""),
+        request.GET.get("q", "").replace("\0", "")[:500],
     )
     for word in query.split()[:10]:
-        entries = entries.filter(action__icontains=word)
+        # On SQLite, `icontains` ignores the case of ASCII letters only.
+        like = re.escape(word)
+        entries = entries.filter(
+            Q(action__iregex=like) | Q(actor__email__iregex=like) | Q(actor__name__iregex=like)
+        )
     return manage_page(request, "log", challenge, page=page_of(request, entries), query=query)

@@ -13,6 +13,7 @@ from accounts.types import UserRequest
 from challenges.corpus import has_new_settings
 from challenges.models import Challenge, Split, Subtrack
 from challenges.responses import errors_on, reporting
+from challenges.shown import Shown
 
 from ..access import organizer_view
 from ..deleting import delete_challenge, delete_part, what_keeps
@@ -56,7 +57,9 @@ def overview(request: UserRequest, challenge: Challenge) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             user = find_account(form.cleaned_data["email"])
-            team = add_organizer(challenge=challenge, user=user, actor=request.user)
+            team = add_organizer(
+                challenge=challenge, user=user, actor=request.user, shown=Shown.of(request.POST)
+            )
             messages.success(
                 request,
                 f"{user} is an organizer now." + (f" Their team {team} is unofficial." if team else ""),
@@ -91,7 +94,7 @@ def edit_challenge(request: UserRequest, challenge: Challenge) -> HttpResponse:
     form = parts.ChallengeForm(instance=Challenge.objects.get(pk=challenge.pk), **sent(request))
     if form.is_valid():
         with errors_on(form):
-            save_challenge(challenge=form.instance, actor=request.user)
+            save_challenge(challenge=form.instance, actor=request.user, shown=Shown.of(request.POST))
             messages.success(request, "Saved the challenge.")
             return redirect("manage-setup", form.instance.slug)
     return manage_page(

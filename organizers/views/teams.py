@@ -9,25 +9,29 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.types import UserRequest
-from challenges.models import Challenge, Extension
+from challenges.models import Challenge, Extension, Membership
 from challenges.responses import after_upload, attachment, errors_on, reporting, upload_page
+from challenges.shown import Shown
+from challenges.terms import acceptances_in_force, yet_to_accept
 from submissions.forms import UploadForm
 from submissions.models import Run
 from submissions.quota import allowance_of
 from submissions.submitting import submit_for_team
 
 from ..access import organizer_view
-from ..exports import export_registrations
-from ..forms.people import ExtensionForm
-from ..people import grant_extension, revoke_extension, set_approval, terms_of
+from ..exports import export_acceptances, export_registrations
+from ..extensions import grant_extension, revoke_extension, terms_of
+from ..forms.people import AccountForm, ExtensionForm, OptionalReasonForm, ReasonForm
+from ..installation import find_account
+from ..teams import add_to_team, approve_team, exclude_team, lost_with, remove_from_team, remove_team
 from .pages import manage_page, page_of, sent, shows_form
 
 
 @organizer_view
 @require_safe
 def teams(request: UserRequest, challenge: Challenge) -> HttpResponse:
-    """Those that wait for approval come first."""
-    order = ["is_approved"] if challenge.needs_approval else []
+    """Those that wait for approval come first, and the excluded last."""
+    order = ["exclusion", "is_approved"] if challenge.needs_approval else ["exclusion"]
     rows = challenge.teams.annotate(size=Count("memberships")).order_by(
         *order, *challenge.teams.model._meta.ordering or ()
     )
@@ -44,6 +48,27 @@ def registrations(request: UserRequest, challenge: Challenge) -> FileResponse:
 
 
 @organizer_view
+@require_safe
+def accepted_terms(request: UserRequest, challenge: Challenge) -> HttpResponse:
+    return manage_page(
+        request,
+        "terms",
+        challenge,
+        versions=challenge.terms_versions.prefetch_related("acceptances__user"),
+        in_force=challenge.terms_versions.filter(acceptances__in=acceptances_in_force(challenge)),
+        yet_to_accept=yet_to_accept(challenge).select_related("user", "team"),
+    )
+
+
+@organizer_view
+@require_POST
+def acceptances(request: UserRequest, challenge: Challenge) -> FileResponse:
+    return attachment(
+        export_acceptances(challenge=challenge, actor=request.user), f"{challenge.slug}-accepted-terms.csv"
+    )
+
+
+@organizer_view
 @shows_form
 def team(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
     """Its one form grants an extension."""
@@ -53,7 +78,7 @@ def team(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
     form = ExtensionForm(challenge, instance=Extension(team=found), initial=initial, **sent(request))
     if form.is_valid():
         with errors_on(form):
-            grant_extension(extension=form.instance, actor=request.user)
+            grant_extension(extension=form.instance, actor=request.user, shown=Shown.of(request.POST))
             messages.success(request, f"{found} now has {terms_of(form.instance)}.")
             return redirect("manage-team", challenge.slug, pk)
     return manage_page(
@@ -62,6 +87,7 @@ def team(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
         challenge,
         team=found,
         form=form,
+        yet_to_accept=set(yet_to_accept(challenge).filter(team=found)),
         may_extend=bool(unpublished),
         allowances=[
             (phase, [allowance_of(found, phase, each) for each in phase.offered_subtracks])
@@ -73,18 +99,72 @@ def team(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
 
 @organizer_view
 @require_POST
-def approval(request: UserRequest, challenge: Challenge, pk: int, approved: bool) -> HttpResponse:
+def approval(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
     found = get_object_or_404(challenge.teams, pk=pk)
-    with reporting(
-        request, f"Approved {found}." if approved else f"{found} gets no more data and sends no more runs."
-    ):
-        set_approval(team=found, approved=approved, actor=request.user)
+    with reporting(request, f"Approved {found}."):
+        approve_team(team=found, actor=request.user, shown=Shown.of(request.POST))
     return redirect("manage-teams", challenge.slug)
+
+
+@organizer_view
+@shows_form
+def exclusion(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    found, form = get_object_or_404(challenge.teams, pk=pk), OptionalReasonForm(**sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            done = exclude_team(
+                team=found, actor=request.user, shown=Shown.of(request.POST), **form.cleaned_data
+            )
+            messages.success(request, f"{done.state} {done}, and wrote to tell its members.")
+            return redirect("manage-teams", challenge.slug)
+    return manage_page(request, "team_exclude", challenge, team=found, form=form)
+
+
+@organizer_view
+@shows_form
+def removal(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    found, form = get_object_or_404(challenge.teams, pk=pk), ReasonForm(**sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            remove_team(team=found, actor=request.user, shown=Shown.of(request.POST), **form.cleaned_data)
+            messages.success(request, f"Removed {found}.")
+            return redirect("manage-teams", challenge.slug)
+    return manage_page(request, "team_remove", challenge, team=found, form=form, lost=lost_with(found))
+
+
+@organizer_view
+@shows_form
+def members(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    """Its one form adds a member."""
+    found, form = get_object_or_404(challenge.teams, pk=pk), AccountForm(**sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            user = find_account(form.cleaned_data["email"])
+            add_to_team(team=found, user=user, actor=request.user, shown=Shown.of(request.POST))
+            messages.success(request, f"Added {user.email} to {found}.")
+            return redirect("manage-members", challenge.slug, pk)
+    listed = found.memberships.select_related("user")
+    return manage_page(request, "team_members", challenge, team=found, form=form, members=listed)
+
+
+@organizer_view
+@require_POST
+def drop_member(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    if not Membership.objects.filter(pk=pk).exists():
+        messages.error(request, "They are no longer a member.")
+        return redirect("manage-teams", challenge.slug)
+    member = get_object_or_404(challenge.memberships, pk=pk)
+    with reporting(request, f"Removed {member.user.email} from {member.team}."):
+        remove_from_team(member=member, actor=request.user)
+    return redirect("manage-members", challenge.slug, member.team_id)
 
 
 @organizer_view
 @require_POST
 def drop_extension(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
+    if not Extension.objects.filter(pk=pk).exists():
+        messages.error(request, "That extension was taken back already.")
+        return redirect("manage-teams", challenge.slug)
     extension = get_object_or_404(Extension, team__challenge=challenge, pk=pk)
     with reporting(request, "Took the extension back."):
         revoke_extension(extension=extension, actor=request.user)

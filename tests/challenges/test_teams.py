@@ -12,6 +12,7 @@ from challenges.models import Challenge, Invitation, Membership, Team
 from challenges.roles import participating_team, team_of
 from leaderboard.standings import BASELINE_TEAM
 from tests.fixtures.database import race
+from tests.fixtures.forms import sent_from
 from tests.fixtures.mail import inbox, link_in
 from tests.fixtures.task import client_of, person, team_with
 
@@ -134,6 +135,81 @@ def test_editing_changes_details_and_undoes_no_lock_or_ruling(team, ana):
     assert stored.get() == ("Tilo", "https://example.org/paper", True, True, False)
 
 
+def opened(user, route, *args, action=""):
+    """Open a page now, and give a function that sends one of its forms later."""
+    return sent_from(client_of(user), reverse(route, args=["task", *args]), action)
+
+
+def test_an_edit_keeps_what_a_teammate_saved_meanwhile(challenge, team, ana, eva):
+    change(challenge, questions=["Which subtracks?"])
+    Team.objects.update(**DETAILS, answers={"Which subtracks?": "NER"})
+    join(team, eva)
+    save = opened(ana, "edit-team")
+    opened(eva, "edit-team")(paper_url="https://example.org/paper", shares_predictions="on", answer_1="All")
+    refused = save(country="Perú")
+    assert (refused.status_code, Team.objects.get().country) == (400, "Chile")
+    sent_from(refused.client, refused)()
+    stored = Team.objects.values_list("country", "paper_url", "shares_predictions", "answers").get()
+    assert stored == ("Perú", "https://example.org/paper", True, {"Which subtracks?": "All"})
+
+
+def test_an_answer_is_not_kept_under_a_question_that_was_not_asked(challenge, ana):
+    change(challenge, questions=["Which subtracks?"])
+    send = opened(ana, "team", action="create/")
+    change(challenge, questions=["Which hardware?"])
+    assert "questions changed" in send(**DETAILS, answer_1="NER").text
+    assert not Team.objects.exists()
+
+
+def test_a_founder_is_told_if_their_team_would_be_unofficial(challenge, ana):
+    send = opened(ana, "team", action="create/")
+    challenge.organizers.add(ana)
+    challenge.organizers.remove(ana)
+    refused = send(**DETAILS)
+    assert "will be unofficial" in refused.text
+    assert not Team.objects.exists()
+    sent_from(refused.client, refused, "create/")()
+    assert Team.objects.get().is_unofficial
+
+
+def test_leaving_does_not_end_a_team_unannounced(team, ana, eva):
+    join(team, eva)
+    leave = opened(ana, "team", action="leave/")
+    teams.leave_team(team=team, user=eva)
+    assert "would end with you" in leave().text
+    opened(ana, "team", action="leave/")()
+    assert not Team.objects.exists()
+
+
+def test_the_page_of_a_former_team_does_nothing_to_the_present_one(challenge, team, ana):
+    leave, invite = (opened(ana, "team", action=each) for each in ("leave/", "invitations/"))
+    teams.leave_team(team=team, user=ana)
+    team_with(challenge, "Sauce", ana)
+    for page in (leave(), invite(email="new@example.org")):
+        assert "moved to the team Sauce" in page.text
+    assert (team_of(ana, challenge).name, Invitation.objects.count()) == ("Sauce", 0)
+
+
+def test_cancelling_an_accepted_invitation_or_removing_who_left_says_so(team, ana, eva):
+    invitation = invited(team, eva)
+    teams.accept_invitation(invitation=invitation, user=eva)
+    assert "already answered" in post(ana, "cancel-invitation", invitation.pk).text
+    member = team.memberships.get(user=eva)
+    teams.leave_team(team=team, user=eva)
+    assert "no longer a member" in post(ana, "remove-member", member.pk).text
+    with pytest.raises(NotAllowed, match="no longer a member"):
+        teams.remove_member(member=member, actor=ana)
+
+
+def test_an_invitation_that_could_not_be_sent_again_is_not_cancelled_unawares(team, ana, eva):
+    invited(team, eva)
+    cancel = opened(ana, "team", action="cancel/")
+    Team.objects.update(is_locked=True)
+    assert "The invitation stays" in cancel().text
+    opened(ana, "team", action="cancel/")()
+    assert not Invitation.objects.exists()
+
+
 def test_a_new_name_follows_the_same_rules(team, ana):
     assert post(ana, "edit-team", **DETAILS | {"name": "baseline"}).status_code == 400
     assert Team.objects.get().name == "Roble"
@@ -231,12 +307,17 @@ def test_only_an_earlier_member_removes_another_and_everybody_is_told(team, ana,
         assert "ana@example.org removed eva@example.org" in inbox(each.email)[-1].body
 
 
+def test_an_invitation_outlasts_the_first_run(task):
+    link = invited(task.team, task.outsider).get_absolute_url()
+    task.send()
+    assert "You joined Roble." in sent_from(client_of(task.outsider), link)().text
+    assert task.send(sender=task.outsider).team == task.team
+
+
 def test_a_counted_run_fixes_the_members(task):
-    invitation = invited(task.team, task.outsider)
     task.send()
     teammate = task.team.memberships.get(user=task.teammate)
     for attempt in (
-        partial(teams.accept_invitation, invitation=invitation, user=task.outsider),
         partial(teams.invite, team=task.team, email="new@example.org", actor=task.member),
         partial(teams.leave_team, team=task.team, user=task.member),
         partial(teams.remove_member, member=teammate, actor=task.member),
@@ -298,16 +379,16 @@ class TestRaces:
         ]
         assert race(*make).count(True) == Team.objects.count() == Membership.objects.count() == 1
 
-    def test_nobody_joins_after_the_lock(self, team):
+    def test_nobody_is_invited_after_the_lock(self, team):
         people, at_the_lock = [person(n) for n in "abcdef"], []
 
         @transaction.atomic
         def lock():
             Team.objects.filter(pk=team.locked().pk).update(is_locked=True)
-            at_the_lock.extend(team.members.all())
+            at_the_lock.extend(team.invitations.all())
 
-        race(*(partial(teams.accept_invitation, invitation=invited(team, p), user=p) for p in people), lock)
-        assert set(team.members.all()) == set(at_the_lock)
+        race(*(partial(invited, team, each) for each in people), lock)
+        assert set(team.invitations.all()) == set(at_the_lock)
 
     def test_joining_while_being_made_an_organizer_makes_the_team_unofficial(self, challenge, team, eva):
         accept = partial(teams.accept_invitation, invitation=invited(team, eva), user=eva)

@@ -88,5 +88,10 @@ def complaints(response):
     return [str(each) for each in get_messages(response.wsgi_request) if each.level_tag == "error"]
 
 
+def confirmed(response):
+    """The value of the box that a form came back with."""
+    return response.context["form"].fields["shown"].widget.attrs["value"]
+
+
 def rows_of(content):
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))

@@ -19,7 +19,7 @@ from leaderboard.spreadsheet import as_text, spreadsheet
 from submissions.models import Run, Upload
 from submissions.submitting import submit_runs
 from tests.fixtures.task import case, perfect, person, team_with, work
-from tests.organizers.desk import complaints, rows_of
+from tests.organizers.desk import complaints, confirmed, rows_of
 
 
 def board(client, subtrack="norm"):
@@ -53,7 +53,10 @@ def test_approval_lets_a_team_in_and_tells_it_once(task, desk):
 
 def test_a_co_organizers_team_stays_unofficial(task, desk, client):
     task.score()
-    desk.post("manage-setup", email="Teammate@example.org")
+    asked = desk.post("manage-setup", email="Teammate@example.org")
+    assert "is in the team Roble, which becomes unofficial for good." in complaints(asked)[0]
+    assert not Team.objects.filter(is_unofficial=True).exists()
+    desk.post("manage-setup", email="Teammate@example.org", shown=confirmed(asked))
     assert "already" in complaints(desk.post("manage-setup", email=task.teammate.email))[0]
     desk.post("remove-organizer", task.teammate.pk)
     assert board(client) == [(None, "Roble", "unofficial")]

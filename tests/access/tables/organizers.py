@@ -62,6 +62,10 @@ def team(task):
     return {"pk": task.team.pk}
 
 
+def member(task):
+    return {"pk": task.team.memberships.get(user=task.member).pk}
+
+
 def run(task):
     return {"run_id": task.score().pk}
 
@@ -190,7 +194,7 @@ MANAGE_ROUTES = [
     post("draft-challenge", without_teams),
     post("retry-job", failure),
     post("dismiss-job", failure),
-    *form("manage-setup", data=lambda task: {"email": task.rival.email}),
+    *form("manage-setup", data=lambda task: {"email": task.outsider.email}),
     post("remove-organizer", co_organizer),
     *form("edit-challenge", data=challenge_fields),
     post("delete-challenge", without_teams),
@@ -212,9 +216,14 @@ MANAGE_ROUTES = [
     post("preview-gold", version),
     post("discard-gold", previewed),
     post("export-registrations"),
+    get("manage-terms"),
+    post("export-acceptances"),
     *form("manage-team", team, lambda task: {"phase": task.phase.pk, "extra_runs": 1}),
     post("approve-team", team),
-    post("unapprove-team", team),
+    *form("unapprove-team", team),
+    *form("remove-team", team, lambda task: {"reason": "A double."}),
+    *form("manage-members", team, lambda task: {"email": task.outsider.email}),
+    post("remove-team-member", member),
     *form("upload-for-team", team, lambda task: {"subtrack": "ner", "file": case("clean")}),
     post("revoke-extension", extension),
     post("export-runs"),
