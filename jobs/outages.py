@@ -1,6 +1,8 @@
 """Telling a service that is away, or a disk that is full, from a fault in the work itself."""
 
 import errno
+import smtplib
+import socket
 import sqlite3
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -48,7 +50,11 @@ def _outage_of(error: BaseException) -> Outage | None:
     if isinstance(error, s3.ClientError):
         status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
         return Outage.DISK_FULL if status == 507 else Outage.SERVICE if status >= 500 else None
-    if isinstance(error, ConnectionError | TimeoutError | s3.ConnectionError | s3.HTTPClientError):
+    if isinstance(error, smtplib.SMTPException):
+        return Outage.SERVICE if _puts_mail_off(error) else None
+    if isinstance(
+        error, ConnectionError | TimeoutError | socket.gaierror | s3.ConnectionError | s3.HTTPClientError
+    ):
         return Outage.SERVICE
     if isinstance(error, OSError):
         return (
@@ -59,6 +65,15 @@ def _outage_of(error: BaseException) -> Outage | None:
             else None
         )
     return None
+
+
+def _puts_mail_off(error: smtplib.SMTPException) -> bool:
+    """Tell whether the server hung up, or gave a 4xx reply, which means "try again later"."""
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        return any(code // 100 == 4 for code, _ in error.recipients.values())
+    if isinstance(error, smtplib.SMTPResponseException):
+        return error.smtp_code // 100 == 4
+    return isinstance(error, smtplib.SMTPServerDisconnected)
 
 
 def _database_outage(error: db.Error) -> Outage | None:

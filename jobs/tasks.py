@@ -1,3 +1,5 @@
+from email.header import Header
+
 from django.core import mail
 
 from .claims import Claim
@@ -7,7 +9,12 @@ from .models import Job
 
 @handles("send_mail")
 def send_mail(claim: Claim, *, to: str, subject: str, body: str) -> None:
-    mail.send_mail(subject, body, None, [to])
+    mail.send_mail(_literal(subject), body, None, [to])
     with claim.finishing():
         # The address must not outlive its owner's account.
         Job.objects.filter(id=claim.job.id).update(arguments={})
+
+
+def _literal(subject: str) -> str:
+    """Encode a subject that looks encoded already, which a mail program would otherwise decode."""
+    return " ".join(Header(subject, "utf-8").encode().split()) if "=?" in subject else subject

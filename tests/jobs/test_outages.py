@@ -1,5 +1,6 @@
 import errno
 import smtplib
+import socket
 
 import pytest
 from botocore.exceptions import ClientError, EndpointConnectionError
@@ -24,6 +25,9 @@ def s3_reply(status):
         (s3_reply(507), Outage.DISK_FULL),
         (s3_reply(403), None),
         (smtplib.SMTPRecipientsRefused({}), None),
+        (smtplib.SMTPConnectError(421, "Busy"), Outage.SERVICE),
+        (smtplib.SMTPAuthenticationError(535, "Wrong password"), None),
+        (socket.gaierror(socket.EAI_AGAIN, ""), Outage.SERVICE),
         (FileNotFoundError(errno.ENOENT, ""), None),
         (ValueError(), None),
     ],
