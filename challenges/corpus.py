@@ -5,8 +5,9 @@ An import has two steps. Reading is slow, may be refused and changes nothing; st
 
 import json
 import secrets
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from django.conf import settings
 from django.core.files import File
@@ -36,10 +37,22 @@ from .stored import original_names_of, pack_annotations, pack_texts, settings_fr
 
 
 @dataclass(frozen=True)
-class NewTexts:
+class NamedTexts:
+    """A split's texts and the names that teams get them under, both by original name."""
+
+    texts: Mapping[str, str]
+    released_names: Mapping[str, str]
+
+    @classmethod
+    def of(cls, split: Split) -> "NamedTexts":
+        stored, names = texts_of(split), {name: each for each, name in original_names_of(split).items()}
+        return cls({name: stored[released] for name, released in names.items()}, names)
+
+
+@dataclass(frozen=True)
+class NewTexts(NamedTexts):
+    is_opaque: bool
     archive: ContentFile
-    original_names: Mapping[str, str] | None
-    documents: int
     warnings: Sequence[Finding]
 
 
@@ -48,33 +61,42 @@ class NewGold:
     annotations: Mapping[Subtrack, Annotations]
     texts_name: str
     warnings: Sequence[Finding]
+    scoring: Mapping[Subtrack, Mapping[str, Any]] = field(default_factory=dict)
+    """The settings of those annotations that don't take their subtrack's present ones."""
 
 
-def read_split_texts(split: Split, sources: Sequence[Source]) -> NewTexts:
-    """The texts of all the sources as one set: scored and background together."""
-    texts: dict[str, str] = {}
+def read_split_texts(split: Split, sources: Sequence[Source], *, adding: bool = False) -> NewTexts:
+    """Read the sources, and with `adding` the present texts, as one set: scored and background together.
+
+    A document that has an opaque name keeps it.
+    """
+    present = NamedTexts.of(split)
+    texts = dict(present.texts) if adding else {}
     for source in sources:
         for name, text in read_texts(source).items():
             if texts.setdefault(name, text) != text:
                 message = f"Two different texts are both named {name}. Rename one of them."
+                if adding and name in present.texts:
+                    message += " To replace the present texts, untick them."
                 raise Refused([Finding("duplicate-document", message, file=f"{name}.txt")])
     warnings = [
         finding
         for other in split.challenge.splits.exclude(pk=split.pk).exclude(texts="")
-        for finding in shared_texts({other.slug: _texts_by_original_name(other), split.slug: texts})
+        for finding in shared_texts({other.slug: NamedTexts.of(other).texts, split.slug: texts})
     ]
-    if not split.opaque_names:
-        return NewTexts(pack_texts(texts), None, len(texts), warnings)
-    names = {f"doc-{secrets.token_hex(8)}": name for name in texts}
-    released = {opaque: texts[name] for opaque, name in names.items()}
-    return NewTexts(pack_texts(released), names, len(texts), warnings)
+    names = {name: name for name in texts}
+    if split.opaque_names:
+        given = present.released_names if split.original_names else {}
+        names = {name: given.get(name) or f"doc-{secrets.token_hex(8)}" for name in texts}
+    archive = pack_texts({names[name]: text for name, text in texts.items()})
+    return NewTexts(texts, names, split.opaque_names, archive, warnings)
 
 
 @transaction.atomic
-def store_texts(*, split: Split, texts: NewTexts, actor: User) -> Split:
-    """Set a split's texts. A gold that was checked on earlier ones has to be imported again."""
+def store_texts(*, split: Split, texts: NewTexts, actor: User, spared: Collection[GoldVersion] = ()) -> Split:
+    """Set a split's texts. Only the `spared` gold versions, which were checked on them, stay usable."""
     act_as_organizer(
-        actor, split.challenge, f"Uploaded the texts of the split {split} ({texts.documents:,} in all)"
+        actor, split.challenge, f"Uploaded the texts of the split {split} ({len(texts.texts):,} in all)"
     )
     split = split.locked()
     if split.first_run_at:
@@ -84,20 +106,28 @@ def store_texts(*, split: Split, texts: NewTexts, actor: User) -> Split:
     delete_on_commit([split.texts.name, split.original_names.name])
     split.texts.save("texts", texts.archive, save=False)
     split.original_names = ""
-    if texts.original_names:
-        split.original_names.save("names", ContentFile(json.dumps(texts.original_names)), save=False)
-    split.documents = texts.documents
-    split.gold = split.candidate = None
+    if texts.is_opaque:
+        originals = {released: name for name, released in texts.released_names.items()}
+        split.original_names.save("names", ContentFile(json.dumps(originals)), save=False)
+    split.documents = len(texts.texts)
+    usable = split.gold_versions.filter(pk__in=[version.pk for version in spared])
+    usable.update(texts_name=split.texts.name)
+    split.gold, split.candidate = (usable.filter(pk=pk).first() for pk in split.versions_in_use)
     split.save()
     return split
 
 
-def read_split_gold(split: Split, sources: Mapping[Subtrack, Source]) -> NewGold:
-    """Read each subtrack's gold, under the documents' original names, and report all faults together."""
-    if not split.texts:
+def read_split_gold(
+    split: Split, sources: Mapping[Subtrack, Source], on: NamedTexts | None = None
+) -> NewGold:
+    """Read each subtrack's gold, under the documents' original names, and report all faults together.
+
+    It is checked `on` texts that are about to be stored, or else on the split's.
+    """
+    on = on or NamedTexts.of(split)
+    if not on.texts:
         raise NotAllowed(f"Upload the texts of {split} first: the gold's offsets are checked on them.")
-    texts = _texts_by_original_name(split)
-    released = {original: name for name, original in original_names_of(split).items()}
+    texts, released = on.texts, on.released_names
     annotations, errors, warnings = {}, [], []
     for subtrack, source in sources.items():
         try:
@@ -141,9 +171,8 @@ def store_gold(*, split: Split, gold: NewGold, actor: User) -> GoldVersion:
     )
     act_as_organizer(actor, split.challenge, f"Added {version} to the split {split}")
     for subtrack, annotations in gold.annotations.items():
-        part = SubtrackGold(
-            version=version, subtrack=subtrack, scoring=subtrack.scoring, documents=len(annotations.documents)
-        )
+        scoring, documents = gold.scoring.get(subtrack, subtrack.scoring), len(annotations.documents)
+        part = SubtrackGold(version=version, subtrack=subtrack, scoring=scoring, documents=documents)
         part.annotations.save("gold", pack_annotations(annotations))
     if split.gold:
         for kept in split.gold.parts.exclude(subtrack__in=gold.annotations):
@@ -209,11 +238,6 @@ def set_id_mapping(*, subtrack: Subtrack, file: File, filename: str, actor: User
         subtrack.id_mapping = IdMapping(challenge=subtrack.challenge, filename=filename, size=size)
         subtrack.id_mapping.file.save("mapping", file)
         subtrack.save(update_fields=["id_mapping"])
-
-
-def _texts_by_original_name(split: Split) -> dict[str, str]:
-    texts = texts_of(split)
-    return {original: texts[name] for name, original in original_names_of(split).items()}
 
 
 def _of_subtrack(subtrack: Subtrack, findings: Sequence[Finding]) -> list[Finding]:

@@ -1,26 +1,33 @@
 """Taking in texts and gold from the browser. A worker reads everything first, then stores all or nothing."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from copy import copy
-from dataclasses import dataclass, field, replace
-from secrets import token_hex
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 
 from accounts.models import User
-from challenges.corpus import NewGold, NewTexts, read_split_gold, read_split_texts, store_gold, store_texts
+from challenges.corpus import (
+    NamedTexts,
+    NewGold,
+    NewTexts,
+    read_split_gold,
+    read_split_texts,
+    store_gold,
+    store_texts,
+)
 from challenges.errors import NotAllowed
+from challenges.file_cleanup import deleting_new_files_on_error
+from challenges.gold_fit import KeptGold, keep_gold
 from challenges.models import Challenge, Split, Subtrack
 from challenges.models.fields import shown_filename
 from challenges.roles import act_as_organizer, ensure_organizer
-from challenges.stored import annotations_of, original_names_of, pack_texts, texts_of
+from challenges.shown import NO_PAGE, Shown
+from challenges.stored import original_names_of
 from evaluation.annotations import Annotations
 from evaluation.findings import Finding, Refused
 from evaluation.reading import Source, open_source
@@ -39,11 +46,16 @@ Address = tuple[int, int]
 """A corpus file's id, and the number of one of its places."""
 
 
-def add_corpus_file(*, challenge: Challenge, file: File, actor: User) -> CorpusFile:
+@deleting_new_files_on_error()
+def add_corpus_file(
+    *, challenge: Challenge, file: File, split: Split | None = None, actor: User
+) -> CorpusFile:
     ensure_organizer(actor, challenge)
     filename = shown_filename(file, "corpus")
     with open_source(file, name=filename, limits=settings.LIMITS) as source:
-        stored = CorpusFile(challenge=challenge, filename=filename, places=list(find_places(source)))
+        stored = CorpusFile(
+            challenge=challenge, split=split, filename=filename, places=list(find_places(source))
+        )
     stored.file.save("corpus", file, save=False)
     with transaction.atomic():
         act_as_organizer(actor, challenge, f"Uploaded the corpus file {filename}")
@@ -55,17 +67,45 @@ def places_of(file: CorpusFile) -> list[Place]:
     return [Place(*place) for place in file.places]
 
 
+def state_of(split: Split) -> list[object]:
+    """List what an import's choices depend on, so that a change can be noticed."""
+    versions = list(split.gold_versions.values_list("pk", flat=True))
+    subtracks = list(split.challenge.subtracks.values_list("pk", "slug"))
+    return [split.texts.name, split.opaque_names, split.gold_id, versions, subtracks]
+
+
 @transaction.atomic
 def request_import(
-    *, split: Split, texts: Sequence[Address], gold: Mapping[Subtrack, Address], actor: User
+    *,
+    split: Split,
+    texts: Sequence[Address],
+    gold: Mapping[Subtrack, Address],
+    adds_texts: bool = False,
+    may_drop_gold: bool = False,
+    actor: User,
+    shown: Shown = NO_PAGE,
 ) -> CorpusImport:
-    """With neither texts nor gold, release the stored texts again, named as the split now asks."""
+    """Queue an import. With neither texts nor gold, it names the stored texts as the split now asks."""
+    split = split.locked()
     request = CorpusImport(
-        split=split, actor=actor, texts=texts, gold={str(each.pk): place for each, place in gold.items()}
+        split=split,
+        actor=actor,
+        texts=texts,
+        gold={str(each.pk): place for each, place in gold.items()},
+        adds_texts=adds_texts,
+        may_drop_gold=may_drop_gold,
     )
     act_as_organizer(actor, split.challenge, f"Started the {str(request).lower()} for the split {split}")
+    shown.ensure(
+        state_of(split),
+        bool(split.first_run_at),
+        otherwise=f"Nothing was imported: the texts, gold or subtracks of {split} changed, or its first run "
+        "came, after you opened this page. Look over your choices and send them again.",
+    )
     if split.first_run_at and (texts or not gold):
         raise NotAllowed(f"Teams have sent runs for the texts of {split}, so these and their names stay.")
+    if texts and split.imports.filter(status=CorpusImport.Status.QUEUED).exists():
+        raise NotAllowed(f"Another import to {split} is still being read. Send this one when it has ended.")
     request.save()
     queue_job("import_corpus", queue=Queue.FRESH, scope=split.challenge.job_scope, import_id=str(request.id))
     return request
@@ -76,7 +116,7 @@ def import_corpus(claim: Claim, *, import_id: str) -> None:
     reader = _Reader(request)
     try:
         reader.read()
-        with claim.finishing():
+        with deleting_new_files_on_error(), claim.finishing():
             reader.store()
             request.status = CorpusImport.Status.DONE
             request.warnings = [warning.to_json() for warning in reader.warnings]
@@ -99,39 +139,44 @@ def fail_import(*, import_id: str) -> None:
 class _Reader:
     request: CorpusImport
     texts: NewTexts | None = None
+    kept: KeptGold = field(default_factory=KeptGold)
     gold: dict[Subtrack, Annotations] = field(default_factory=dict)
     gold_warnings: list[Finding] = field(default_factory=list)
     warnings: list[Finding] = field(default_factory=list)
+    state: list[object] = field(default_factory=list)
     steps_begun: int = 0
     files: ExitStack = field(default_factory=ExitStack)
     places: dict[int, dict[Place, Source]] = field(default_factory=dict)
 
     def read(self) -> None:
-        split = self.request.split
+        request, split = self.request, self.request.split
+        self.state = state_of(split)
         with self.files:
-            if self.request.renames:
-                self._rename(split)
-            elif self.request.texts:
+            if request.renames:
+                self._begin("Renaming the texts")
+                self.texts = read_split_texts(split, [], adding=True)
+            elif request.texts:
                 self._read_texts(split)
-            if self.request.gold:
-                self._read_gold(self.files.enter_context(_draft(split, self.texts)) if self.texts else split)
+            if request.gold:
+                self._read_gold(split)
+        if self.texts and split.texts:
+            self.kept = keep_gold(split, self.texts, replaced=self.gold, may_drop=request.may_drop_gold)
+            self.warnings += self.kept.warnings
         self._begin("Storing")
 
     def store(self) -> None:
-        request, before = self.request, self.request.split
+        request, kept = self.request, self.kept
         if request.actor is None:
             raise NotAllowed("The organizer who started this import has left. Start it again.")
-        split = before.locked()
-        if (split.texts.name, split.opaque_names) != (before.texts.name, before.opaque_names) or (
-            request.renames and split.gold_id != before.gold_id
-        ):
+        split = request.split.locked()
+        if split.texts.name != request.split.texts.name or (self.texts and state_of(split) != self.state):
             raise NotAllowed(f"{split} was changed while this was being read. Start it again.")
         if self.texts:
-            split = store_texts(split=split, texts=self.texts, actor=request.actor)
-            for phase in [*([] if self.gold else split.phases.all()), *split.trained_phases.all()]:
+            split = store_texts(split=split, texts=self.texts, spared=kept.versions, actor=request.actor)
+            for phase in [*split.phases.all(), *split.trained_phases.all()]:
                 queue_baseline(phase)
-        if self.gold:
-            gold = NewGold(self.gold, split.texts.name or "", self.gold_warnings)
+        if annotations := kept.annotations | self.gold:
+            gold = NewGold(annotations, split.texts.name or "", self.gold_warnings, kept.scoring)
             request.version = store_gold(split=split, gold=gold, actor=request.actor)
             if not split.gold_id:
                 preview_gold(version=request.version, actor=request.actor)
@@ -139,7 +184,7 @@ class _Reader:
     def _read_texts(self, split: Split) -> None:
         self._begin("Reading the texts")
         sources = [self._open(address) for address in self.request.texts]
-        self.texts = read_split_texts(split, sources)
+        self.texts = read_split_texts(split, sources, adding=self.request.adds_texts)
         self.warnings += self.texts.warnings
         self.warnings += [
             Finding(
@@ -151,6 +196,8 @@ class _Reader:
         ]
         # Without a gold, the checklist can't know the background. Here the folders tell.
         folders = [{document_name(entry.path) for entry in source.entries} for source in sources]
+        if self.request.adds_texts and split.texts:
+            folders.append(set(original_names_of(split).values()))
         how = how_names_give_away(set().union(*folders), min(folders, key=len))
         if how and not split.opaque_names and not self.request.gold:
             message = (
@@ -161,10 +208,12 @@ class _Reader:
 
     def _read_gold(self, split: Split) -> None:
         errors: list[Finding] = []
+        on = self.texts or NamedTexts.of(split)
         for subtrack in split.challenge.subtracks.filter(pk__in=self.request.gold):
             self._begin(f"Checking the gold of {subtrack}")
             try:
-                gold = read_split_gold(split, {subtrack: self._open(self.request.gold[str(subtrack.pk)])})
+                source = self._open(self.request.gold[str(subtrack.pk)])
+                gold = read_split_gold(split, {subtrack: source}, on)
             except Refused as refusal:
                 errors += refusal.errors
                 self.gold_warnings += refusal.warnings
@@ -174,22 +223,6 @@ class _Reader:
         self.warnings += self.gold_warnings
         if errors:
             raise Refused(errors)
-
-    def _rename(self, split: Split) -> None:
-        self._begin("Renaming the texts")
-        originals = original_names_of(split)
-        archive = pack_texts({originals[name]: text for name, text in texts_of(split).items()})
-        with open_source(archive, name="texts.zip", limits=settings.LIMITS) as source:
-            self.texts = read_split_texts(split, [source])
-        released = {original: name for name, original in (self.texts.original_names or {}).items()}
-        new = {name: released.get(original, original) for name, original in originals.items()}
-        for part in split.gold.parts.all() if split.gold else []:
-            old = annotations_of(part)
-            self.gold[part.subtrack] = replace(
-                old,
-                mentions={new[name]: mentions for name, mentions in old.mentions.items()},
-                rankings={new[name]: codes for name, codes in old.rankings.items()},
-            )
 
     def _open(self, address: Address) -> Source:
         file_id, number = address
@@ -211,20 +244,3 @@ class _Reader:
     def _begin(self, step: str) -> None:
         CorpusImport.objects.filter(pk=self.request.pk).update(step=step, steps_done=self.steps_begun)
         self.steps_begun += 1
-
-
-@contextmanager
-def _draft(split: Split, texts: NewTexts) -> Iterator[Split]:
-    """The split as it would be with new texts, unsaved, so that a gold can be checked on them first."""
-    draft = copy(split)
-    stored = [default_storage.save(f"drafts/{split.pk}-{token_hex(16)}", texts.archive)]
-    if texts.original_names:
-        stored.append(
-            default_storage.save(f"{stored[0]}-names", ContentFile(json.dumps(texts.original_names)))
-        )
-    draft.texts, draft.original_names = stored[0], stored[1] if texts.original_names else ""
-    try:
-        yield draft
-    finally:
-        for name in stored:
-            default_storage.delete(name)

@@ -14,6 +14,9 @@ class CorpusFile(models.Model):
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="corpus_files")
     filename = models.CharField(max_length=255)
     file = models.FileField(upload_to=random_path)
+    split = models.ForeignKey(
+        Split, models.SET_NULL, null=True, related_name="+", help_text="On whose page it was uploaded."
+    )
     places = models.JSONField(help_text="Its folders and tables that hold texts or gold.")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -38,6 +41,8 @@ class CorpusImport(models.Model):
     actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     texts = models.JSONField(default=list, help_text="The address of each place with texts.")
     gold = models.JSONField(default=dict, help_text="For a subtrack's id, the address of its gold.")
+    adds_texts = models.BooleanField(default=False, help_text="The present texts stay beside the new ones.")
+    may_drop_gold = models.BooleanField(default=False, help_text="If it doesn't fit the new texts.")
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     steps_done = models.PositiveSmallIntegerField(default=0)
     step = models.CharField(max_length=200, blank=True, help_text="What the worker is doing.")

@@ -1,18 +1,16 @@
 """Where in an organizer's file the texts and the gold lie, so that they choose and never type a path."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from challenges.models import Split, Subtrack
 from evaluation.reading import Source
-from evaluation.reading.layout import Shape, find_candidates, names
+from evaluation.reading.layout import Shape, find_candidates
 from evaluation.reading.names import folder_of, is_text
 from evaluation.reading.source import Entry
 from evaluation.reading.wording import counted, refusal
-from evaluation.settings import Kind
 
 WHOLE = "/"
 """The path of all folders together. No path inside a source starts with a slash."""
@@ -99,42 +97,3 @@ def find_places(source: Source) -> dict[Place, Source]:
         Place(content, path, len(entries)): replace(source, entries=entries, root=path.removeprefix(WHOLE))
         for content, path, entries in sorted(found, key=lambda each: (each[1] == WHOLE, each[1]))
     }
-
-
-def guess_texts(places: Sequence[Place], split: Split) -> list[Place]:
-    """The folder that is named like the split, or the only one, and the background for a test split."""
-    folders = [place for place in places if place.has_texts and place.path != WHOLE]
-    background = [place for place in folders if names(place.path, "background")]
-    others = [place for place in folders if place not in background]
-    chosen = others if len(others) == 1 else [place for place in others if _names_split(place, split)][:1]
-    is_test = names(split.slug, "test") or split.phases.exists()
-    return chosen + background if chosen and is_test else chosen
-
-
-def guess_gold(places: Sequence[Place], split: Split, subtrack: Subtrack) -> Place | None:
-    """The one place that fits the split's and the subtrack's names and kind, if just one does."""
-    suited = (
-        [Content.CODES]
-        if subtrack.kind == Kind.CODING
-        else [Content.BRAT, Content.MENTIONS, Content.PUBTATOR]
-    )
-    left = [place for place in places if place.has_gold and place.path != WHOLE]
-    if subtrack.kind != Kind.CODING:
-        left = [place for place in left if place.content != Content.CODES]
-    clues: list[Callable[[Place], bool]] = [
-        lambda place: _names_split(place, split),
-        lambda place: names(place.path, subtrack.slug),
-        lambda place: names(place.path, subtrack.kind),
-        lambda place: place.content in suited,
-    ]
-    for clue in clues:
-        left = list(filter(clue, left)) or left
-    if len(left) != 1:
-        return None
-    is_anothers = any(names(left[0].path, kind) for kind in Kind) and not names(left[0].path, subtrack.kind)
-    return None if is_anothers else left[0]
-
-
-def _names_split(place: Place, split: Split) -> bool:
-    # Corpora say "dev-set1" for the split "dev1".
-    return names(place.path, split.slug) or names(place.path.replace("set", " "), split.slug)

@@ -7,8 +7,11 @@ from django.core.exceptions import ValidationError
 from challenges.models import Split, Subtrack
 
 from ..importing import Address, places_of
-from ..models import CorpusFile, CorpusImport
-from ..places import Place, guess_gold, guess_texts
+from ..models import CorpusFile
+from ..places import Place
+from ..proposals import Proposal
+
+PRESENT = "present"
 
 
 class FileForm(forms.Form):
@@ -16,17 +19,21 @@ class FileForm(forms.Form):
 
 
 class ImportForm(forms.Form):
-    """Offers every place of the challenge's corpus files, and proposes those that fit."""
+    """Offers every place of the challenge's corpus files, and proposes those that plainly fit."""
 
     def __init__(self, split: Split, **options: Any) -> None:
         super().__init__(**options)
         self.corpus_files = list(split.challenge.corpus_files.all())
         self.subtracks = {f"gold-{subtrack.slug}": subtrack for subtrack in split.challenge.subtracks.all()}
         self.has_texts = bool(split.texts)
+        proposal = Proposal(split)
         if not split.first_run_at and (choices := self._choices(lambda place: place.has_texts)):
-            replacing = " Choose none to keep the present texts; new ones need their gold again."
+            present = [(PRESENT, f"The present texts ({split.documents:,})")] if split.texts else []
+            replacing = " Tick more to add them, or untick the present texts to replace those."
             self.fields["texts"] = forms.MultipleChoiceField(
-                choices=[(key, f"{file}: {place}") for file, places in choices for key, place in places],
+                choices=present
+                + [(key, f"{file}: {place}") for file, places in choices for key, place in places],
+                initial=[key for key, _ in present] + list(map(_key, proposal.texts())),
                 required=False,
                 widget=forms.CheckboxSelectMultiple,
                 help_text="Scored and background texts together. Those that the gold covers are scored."
@@ -36,18 +43,25 @@ class ImportForm(forms.Form):
             kept = split.gold and split.gold.parts.filter(subtrack=subtrack).exists()
             self.fields[name] = forms.ChoiceField(
                 label=f"Gold of {subtrack}",
+                initial=(address := proposal.gold(subtrack)) and _key(address),
                 required=False,
                 choices=[
                     ("", "Keep the present gold" if kept else "None yet"),
                     *self._choices(lambda place: place.has_gold),
                 ],
             )
-        for file in reversed(self._fresh_files(split)):
-            self._propose(split, file)
+        if split.gold and "texts" in self.fields:
+            self.fields["may_drop_gold"] = forms.BooleanField(
+                label="Drop a present gold that doesn't fit the new texts",
+                required=False,
+                help_text="This can't be undone. Without it, such an import is refused.",
+            )
 
     def clean(self) -> None:
         if not self.errors and not self.texts and not self.gold:
-            raise ValidationError("Choose texts, a gold or both.")
+            raise ValidationError(
+                f"Choose {'new texts, a gold or both' if 'texts' in self.fields else 'a gold'}."
+            )
         if not self.errors and not self.texts and not self.has_texts:
             raise ValidationError("Choose the texts too: the gold's offsets are checked on them.")
 
@@ -58,7 +72,11 @@ class ImportForm(forms.Form):
 
     @property
     def texts(self) -> list[Address]:
-        return [_address(key) for key in self.cleaned_data.get("texts", [])]
+        return [_address(key) for key in self.cleaned_data.get("texts", []) if key != PRESENT]
+
+    @property
+    def adds_texts(self) -> bool:
+        return PRESENT in self.cleaned_data.get("texts", [])
 
     @property
     def gold(self) -> dict[Subtrack, Address]:
@@ -76,23 +94,6 @@ class ImportForm(forms.Form):
                 groups.append((title, places))
         return groups
 
-    def _fresh_files(self, split: Split) -> list[CorpusFile]:
-        """The newest upload, and those that came with it: texts and each gold may be a file of their own."""
-        done = CorpusImport.objects.filter(split__challenge=split.challenge, status=CorpusImport.Status.DONE)
-        last = done.first()
-        fresh = [file for file in self.corpus_files if not last or file.created_at > last.created_at]
-        return fresh or self.corpus_files[:1]
-
-    def _propose(self, split: Split, file: CorpusFile) -> None:
-        keys = _keys(file)
-        places = list(keys)
-        if not split.texts and (texts := guess_texts(places, split)):
-            self.initial["texts"] = [keys[place] for place in texts]
-        offered = {subtrack for phase in split.phases.all() for subtrack in phase.offered_subtracks}
-        for name, subtrack in self.subtracks.items():
-            if (not offered or subtrack in offered) and (place := guess_gold(places, split, subtrack)):
-                self.initial[name] = keys[place]
-
 
 class NoteForm(forms.Form):
     note = forms.CharField(
@@ -105,7 +106,11 @@ class NoteForm(forms.Form):
 
 
 def _keys(file: CorpusFile) -> dict[Place, str]:
-    return {place: f"{file.pk}:{number}" for number, place in enumerate(places_of(file))}
+    return {place: _key((file.pk, number)) for number, place in enumerate(places_of(file))}
+
+
+def _key(address: Address) -> str:
+    return ":".join(map(str, address))
 
 
 def _address(key: str) -> Address:

@@ -22,7 +22,7 @@ from ..deleting import delete_part
 from ..editing import save_split
 from ..exports import export_names
 from ..forms.corpus import FileForm, ImportForm
-from ..importing import add_corpus_file, request_import
+from ..importing import add_corpus_file, request_import, state_of
 from ..models import CorpusImport
 from .pages import manage_page, sent, shows_form
 
@@ -53,7 +53,9 @@ def upload(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
     found, form = get_object_or_404(challenge.splits, pk=pk), FileForm(**sent(request))
     if form.is_valid():
         with errors_on(form):
-            add_corpus_file(challenge=challenge, file=form.cleaned_data["file"], actor=request.user)
+            add_corpus_file(
+                challenge=challenge, file=form.cleaned_data["file"], split=found, actor=request.user
+            )
             return after_upload(request, reverse("import-corpus", args=[challenge.slug, pk]))
     context = {"challenge": challenge, "split": found, "limits": settings.LIMITS}
     return upload_page(request, "organizers/corpus_upload.html", form, context)
@@ -68,10 +70,25 @@ def choose(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
     form = ImportForm(found, **sent(request))
     if form.is_valid():
         with errors_on(form):
-            return redirect(request_import(split=found, texts=form.texts, gold=form.gold, actor=request.user))
+            work = request_import(
+                split=found,
+                texts=form.texts,
+                gold=form.gold,
+                adds_texts=form.adds_texts,
+                may_drop_gold=form.cleaned_data.get("may_drop_gold", False),
+                actor=request.user,
+                shown=Shown.of(request.POST),
+            )
+            return redirect(work)
     latest = found.gold_versions.last()
     unpublished = latest if found.gold and latest != found.gold else None
-    return manage_page(request, "corpus_choose", challenge, split=found, form=form, unpublished=unpublished)
+    context = {
+        "unpublished": unpublished,
+        "state": state_of(found),
+        "has_runs": bool(found.first_run_at),
+        "has_opened": challenge.is_open and any(phase.has_opened for phase in found.phases.all()),
+    }
+    return manage_page(request, "corpus_choose", challenge, split=found, form=form, **context)
 
 
 @organizer_view

@@ -17,6 +17,12 @@ def ner_board(client):
     return [(row["rank"], row["team"], row["scores"]["all"]["f1"]) for row in rows if row["rank"]]
 
 
+def correct_all(desk, split):
+    desk.upload(split, CORRECTED)
+    choices = {f"gold-{slug}": desk.place("", "brat") for slug in ("ner", "norm", "coding")}
+    return desk.take_in(split, **choices).version
+
+
 @pytest.fixture
 def version(task, desk):
     """A correction, after which the run that missed caso3 is the perfect one."""
@@ -24,7 +30,7 @@ def version(task, desk):
     short = {name: content for name, content in CORRECTED.items() if name.endswith(".ann")}
     task.score(SimpleUploadedFile("short.zip", zipped(short)), "ner", sender=task.rival)
     publish_results(phase=task.close(), actor=task.organizer)
-    return desk.take_in(task.phase.split, CORRECTED).version
+    return correct_all(desk, task.phase.split)
 
 
 BEFORE = [(1, "Roble", 1.0), (2, "Sauce", 0.909)]
@@ -106,7 +112,7 @@ def test_new_settings_reach_a_board_only_as_a_gold_version(task, desk):
 
 def test_a_draft_is_corrected_without_telling_anybody(task, desk):
     Challenge.objects.update(is_open=False)
-    version = desk.take_in(task.phase.split, CORRECTED).version
+    version = correct_all(desk, task.phase.split)
     desk.post("preview-gold", version.pk)
     work()
     desk.post("gold-version", version.pk)

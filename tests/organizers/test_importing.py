@@ -96,7 +96,8 @@ def test_a_refused_import_changes_nothing_and_shows_every_fault(draft, split):
     draft.take_in(split, GOLD)
     draft.upload(split, GOLD | {"caso1.txt": "Otro texto.", "caso2.ann": "T1\tbroken"})
     before, files = Split.objects.values().get(), stored_files()
-    refused = draft.take_in(split, texts=draft.place("", "texts"))
+    gold = dict.fromkeys(["gold-ner", "gold-norm"], draft.place("", "brat"))
+    refused = draft.take_in(split, texts=draft.place("", "texts"), **gold)
     assert (refused.status, Split.objects.values().get(), stored_files()) == ("refused", before, files)
     assert split.gold_versions.count() == 1
     page = draft.get("corpus-import", refused.pk).text
