@@ -10,6 +10,7 @@ from .. import api
 from ..analysis.outcomes import judge_run
 from ..analysis.wins import Wins, class_wins
 from ..findings import Refused
+from ..rounding import format_score, format_signed
 from ..scoring import ALL, METRICS
 from ..settings import Kind, Rules
 from ..statistics import ALPHA, Comparison, compare_counts, why_no_interval
@@ -20,6 +21,7 @@ from .score import asked_settings, score, settings_for
 LISTED = 5
 """How many documents and classes the plain output lists for each run. JSON has them all."""
 
+_ESTIMATE = "{} ({} to {})"
 _OF_LOAD_GOLD = ("codes", "labels", "aliases", "mapping", "skip_discontinuous")
 _OF_SCORE = {
     "gold_path",
@@ -139,9 +141,9 @@ def _echo_comparisons(comparisons: Mapping[str, Comparison]) -> None:
     rows = [[name, "A (95% interval)", "B (95% interval)", "A - B (95% interval)", "p"]]
     for variant, each in comparisons.items():
         sides = zip(each.scores, each.intervals, strict=True)
-        scores = [f"{value:.3f} ({low:.3f} to {high:.3f})" for value, (low, high) in sides]
-        difference = f"{each.difference:+.3f} ({each.interval.low:+.3f} to {each.interval.high:+.3f})"
-        rows.append([variant, *scores, difference, f"{each.p_value:.4f}"])
+        scores = [_ESTIMATE.format(*map(format_score, (value, *bounds))) for value, bounds in sides]
+        difference = _ESTIMATE.format(*map(format_signed, (each.difference, *each.interval)))
+        rows.append([variant, *scores, difference, format_score(each.p_value, 4)])
     _echo_rows(rows)
 
 
@@ -154,7 +156,7 @@ def _echo_wins(comparison: Comparison, wins: Wins, *, by_other_rules: bool) -> N
     _echo_rows(
         [["Better", "Document", f"{name} of A", f"{name} of B", "Errors of A", "Errors of B"]]
         + [
-            [letter, win.document, *(f"{value:.3f}" for value in win.scores), *map(str, win.errors)]
+            [letter, win.document, *map(format_score, win.scores), *map(str, win.errors)]
             for letter, side in zip("AB", comparison.documents_won, strict=True)
             for win in side[:LISTED]
         ],
@@ -185,7 +187,7 @@ def _echo_rows(rows: Sequence[Sequence[str]], *, left: int = 1) -> None:
 
 
 def _verdict(comparison: Comparison) -> str:
-    name, p_value = _name_of(comparison.metric), f"p = {comparison.p_value:.4f}"
+    name, p_value = _name_of(comparison.metric), f"p = {format_score(comparison.p_value, 4)}"
     if not comparison.is_significant:
         return f"These documents can't tell A from B in {name} ({p_value}, above {ALPHA})."
     better, worse = "AB" if comparison.difference > 0 else "BA"

@@ -9,6 +9,7 @@ from .. import api
 from ..annotations import Annotations
 from ..findings import Refused
 from ..reading import open_source, read_codes
+from ..rounding import round_figure
 from ..scoring import METRICS, Result, variant_name
 from ..settings import Kind, Rules, Settings, Spans, why_invalid
 from .options import (
@@ -217,4 +218,4 @@ def _write_report(
 def _official_line(run: str, result: Result, kind: Kind) -> str:
     """The official scorer's last line, which people's scripts read."""
     metrics = ("map",) if kind == Kind.CODING else ("precision", "recall", "f1")
-    return "|".join([printable(run), *(str(round(result[metric], 3)) for metric in metrics)])
+    return "|".join([printable(run), *(str(round_figure(result[metric])) for metric in metrics)])

@@ -5,7 +5,9 @@ from fractions import Fraction
 from math import floor
 
 import pytest
+from click.testing import CliRunner
 
+from evaluation.cli import main
 from evaluation.rounding import format_score, format_share, format_signed, round_figure, shown_difference
 from evaluation.scoring import Counts, summarise
 from evaluation.scoring.metrics import average_precision, harmonic_mean
@@ -70,6 +72,19 @@ def test_a_difference_has_the_same_size_in_either_direction(value, text):
 
 def test_a_difference_is_that_of_the_printed_figures():
     assert shown_difference(0.8634, 0.8616) == 0.001
+
+
+@pytest.mark.parametrize("command", ["score", "compare"])
+def test_the_command_line_takes_a_half_up(tmp_path, command):
+    """Recall is 1/16."""
+    for name, count in [("gold", 16), ("run", 1)]:
+        rows = "".join(f"a\tX\t{start}\t{start + 1}\n" for start in range(count))
+        (tmp_path / f"{name}.tsv").write_text("filename\tlabel\tstart_span\tend_span\n" + rows)
+    gold, run = (str(tmp_path / name) for name in ("gold.tsv", "run.tsv"))
+    runs = [run] if command == "score" else [run, gold, "--metric", "recall"]
+    output = CliRunner().invoke(main, [command, "-g", gold, "-s", "ner", "-p", *runs]).output
+    assert output.count("0.063") > 1
+    assert "0.062" not in output
 
 
 def test_a_share_rounds_as_a_score_does():
