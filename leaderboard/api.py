@@ -22,6 +22,12 @@ class RowSerializer(serializers.Serializer):
     run = serializers.CharField(source="entry.run", allow_blank=True)
     run_id = serializers.UUIDField(source="entry.run_id", allow_null=True)
     kind = serializers.ChoiceField([kind.value for kind in RowKind], source="entry.kind")
+    trained_on = serializers.ListField(
+        source="entry.trained_on",
+        child=serializers.CharField(),
+        allow_null=True,
+        help_text="The challenge's corpora that its team says it was trained on. Null if it doesn't say.",
+    )
     scores = scores_field(source="entry.scores")
     interval = serializers.ListField(
         child=serializers.FloatField(),

@@ -133,7 +133,7 @@ def see_runs_of(team: Team, viewer: Viewer) -> list[SeenRun]:
     )
     scores = dict(published.values_list("run", "scores"))
     seen = []
-    for run in team.runs.select_related("phase", "subtrack", "upload").order_by(
+    for run in team.runs.select_related("phase__split", "subtrack", "upload").order_by(
         "-upload__received_at", "path"
     ):
         sight = sights[run.phase_id]

@@ -21,6 +21,10 @@ from .options import json_option
 from .output import REFUSED, echo_findings, echo_json, echo_table, exit_refused, printable
 
 EXIT_CODES = {"refused": REFUSED, "failed": NO_OUTCOME}
+NOT_STATED = (
+    "This challenge compares corpora, and the run doesn't say what it was trained on, so its board marks it "
+    "“Training not stated”. Say so on its page, and give --trained-on next time.\n"
+)
 OUTCOMES = {
     "refused": "Refused. It cost your team no run.",
     "failed": "The server failed on it. It cost your team no run: send it again, or tell the organizers.",
@@ -122,6 +126,8 @@ def submit(
         exit_refused(refusal, as_json=as_json)
     if isinstance(sent, list):
         _echo_receipt(sent, err=as_json)
+        if any(each.get("corpus") and each["trained_on"] is None for each in sent):
+            click.echo(NOT_STATED, err=True)
     route, replies = ("runs", sent) if isinstance(sent, list) else ("checks", [sent])
     until = time.monotonic() + wait
     replies = [client.follow(route, reply, is_busy=_is_busy, until=until) for reply in replies]

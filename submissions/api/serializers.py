@@ -79,6 +79,11 @@ class RunSerializer(WithErrors):
     awaits_gold = serializers.BooleanField(
         source="run.awaits_gold", help_text="It passed its check, and stays queued until there is a gold."
     )
+    corpus = serializers.CharField(
+        source="run.phase.split.corpus_name",
+        allow_blank=True,
+        help_text="The corpus that it is scored on, in a challenge over several.",
+    )
     trained_on = serializers.ListField(
         source="run.trained_on", child=serializers.CharField(), allow_null=True
     )

@@ -263,3 +263,10 @@ def test_the_api_pages_examples_work(demo_server, token, new_runs):
     environment = os.environ | {"BAREMO_SERVER": demo_server.url, "BAREMO_TOKEN": token}
     subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=DEMO, env=environment, check=True)
     assert [run["name"] for run in new_runs()] == ["my-run"]
+
+
+@pytest.mark.parametrize(("statement", "warns"), [([], True), (["--trained-on", "none"], False)])
+def test_it_warns_of_a_run_on_a_corpus_that_does_not_state_its_training_data(submit, statement, warns):
+    run = DEMO.parent / "corpora/runs/haya/notes.txt"
+    outcome = submit(run, "--challenge", "corpora", "--phase", "notes", "-s", "disease", *statement)
+    assert (outcome.exit_code, "doesn't say what it was trained on" in outcome.stderr) == (0, warns)
