@@ -10,7 +10,7 @@ from django.db import transaction
 from django.http import HttpRequest
 from django.urls import reverse
 
-from accounts.models import User
+from accounts.sign_up import unconfirmed_accounts
 from jobs.handlers import queue_job
 from jobs.models import Queue
 
@@ -36,8 +36,7 @@ class AccountAdapter(DefaultAccountAdapter):
     @transaction.atomic
     def confirm_email(self, request: HttpRequest, email_address: EmailAddress) -> bool:
         """Whoever proves an address gets it, even if somebody once began to sign up with it."""
-        begun = User.objects.filter(email=email_address.email, last_login=None)
-        begun.exclude(pk=email_address.user_id).exclude(emailaddress__verified=True).delete()
+        unconfirmed_accounts(email_address.email).exclude(pk=email_address.user_id).delete()
         return bool(super().confirm_email(request, email_address))
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:

@@ -1,7 +1,6 @@
 """Signing up, logging in, and changing a password or an address."""
 
 import pytest
-from django.core.cache import cache
 from django.test import Client
 from django.urls import reverse
 
@@ -40,8 +39,8 @@ def test_an_account_works_once_its_address_is_confirmed(client):
     sign_up(client, "Ana@Example.org")
     log_in(client)
     assert not is_logged_in(client)
-    (message,) = inbox(ANA)
-    client.post(link_in(message))
+    _, after_log_in = inbox(ANA)
+    client.post(link_in(after_log_in))
     assert is_logged_in(client)
     assert User.objects.get().email == ANA
 
@@ -65,6 +64,30 @@ def test_signing_up_again_tells_only_the_owner_that_the_account_exists():
     known, unknown = sign_up(Client()), sign_up(Client(), "eva@example.org")
     assert known.text.replace("ana@", "eva@") == unknown.text
     assert [message.subject for message in inbox(ANA)] == ["[127.0.0.1:8000] You already have an account"]
+
+
+def test_signing_up_again_before_confirming_keeps_the_second_password(client):
+    sign_up(Client())
+    sign_up(client, password1=NEW_PASSWORD, password2=NEW_PASSWORD)
+    first, second = map(link_in, inbox(ANA))
+    assert "This link no longer works" in client.get(first).text
+    client.post(second)
+    assert is_logged_in(client)
+    assert User.objects.get().check_password(NEW_PASSWORD)
+
+
+def test_the_same_sign_up_twice_leaves_the_first_link_working(client):
+    sign_up(client), sign_up(client)
+    client.post(link_in(inbox(ANA)[0]))
+    assert is_logged_in(client)
+
+
+def test_a_sign_up_whose_link_would_not_be_mailed_is_refused_and_leaves_the_last_link(client):
+    passwords = [f"{PASSWORD} {n}" for n in range(6)]
+    pages = [sign_up(client, password1=each, password2=each).text for each in passwords]
+    assert ["wait an hour" in page for page in pages] == [False] * 5 + [True]
+    client.post(link_in(inbox(ANA)[-1]))
+    assert User.objects.get(emailaddress__verified=True).check_password(passwords[4])
 
 
 @pytest.mark.parametrize(
@@ -141,7 +164,6 @@ def test_a_new_address_counts_once_it_is_confirmed(client, begun_by_another):
     if begun_by_another:
         sign_up(Client(), new)
         Job.objects.all().delete()
-        cache.clear()  # The pause between two links to one address.
     log_in(client)
     assert "no mail server" in change_address(client, new).text
     assert User.objects.get(pk=user.pk).email == ANA

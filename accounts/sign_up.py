@@ -1,0 +1,38 @@
+"""Signing up with an address whose earlier sign-up was never confirmed."""
+
+from typing import Any
+
+from allauth.account import forms
+from allauth.core import context, ratelimit
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from .models import User
+
+
+def unconfirmed_accounts(email: str) -> QuerySet[User]:
+    return User.objects.filter(email=email, last_login=None).exclude(emailaddress__verified=True)
+
+
+class SignupForm(forms.SignupForm):
+    """Replaces an unconfirmed account, so that a link confirms only the password that it was mailed for."""
+
+    def clean_email(self) -> str:
+        email = str(super().clean_email())
+        # allauth would drop the new link in silence, and the old one is about to stop working.
+        if not ratelimit.consume(context.request, action="confirm_email", key=email.lower(), dry_run=True):
+            raise ValidationError(
+                "This address has had several messages from us. Use the last, or wait an hour."
+            )
+        return email
+
+    @transaction.atomic
+    def try_save(self, request: HttpRequest) -> Any:
+        if earlier := unconfirmed_accounts(self.cleaned_data["email"]).first():
+            if earlier.check_password(self.cleaned_data["password1"]):
+                return earlier, None
+            earlier.delete()
+            self.account_already_exists = False
+        return super().try_save(request)
