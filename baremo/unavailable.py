@@ -11,6 +11,7 @@ from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from challenges.responses import is_sent_by_script
 from evaluation.limits import MIB
 from jobs.outages import Outage, outage_behind
 from submissions.middleware import View
@@ -69,7 +70,7 @@ def _reply(request: HttpRequest, notice: Notice) -> HttpResponse:
     message, headers = f"{notice.title}. {notice.advice} {NO_COST}", {"Retry-After": str(RETRY_SECONDS)}
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=notice.status, headers=headers)
-    if request.headers.get("X-Requested-With") == "XMLHttpRequest":
+    if is_sent_by_script(request):
         return JsonResponse({"errors": [message]}, status=notice.status, headers=headers)
     # Without the request, the page asks the database for nothing.
     page = render_to_string(

@@ -59,12 +59,12 @@ def errors_on(form: BaseForm) -> Iterator[None]:
 
 def after_upload(request: HttpRequest, location: str) -> HttpResponse:
     """Go on from a `data-upload` form, whether the script or the browser itself sent it."""
-    return JsonResponse({"location": location}) if _by_script(request) else redirect(location)
+    return JsonResponse({"location": location}) if is_sent_by_script(request) else redirect(location)
 
 
 def upload_page(request: HttpRequest, template: str, form: BaseForm, context: dict[str, Any]) -> HttpResponse:
     """Show a `data-upload` form, with its errors if it was sent."""
-    if form.errors and _by_script(request):
+    if form.errors and is_sent_by_script(request):
         return JsonResponse({"errors": _error_lines(form)}, status=400)
     return render(request, template, context | {"form": form}, status=400 if form.errors else 200)
 
@@ -84,7 +84,7 @@ def attachment(content: bytes | IO[bytes], filename: str) -> FileResponse:
     return reply
 
 
-def _by_script(request: HttpRequest) -> bool:
+def is_sent_by_script(request: HttpRequest) -> bool:
     return request.headers.get("X-Requested-With") == "XMLHttpRequest"
 
 

@@ -55,31 +55,49 @@
     }
   }
 
-  function send(form, submitter) {
+  // Why the server didn't take an upload. Only a refusal is sure to have saved nothing.
+  function causeOf({ status, responseText }, reply) {
+    if (reply?.errors?.length) return reply.errors.join("\n");
+    if (status < 400 || status >= 500) return UNSURE;
+    const page = new DOMParser().parseFromString(responseText, "text/html");
+    const [heading, advice] = ["main h1", "main .lead"].map((part) => page.querySelector(part)?.textContent);
+    return advice ? `${heading}. ${advice}` : `The server refused the upload (error ${status}). Nothing was saved.`;
+  }
+
+  // A browser refuses to read a file that was written again after it was chosen.
+  const isReadable = (file) => file.slice(0, 1).arrayBuffer().then(() => true, () => false);
+
+  async function send(form, submitter) {
+    const [file] = fileInput(form).files;
+    setSending(form, true);
+    if (file && !(await isReadable(file))) {
+      setSending(form, false);
+      fileInput(form).value = "";
+      checkFile(form);
+      say(form, `${file.name} was changed or moved after you chose it, so nothing was sent. Choose it again.`, "error");
+      return;
+    }
     const body = new FormData(form);
     if (submitter?.name) body.append(submitter.name, submitter.value);
     const progress = form.querySelector("progress");
     const request = new XMLHttpRequest();
     request.open("POST", form.getAttribute("action") || location.href);
     request.setRequestHeader("X-Requested-With", "XMLHttpRequest");
-    request.responseType = "json";
     request.upload.addEventListener("progress", (event) => {
       if (event.lengthComputable) progress.value = (progress.max * event.loaded) / event.total;
     });
     request.upload.addEventListener("load", () => say(form, "Sent. Waiting for the server to confirm…"));
     request.addEventListener("loadend", () => {
-      const { status, response } = request;
-      if (status === 200 && typeof response?.location === "string") {
-        location.assign(response.location);
+      const isJson = request.getResponseHeader("Content-Type") === "application/json";
+      const reply = isJson ? JSON.parse(request.responseText) : null;
+      if (reply?.location) {
+        location.assign(reply.location);
         return;
       }
-      // A proxy's error page, or a cut connection, has no such list.
-      const refused = Array.isArray(response?.errors) && response.errors.length;
       setSending(form, false);
-      say(form, refused ? response.errors.join("\n") : UNSURE, "error");
+      say(form, causeOf(request, reply), "error");
     });
     progress.value = 0;
-    setSending(form, true);
     say(form, "Uploading… Keep this page open.");
     request.send(body);
   }

@@ -16,7 +16,7 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 import requests
 from django.template.loader import render_to_string
-from django.urls import resolve
+from django.urls import resolve, reverse
 from playwright.sync_api import expect
 
 from baremo.unavailable import NO_COST, NOTICES
@@ -26,8 +26,6 @@ from tests.access.test_routes import ROUTES
 from tests.fixtures.browser import log_in, violations
 from tests.fixtures.layout import layout_faults
 from tests.fixtures.servers import eventually, plain_environment, serving
-
-pytestmark = pytest.mark.slow
 
 SCREENS = {"light": {"width": 1200, "height": 800}, "dark": {"width": 360, "height": 740}}
 NOT_PAGES = {
@@ -171,6 +169,7 @@ def test_the_error_pages(demo_server, new_page):
         400: f"challenges/oncology/phases/open/leaderboard/ner/?{too_many_fields}",
         403: "operator/",
         404: "nowhere/",
+        405: reverse("new-token").lstrip("/"),
     }.items():
         inspector.inspect(f"{demo_server.url}/{path}", status, status)
         expect(page.locator(".eyebrow")).to_have_text(f"Error {status}")

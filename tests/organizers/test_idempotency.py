@@ -1,13 +1,15 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
+from django.urls import reverse
 
 from organizers import editing
 from tests.fixtures.mail import inbox
-from tests.fixtures.task import new_task
+from tests.fixtures.task import client_of, new_task
 from tests.organizers.desk import Desk, complaints
 
 PAGE = {"csrfmiddlewaretoken": "of one page"}
@@ -68,3 +70,19 @@ def test_a_second_click_waits_for_the_first(description, monkeypatch):
         assert begun.wait(30)
         assert pool.submit(click, desks[1]).result() == first.result()
     assert task.challenge.announcements.count() == 1
+
+
+def test_a_button_that_was_refused_may_be_pressed_again(task, desk):
+    press = partial(desk.post, "remove-organizer", task.organizer.pk, **PAGE)
+    assert len(complaints(press())) == 1
+    task.challenge.organizers.add(task.outsider)
+    press()
+    assert list(task.challenge.organizers.all()) == [task.outsider]
+
+
+def test_a_form_that_asked_for_the_password_first_may_be_sent_again(task):
+    client, form = client_of(task.member), {"email": "new@example.org", "action_add": ""} | PAGE
+    for _ in range(2):
+        reply = client.post(reverse("account_email"), form, follow=True)
+        assert "sent twice" not in reply.text
+        assert reply.request["PATH_INFO"] == reverse("account_reauthenticate")
