@@ -12,9 +12,11 @@ from django.db import models
 
 from evaluation.findings import Finding, Refused
 
+from .bounds import EARLIEST, LATEST, YEARS, largest
+from .lookalikes import why_corpus_is_misspelt, why_slug_is_taken
 from .models import Challenge, Page, Phase, Split, Subtrack
 
-Model = TypeVar("Model", bound=models.Model)
+Model = TypeVar("Model", Challenge, Page, Phase, Split, Subtrack)
 
 FORMAT = 1
 FIELDS: dict[type[models.Model], Sequence[str]] = {
@@ -37,9 +39,13 @@ TYPE_NAMES = {str: "a text", list: "a list", dict: "a table", bool: "true or fal
 class Table:
     """A table of the file. It hands out its values with their types checked, and says where a fault is."""
 
-    def __init__(self, values: Mapping[str, Any], place: str = "") -> None:
+    def __init__(
+        self, values: Mapping[str, Any], place: str = "", notes: list[Finding] | None = None
+    ) -> None:
         self._values = dict(values)
         self._place = place
+        self.notes = [] if notes is None else notes
+        """Of the whole file: what the pages would refuse, but 0.1.0 loaded and so still loads."""
 
     @classmethod
     def parse(cls, content: bytes) -> "Table":
@@ -47,7 +53,7 @@ class Table:
             table = cls(tomllib.loads(webencodings.decode(content, "utf-8", errors="strict")[0]))
         except UnicodeDecodeError as error:
             raise cls({}).fault("It isn't UTF-8. Save it again in that encoding.") from error
-        except tomllib.TOMLDecodeError as error:
+        except ValueError as error:  # Not TOML, or a number of thousands of digits.
             raise cls({}).fault(f"{error}.") from error
         if (version := table.take("format", int, FORMAT)) > FORMAT:
             raise table.fault(
@@ -56,8 +62,7 @@ class Table:
         return table
 
     def fault(self, message: str) -> Refused:
-        place = f"In {self._place}: " if self._place else ""
-        return Refused([Finding("invalid-description", place + message, "challenge.toml")])
+        return Refused([self._finding("invalid-description", message)])
 
     def take(self, key: str, kind: type, default: Any = ...) -> Any:
         if key not in self._values:
@@ -82,7 +87,10 @@ class Table:
         tables = self.take(key, list, [])
         if not all(isinstance(table, dict) for table in tables):
             raise self.fault(f"Write each of `{key}` as a [[{key}]] table.")
-        return [Table(table, f"[[{key}]] number {number}") for number, table in enumerate(tables, start=1)]
+        return [
+            Table(table, f"[[{key}]] number {number}", self.notes)
+            for number, table in enumerate(tables, start=1)
+        ]
 
     def choose(self, slug: str, among: Mapping[str, Model], what: str) -> Model:
         if slug not in among:
@@ -103,11 +111,24 @@ class Table:
                 for key, texts in error.message_dict.items()
             )
             raise self.fault(" ".join(problems)) from error
+        if reason := why_slug_is_taken(instance, instance.slug):
+            if isinstance(instance, Challenge):
+                raise self.fault(f"`slug`: {reason}")
+            self._note(f"{reason} Change one of them.")
+        if isinstance(instance, Split) and (reason := why_corpus_is_misspelt(instance, instance.corpus_name)):
+            self._note(f"{reason} They count as two corpora until you spell them alike.")
         return instance
 
     def close(self) -> None:
         if self._values:
             raise self.fault(f"`{next(iter(self._values))}` is not a setting here.")
+
+    def _finding(self, kind: str, message: str) -> Finding:
+        place = f"In {self._place}: " if self._place else ""
+        return Finding(kind, place + message, "challenge.toml")
+
+    def _note(self, message: str) -> None:
+        self.notes.append(self._finding("doubtful-description", message))
 
     def _zoned(self, key: str, value: datetime, zone: str) -> datetime:
         moment = value.replace(tzinfo=ZoneInfo(zone))
@@ -125,6 +146,9 @@ class Table:
             if not isinstance(value, datetime):
                 lacks = " It lacks the time of day." if isinstance(value, date) else ""
                 raise self.fault(f"Write `{key}` like 2027-06-30T23:59:00, without quotes.{lacks}")
+            if value.year not in YEARS:
+                value = EARLIEST if value.year < YEARS[0] else LATEST
+                self._note(f"`{key}` is too far off, and is read as {value.date()}.")
             return value if value.tzinfo else self._zoned(key, value, relations["challenge"].time_zone)
         if key in NAME_LISTS:
             names = self.take_texts(key)
@@ -135,4 +159,8 @@ class Table:
             return self.take_texts(key) if field.default is list else self.take(key, dict)
         if isinstance(field, models.BooleanField):
             return self.take(key, bool)
-        return self.take(key, int if isinstance(field, models.IntegerField) else str)
+        if isinstance(field, models.IntegerField):
+            if (number := self.take(key, int)) > largest(field):
+                self._note(f"`{key}` is too large, and is read as {largest(field)}.")
+            return min(number, largest(field))
+        return self.take(key, str)

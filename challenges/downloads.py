@@ -152,10 +152,10 @@ def shares_secret_texts(split: Split) -> bool:
 
 
 def _secret_splits(challenge: Challenge) -> list[Split]:
-    return list(_unreleased_test_splits(challenge).exclude(texts=""))
+    return list(unreleased_test_splits(challenge).exclude(texts=""))
 
 
-def _unreleased_test_splits(challenge: Challenge) -> QuerySet[Split]:
+def unreleased_test_splits(challenge: Challenge) -> QuerySet[Split]:
     # A split that no phase uses yet may be the test set to come.
     unreleased = challenge.splits.filter(gold_released=False)
     return unreleased.filter(Q(phases__isnull=False) | Q(trained_phases=None)).distinct()
@@ -279,7 +279,7 @@ def _scoring_files(challenge: Challenge) -> Iterator[Download]:
     ]
     tables: list[CodeList | IdMapping] = [*challenge.code_lists.order_by("id")]
     # A mapping may have been cut down to the ids of a gold, so it is as secret as any gold.
-    if not _unreleased_test_splits(challenge).exists():
+    if not unreleased_test_splits(challenge).exists():
         tables += challenge.id_mappings.order_by("id")
     taken: set[str] = set()
     for table in tables:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.text import get_text_list
 
 from accounts.models import User
 
@@ -16,6 +17,34 @@ def scores_shown_on(split: Split) -> ScoresShown:
     """The rule of the split's most secret unpublished phase. It holds for all its phases."""
     rules = set(split.phases.filter(published_at=None).values_list("scores_shown", flat=True))
     return next((rule for rule in ScoresShown if rule in rules), ScoresShown.AT_ONCE)
+
+
+def when_scores_show(phase: Phase) -> str:
+    """Say who sees the phase's scores, and when. Its split's other blind phases have a say in that."""
+    blind = list(phase.split.phases.filter(published_at=None).exclude(scores_shown=ScoresShown.AT_ONCE))
+    if blind in ([], [phase]):
+        return "Published" if phase.published_at else phase.get_scores_shown_display()
+    stages = []
+    for rule, who in ((ScoresShown.ON_PUBLICATION, "nobody"), (ScoresShown.OWN_TEAM, "their own team")):
+        if names := [each.title for each in blind if each.scores_shown == rule]:
+            verb = "is" if len(names) == 1 else "are"
+            stages.append(f"{who} until {get_text_list([*names], 'and')} {verb} published")
+    return "To " + ", then to ".join(stages)
+
+
+def why_scores_wait(phase: Phase) -> str | None:
+    """Warn organizers of a phase that shows less than it is set to."""
+    if phase.published_at or scores_shown_on(phase.split) == phase.scores_shown:
+        return None
+    return (
+        f"{phase} shares {phase.split} with a phase that hides more, "
+        f"so it shows scores to {when_scores_show(phase).removeprefix('To ')}."
+    )
+
+
+def has_public_results(split: Split) -> bool:
+    """Tell whether organizers have published a board on it, finally or as a snapshot."""
+    return split.phases.exclude(published_at=None, snapshot_at=None).exists()
 
 
 @transaction.atomic
@@ -33,7 +62,7 @@ def save_phase(*, phase: Phase, training: Iterable[Split], actor: User, action: 
         raise NotAllowed(f"{split} can't be training data for the phase that is scored on it.")
     if before:
         before.refresh_from_db()
-        phase.published_at = before.published_at
+        phase.published_at, phase.snapshot_at = before.published_at, before.snapshot_at
         _ensure_may_change(before, phase, locked[before.split_id])
     if phase.scores_shown != ScoresShown.AT_ONCE and not phase.published_at:
         _ensure_can_be_blind(split)
@@ -60,7 +89,7 @@ def release_gold(*, split: Split, actor: User) -> None:
 def _ensure_may_change(before: Phase, after: Phase, split: Split) -> None:
     if before.split_id != after.split_id and (split.first_run_at or before.publications.exists()):
         raise NotAllowed(f"{split} has runs or results, so {before} can't move to another split.")
-    if before.published_at and after.scores_shown != before.scores_shown:
+    if (before.published_at or before.snapshot_at) and after.scores_shown != before.scores_shown:
         raise NotAllowed(
             f"The results of {before} are published, so everybody sees its scores. Add a new phase."
         )
@@ -74,5 +103,5 @@ def _ensure_may_change(before: Phase, after: Phase, split: Split) -> None:
 def _ensure_can_be_blind(split: Split) -> None:
     if split.gold_released:
         raise NotAllowed(f"The gold of {split} is released, so scores on it can't be hidden.")
-    if scores_shown_on(split) == ScoresShown.AT_ONCE and split.phases.exclude(published_at=None).exists():
+    if scores_shown_on(split) == ScoresShown.AT_ONCE and has_public_results(split):
         raise NotAllowed(f"Results on {split} are published, so scores on it can't be hidden.")

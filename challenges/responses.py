@@ -17,7 +17,7 @@ from django.utils.html import escape
 from evaluation.findings import Refused
 
 from .errors import NotAllowed
-from .shown import INPUT_NAME, NeedsConfirmation, digest
+from .shown import INPUT_NAME, NeedsConfirmation
 
 CONTENT_TYPES = {
     "html": "text/html; charset=utf-8",
@@ -47,14 +47,19 @@ def errors_on(form: BaseForm) -> Iterator[None]:
     try:
         yield
     except NeedsConfirmation as consequence:
-        form.add_error(None, f"Nothing was saved yet. {consequence} To go ahead, tick the last box.")
-        box = CheckboxInput({"value": digest(str(consequence))}, check_test=lambda _: False)
-        form.fields[INPUT_NAME] = BooleanField(label="Go ahead", help_text=escape(consequence), widget=box)
+        ask_to_confirm(form, consequence)
     except NotAllowed as error:
         form.add_error(None, str(error))
     except Refused as refusal:
         for finding in refusal.errors:
             form.add_error(None, str(finding))
+
+
+def ask_to_confirm(form: BaseForm, consequence: NeedsConfirmation) -> None:
+    """Give the form a box that accepts just this consequence."""
+    form.add_error(None, f"Nothing was saved yet. {consequence} To go ahead, tick the last box.")
+    box = CheckboxInput({"value": consequence.answer}, check_test=lambda _: False)
+    form.fields[INPUT_NAME] = BooleanField(label="Go ahead", help_text=escape(consequence), widget=box)
 
 
 def after_upload(request: HttpRequest, location: str) -> HttpResponse:

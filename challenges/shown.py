@@ -17,6 +17,11 @@ INPUT_NAME = "shown"
 class NeedsConfirmation(NotAllowed):
     """The action has a consequence that its page didn't show. `errors_on` adds a box to accept it."""
 
+    def __init__(self, consequence: str, accepted: frozenset[str]) -> None:
+        super().__init__(consequence)
+        self.answer = " ".join(sorted({*accepted, digest(consequence)}))
+        """What the box sends. It repeats earlier ticks, or two questions would take turns for ever."""
+
 
 def digest(fact: object) -> str:
     return hashlib.sha256(json.dumps(fact, default=str, sort_keys=True).encode()).hexdigest()[:16]
@@ -30,7 +35,7 @@ class Shown:
 
     @classmethod
     def of(cls, data: QueryDict) -> "Shown":
-        return cls(frozenset(data.getlist(INPUT_NAME)))
+        return cls(frozenset(" ".join(data.getlist(INPUT_NAME)).split()))
 
     def ensure(self, *fact: object, otherwise: str) -> None:
         """Refuse if the page showed something else. Call it under the lock that keeps the fact true."""
@@ -40,7 +45,7 @@ class Shown:
     def confirm(self, consequence: str) -> None:
         """Refuse until the form comes back with this consequence ticked."""
         if self.digests is not None and digest(consequence) not in self.digests:
-            raise NeedsConfirmation(consequence)
+            raise NeedsConfirmation(consequence, self.digests)
 
 
 NO_PAGE = Shown(None)

@@ -15,6 +15,7 @@ from challenges.errors import NotAllowed
 from challenges.models import GoldVersion, Phase, ScoresShown, Subtrack
 from challenges.phases import scores_shown_on
 from challenges.roles import act_as_organizer
+from challenges.shown import NO_PAGE, Shown
 from evaluation.scoring import ALL
 from jobs.handlers import queue_job
 from jobs.models import Queue
@@ -55,15 +56,42 @@ def obstacles_to_publishing(phase: Phase) -> list[str]:
     return obstacles
 
 
+def other_blind_phases(phase: Phase) -> list[Phase]:
+    """List the phases that keep this one's scores hidden even once it is published."""
+    others = phase.split.phases.exclude(pk=phase.pk).filter(published_at=None)
+    return list(others.exclude(scores_shown=ScoresShown.AT_ONCE))
+
+
+def publishing_facts(phase: Phase) -> list[object]:
+    """Give what an organizer decides on when publishing. A page that showed other facts is stale."""
+    blind = [each.pk for each in other_blind_phases(phase)]
+    return [phase.closes_at is None, phase.split.gold_id, phase.publications.count(), blind]
+
+
 @transaction.atomic
-def publish_results(*, phase: Phase, note: str = "", actor: User) -> Publication:
-    """End the phase's blindness, and keep its boards at a lasting address. It can be done again."""
-    act_as_organizer(actor, phase.challenge, f"Published the results of {phase}")
+def publish_results(*, phase: Phase, note: str = "", actor: User, shown: Shown = NO_PAGE) -> Publication:
+    """End the phase's blindness, and keep its boards at a lasting address. It can be done again.
+
+    Of a phase that never closes this is a snapshot: the phase goes on as before.
+    """
     phase = phase.split.locked().phases.get(pk=phase.pk)
+    is_final = phase.closes_at is not None
+    act_as_organizer(
+        actor, phase.challenge, f"Published {'the results' if is_final else 'a snapshot'} of {phase}"
+    )
     if obstacles := obstacles_to_publishing(phase):
         raise NotAllowed(" ".join(obstacles))
-    phase.published_at = phase.published_at or timezone.now()
-    phase.save(update_fields=["published_at"])
+    shown.ensure(
+        "publishing",
+        publishing_facts(phase),
+        otherwise="Nothing was published: the phase, its gold or what is published changed "
+        "after you opened the page. Look it over again.",
+    )
+    if is_final:
+        phase.published_at = phase.published_at or timezone.now()
+    else:
+        phase.snapshot_at = phase.snapshot_at or timezone.now()
+    phase.save(update_fields=["published_at", "snapshot_at"])
     return _keep(phase, note)
 
 

@@ -12,6 +12,7 @@ from challenges.corpus import has_new_settings, waiting_settings, waiting_versio
 from challenges.errors import NotAllowed
 from challenges.models import Challenge, GoldVersion, Phase, ScoresShown, Split, Subtrack
 from challenges.models.subtrack import plain_settings
+from challenges.phases import has_public_results, why_scores_wait
 from challenges.roles import act_as_organizer
 from challenges.stored import annotations_of, texts_of
 from evaluation.reading.wording import counted
@@ -74,7 +75,7 @@ def set_open(*, challenge: Challenge, is_open: bool, actor: User) -> None:
     )
     if missing:
         raise NotAllowed(f"It can't open yet. {' '.join(missing)}")
-    if not is_open and (challenge.teams.exists() or challenge.phases.exclude(published_at=None).exists()):
+    if not is_open and (challenge.teams.exists() or any(map(has_public_results, challenge.splits.all()))):
         raise NotAllowed("It has teams or published results, so it stays open.")
     challenge.is_open = is_open
     challenge.save(update_fields=["is_open"])
@@ -150,6 +151,8 @@ def _of_phase(phase: Phase) -> Iterator[Item]:
     if phase.closes_at is None and phase.scores_shown != ScoresShown.AT_ONCE:
         text = f"{phase} hides its scores and never closes, so it can't be published."
         yield Item(State.WARN, text, "Give it a closing time", url)
+    if reason := why_scores_wait(phase):
+        yield Item(State.WARN, reason, "See the phase", url)
     if phase.runs_per_team != 0 and not phase.training.exists():
         yield Item(State.WARN, f"{phase} has no training data, and so no baseline.", "Choose some", url)
     for split in phase.training.filter(gold_released=False, phases__isnull=False).distinct():

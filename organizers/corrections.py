@@ -8,7 +8,7 @@ from accounts.models import User
 from challenges.corpus import NewGold, has_new_settings, store_gold, waiting_settings
 from challenges.errors import NotAllowed
 from challenges.models import GoldVersion, Split, Subtrack, SubtrackGold
-from challenges.phases import release_gold
+from challenges.phases import has_public_results, release_gold
 from challenges.shown import NO_PAGE, Shown
 from challenges.stored import annotations_of, settings_from
 from evaluation.annotations import Annotations
@@ -72,8 +72,7 @@ def version_new_settings(*, split: Split, actor: User, shown: Shown = NO_PAGE) -
 
 def needs_public_note(split: Split) -> bool:
     """Nobody has seen anything of a draft, so there is nobody to tell."""
-    published = split.phases.exclude(published_at=None).exists()
-    return split.challenge.is_open or split.first_run_at is not None or published
+    return split.challenge.is_open or split.first_run_at is not None or has_public_results(split)
 
 
 @transaction.atomic

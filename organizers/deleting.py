@@ -10,9 +10,11 @@ from challenges.errors import NotAllowed
 from challenges.file_cleanup import delete_on_commit
 from challenges.models import Challenge, Phase, Resource, Split, Subtrack, SubtrackGold
 from challenges.roles import act_as_organizer, ensure_organizer
+from challenges.shown import NO_PAGE, Shown, digest
 from jobs.models import Job
 from submissions.models import Evaluation, Run, Upload
 
+from .disclosures import confirming_disclosures
 from .editing import Part
 from .models import CorpusFile
 
@@ -39,18 +41,33 @@ def what_keeps(record: Challenge | Part | CorpusFile) -> str | None:
     return next((reason for reason, rows in uses.items() if rows.exists()), None)
 
 
-@transaction.atomic
-def delete_part(*, part: Part | CorpusFile, actor: User) -> None:
-    act_as_organizer(actor, part.challenge, f"Deleted the {part._meta.verbose_name} {part}")
-    _ensure_unused(part, part.challenge)
-    _delete(part)
+def contents_of(record: Challenge | Part | CorpusFile) -> str:
+    """Give a digest of the organizers' work that deleting it would destroy, as that is stored now."""
+    held: list[QuerySet] = []
+    if isinstance(record, Challenge):
+        held.append(record.audit_entries.all()[:1])
+    if isinstance(record, Phase):
+        held += [record.extensions.order_by("pk"), record.training.all(), record.subtracks.all()]
+    if isinstance(record, Subtrack):
+        held.append(record.golds.order_by("pk"))
+    if isinstance(record, Split):
+        held += [record.gold_versions.all(), record.imports.all()]
+    fields = list(type(record).objects.filter(pk=record.pk).values())
+    return digest([fields, *(list(rows.values_list("pk")) for rows in held)])
+
+
+def delete_part(*, part: Part | CorpusFile, actor: User, shown: Shown = NO_PAGE) -> None:
+    with confirming_disclosures(part.challenge, shown):
+        act_as_organizer(actor, part.challenge, f"Deleted the {part._meta.verbose_name} {part}")
+        _ensure_may_delete(part, part.challenge, shown)
+        _delete(part)
 
 
 @transaction.atomic
-def delete_challenge(*, challenge: Challenge, actor: User) -> None:
+def delete_challenge(*, challenge: Challenge, actor: User, shown: Shown = NO_PAGE) -> None:
     """Its audit log goes with it."""
     ensure_organizer(actor, challenge)
-    _ensure_unused(challenge, challenge)
+    _ensure_may_delete(challenge, challenge, shown)
     for parts in (challenge.resources, challenge.phases, challenge.splits, challenge.corpus_files):
         for part in parts.all():
             _delete(part)
@@ -60,12 +77,14 @@ def delete_challenge(*, challenge: Challenge, actor: User) -> None:
     challenge.delete()
 
 
-def _ensure_unused(record: Challenge | Part | CorpusFile, challenge: Challenge) -> None:
+def _ensure_may_delete(record: Challenge | Part | CorpusFile, challenge: Challenge, shown: Shown) -> None:
     # No run may arrive between this check and the deletion.
     for split in challenge.splits.all():
         split.locked()
     if reason := what_keeps(record):
         raise NotAllowed(f"{record} can't be deleted. {reason}")
+    otherwise = f"Nothing was deleted: {record} changed after you opened its page. Look it over again."
+    shown.ensure("contents", contents_of(record), otherwise=otherwise)
 
 
 def _delete(part: Part | CorpusFile) -> None:

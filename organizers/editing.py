@@ -12,6 +12,7 @@ from challenges.corpus import set_code_list, set_id_mapping
 from challenges.dates import zoned
 from challenges.description import FIELDS
 from challenges.errors import NotAllowed
+from challenges.file_cleanup import deleting_new_files_on_error
 from challenges.models import Announcement, Challenge, Page, Phase, Resource, Split, Subtrack
 from challenges.models.fields import shown_filename
 from challenges.phases import save_phase
@@ -21,6 +22,7 @@ from challenges.terms import ask_to_accept_changed_terms
 from evaluation.vocabulary import label_key
 from submissions.baseline import queue_baseline
 
+from .disclosures import confirming_disclosures
 from .importing import request_import
 from .models import CorpusImport
 from .notices import mail_teams
@@ -36,7 +38,8 @@ def save_challenge(*, challenge: Challenge, actor: User, shown: Shown = NO_PAGE)
     if challenge.slug != before.slug and challenge.phases.filter(publications__isnull=False).exists():
         raise NotAllowed(CITED)
     ask_to_accept_changed_terms(challenge=challenge, shown=shown)
-    _save(challenge, challenge, actor, FIELDS[Challenge])
+    with confirming_disclosures(challenge, shown):
+        _save(challenge, challenge, actor, FIELDS[Challenge])
 
 
 @transaction.atomic
@@ -55,11 +58,12 @@ def save_announcement(*, announcement: Announcement, mail: bool, actor: User) ->
         act_as_organizer(actor, challenge, f"Mailed the announcement {announcement} to {sent} team members")
 
 
-def save_resource(*, resource: Resource, file: File | None, actor: User) -> None:
+@deleting_new_files_on_error()
+def save_resource(*, resource: Resource, file: File | None, actor: User, shown: Shown = NO_PAGE) -> None:
     if file:
         resource.filename = shown_filename(file, "file")
         resource.file.save("resource", file, save=False)
-    with transaction.atomic():
+    with confirming_disclosures(resource.challenge, shown):
         _save(resource, resource.challenge, actor)
 
 
@@ -71,6 +75,8 @@ def save_subtrack(
     before = Subtrack.objects.filter(pk=subtrack.pk).first()
     if before and before.kind != subtrack.kind and (before.golds.exists() or before.runs.exists()):
         raise NotAllowed(f"{before} has gold or runs, so its kind stays. Add another subtrack instead.")
+    if before and before.kind != subtrack.kind and before.reported_results.exists():
+        raise NotAllowed(f"{before} has reported results, so its kind stays. Remove them first.")
     if (
         before
         and before.slug != subtrack.slug
@@ -89,19 +95,37 @@ def save_subtrack(
             queue_baseline(phase)
 
 
-@transaction.atomic
-def save_split(*, split: Split, actor: User) -> CorpusImport | None:
+def save_split(*, split: Split, actor: User, shown: Shown = NO_PAGE) -> CorpusImport | None:
     """If the stored texts now need other names, it gives the import that renames them."""
-    stored = split.locked() if split.pk else None
-    _save(split, split.challenge, actor, FIELDS[Split])
-    if stored and stored.texts and bool(stored.original_names) != split.opaque_names:
-        return request_import(split=stored, texts=[], gold={}, actor=actor)
+    with confirming_disclosures(split.challenge, shown):
+        stored = split.locked() if split.pk else None
+        _save(split, split.challenge, actor, FIELDS[Split])
+        if stored and stored.texts and bool(stored.original_names) != split.opaque_names:
+            return request_import(split=stored, texts=[], gold={}, actor=actor)
     return None
 
 
-@transaction.atomic
 def save_phase_and_baseline(
-    *, phase: Phase, training: Collection[Split], subtracks: Collection[Subtrack], actor: User
+    *,
+    phase: Phase,
+    training: Collection[Split],
+    subtracks: Collection[Subtrack],
+    actor: User,
+    shown: Shown = NO_PAGE,
+) -> None:
+    zone = phase.challenge.time_zone
+    shown.ensure(
+        "time zone",
+        zone,
+        otherwise=f"Nothing was saved: the time zone became {zone} after you opened this page. "
+        "Check the times and save again.",
+    )
+    with confirming_disclosures(phase.challenge, shown):
+        _save_phase_and_baseline(phase, training, subtracks, actor)
+
+
+def _save_phase_and_baseline(
+    phase: Phase, training: Collection[Split], subtracks: Collection[Subtrack], actor: User
 ) -> None:
     before = Phase.objects.filter(pk=phase.pk).first()
     if before and before.slug != phase.slug and before.publications.exists():

@@ -59,7 +59,7 @@ def load_challenge(
         loader.add_phase(phase)
     for reported in parts["reported"]:
         loader.add_reported(reported)
-    return challenge, loader.warnings
+    return challenge, [*table.notes, *loader.warnings]
 
 
 @dataclass

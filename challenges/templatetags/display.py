@@ -17,6 +17,7 @@ from evaluation.rounding import round_figure
 from ..dates import zoned
 from ..metrics import METRIC_NAMES, format_difference, format_figure, format_p_value
 from ..models import Challenge
+from ..phases import when_scores_show
 from ..roles import is_organizer, team_of
 from ..shown import INPUT_NAME, digest
 
@@ -25,6 +26,7 @@ register.filter("figure", format_figure)
 register.filter("signed", format_difference)
 register.filter("p_value", format_p_value)
 register.filter("zoned", zoned)
+register.filter("when_scores_show", when_scores_show)
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 

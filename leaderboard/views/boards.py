@@ -80,9 +80,9 @@ def _redirect_with_switches(request: HttpRequest, name: str, *args: object) -> H
 
 def _published_phase(phase: Phase) -> Phase | None:
     """Where a visitor finds who won, if that isn't here: the last published phase, while this one isn't."""
-    if phase.challenge.corpus_names or phase.publications.exists():
+    if phase.challenge.corpus_names or phase.published_at:
         return None
-    return phase.challenge.phases.filter(publications__isnull=False).last()
+    return phase.challenge.phases.exclude(published_at=None).last()
 
 
 def _page(

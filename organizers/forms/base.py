@@ -8,10 +8,12 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.text import capfirst
 
+from challenges.bounds import largest
 from challenges.edit_form import EditForm
+from challenges.lookalikes import why_slug_is_taken
 from challenges.models import Challenge
 
-from .fields import PairsField, WordsField, ZonedTimeField
+from .fields import PairsField, RowsField, WordsField, ZonedTimeField
 
 
 def friendly_input(field: models.Field, **options: Any) -> forms.Field | None:
@@ -21,14 +23,26 @@ def friendly_input(field: models.Field, **options: Any) -> forms.Field | None:
         return kind(**options)
     if isinstance(field, models.DateTimeField):
         options["form_class"] = ZonedTimeField
+    if isinstance(field, models.IntegerField):
+        options["max_value"] = largest(field)
     if isinstance(field, models.ManyToManyField):
-        options["widget"] = forms.CheckboxSelectMultiple
+        options |= {"form_class": RowsField, "widget": forms.CheckboxSelectMultiple}
     if isinstance(field, models.TextField):
         options.setdefault("widget", forms.Textarea({"rows": 6}))
     return field.formfield(**options)
 
 
-class PartForm(EditForm):
+class SlugForm(EditForm):
+    """Refuses a new short name that is like another's."""
+
+    def clean_slug(self) -> str:
+        slug: str = self.cleaned_data["slug"]
+        if slug != self.instance.slug and (reason := why_slug_is_taken(self.instance, slug)):
+            raise ValidationError(reason)
+        return slug
+
+
+class PartForm(SlugForm):
     """Edits something that belongs to a challenge."""
 
     class Meta:
@@ -46,13 +60,3 @@ class PartForm(EditForm):
                 field.help_text = f"In the time zone {challenge.time_zone}. {field.help_text}".strip()
         if slug := self.fields.get("slug"):
             slug.help_text = f"Letters, digits and hyphens, for addresses. {slug.help_text}".strip()
-
-    def clean_slug(self) -> str:
-        slug, model = self.cleaned_data["slug"], type(self.instance)
-        if (
-            model.objects.filter(challenge=self.challenge, slug__iexact=slug)
-            .exclude(pk=self.instance.pk)
-            .exists()
-        ):
-            raise ValidationError(f"Another {model._meta.verbose_name} has this short name.")
-        return str(slug)

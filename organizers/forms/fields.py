@@ -8,6 +8,8 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from challenges.bounds import YEARS
+
 _PAIR = re.compile(r"\s*(?:=>?|->|→|\t)\s*")
 
 
@@ -54,6 +56,16 @@ class PairsField(LinesField):
         return pairs
 
 
+class RowsField(forms.ModelMultipleChoiceField):
+    """Several rows. Django hands their ids to SQLite unchecked, which can't take one of over 64 bits."""
+
+    def clean(self, value: Any) -> Any:
+        try:
+            return super().clean(value)
+        except OverflowError as error:
+            raise ValidationError("Choose among those that are listed.") from error
+
+
 class ZonedTimeField(forms.DateTimeField):
     """A time on the challenge's clock. One that the clocks skip or repeat is refused."""
 
@@ -80,6 +92,6 @@ class ZonedTimeField(forms.DateTimeField):
             raise ValidationError(self.error_messages["invalid"])
         with timezone.override(self.zone):
             moment = super().to_python(value)
-        if moment and not 1900 < moment.year < 3000:
+        if moment and moment.year not in YEARS:
             raise ValidationError(f"The year {moment.year} looks like a slip. Type all four of its digits.")
         return moment

@@ -4,17 +4,22 @@ from typing import Any, cast
 from zoneinfo import available_timezones
 
 from django import forms
+from django.core.exceptions import ValidationError
 
 from accounts.models import User
 from challenges.description import FIELDS
-from challenges.edit_form import EditForm
+from challenges.lookalikes import why_corpus_is_misspelt
 from challenges.metrics import METRIC_NAMES
 from challenges.models import Announcement, Challenge, Page, Phase, Resource, Split, Subtrack
+from challenges.shown import Shown
 from evaluation.scoring import METRICS
+from evaluation.settings import Kind
+from evaluation.vocabulary import label_key
+from submissions.training import NO_CORPUS
 
 from .. import editing
 from ..models import CorpusImport
-from .base import PartForm, friendly_input
+from .base import PartForm, SlugForm, friendly_input
 from .fields import LinesField
 
 _METRICS = [
@@ -28,7 +33,7 @@ def _time_zones() -> list[tuple[str, str]]:
     return [("UTC", "UTC"), ("Etc/GMT+12", "Anywhere on Earth (UTC-12)"), *zip(places, places, strict=True)]
 
 
-class NewChallengeForm(EditForm):
+class NewChallengeForm(SlugForm):
     time_zone = forms.ChoiceField(choices=_time_zones, help_text="Dates are typed and shown in it.")
 
     class Meta:
@@ -57,7 +62,7 @@ class PageForm(PartForm):
         fields = ("title", "slug", "body")
         widgets = {"body": forms.Textarea({"rows": 18})}
 
-    def apply(self, actor: User) -> None:
+    def apply(self, actor: User, shown: Shown) -> None:
         editing.save_page(page=self.instance, actor=actor)
 
 
@@ -68,7 +73,7 @@ class AnnouncementForm(PartForm):
         model = Announcement
         fields = ("title", "body")
 
-    def apply(self, actor: User) -> None:
+    def apply(self, actor: User, shown: Shown) -> None:
         editing.save_announcement(announcement=self.instance, mail=self.cleaned_data["mail"], actor=actor)
 
 
@@ -85,8 +90,10 @@ class ResourceForm(PartForm):
             self.fields["upload"].required = False
             self.fields["upload"].help_text = "Leave it empty to keep the present file."
 
-    def apply(self, actor: User) -> None:
-        editing.save_resource(resource=self.instance, file=self.cleaned_data["upload"], actor=actor)
+    def apply(self, actor: User, shown: Shown) -> None:
+        editing.save_resource(
+            resource=self.instance, file=self.cleaned_data["upload"], actor=actor, shown=shown
+        )
 
 
 class SubtrackForm(PartForm):
@@ -127,13 +134,27 @@ class SubtrackForm(PartForm):
         # Each upload stands under the choice of the files that are there already.
         last = ["code_list", "codes", "id_mapping", "mapping"]
         self.order_fields([*(name for name in self.fields if name not in last), *last])
+        if self.instance.pk:
+            self.fields["kind"].help_text = (
+                "A change to or from Coding brings the new kind's usual metrics and primary metric, "
+                "unless you change those too."
+            )
+
+    def clean(self) -> dict[str, Any]:
+        """Let the metrics that were chosen for another kind give way to this one's."""
+        old, new = self.instance.kind, self.cleaned_data.get("kind")
+        if old and new and METRICS[Kind(old)] != METRICS[Kind(new)]:
+            usual = {"metrics": [], "primary_metric": ""}
+            self.cleaned_data |= {name: usual[name] for name in usual if name not in self.changed_data}
+        super().clean()
+        return self.cleaned_data
 
     def clean_metrics(self) -> list[str]:
         """Boxes have no order, so the columns keep the one they had."""
         chosen = self.cleaned_data["metrics"]
         return list(dict.fromkeys([*(each for each in self.instance.metrics if each in chosen), *chosen]))
 
-    def apply(self, actor: User) -> None:
+    def apply(self, actor: User, shown: Shown) -> None:
         codes, mapping = self.cleaned_data["codes"], self.cleaned_data["mapping"]
         editing.save_subtrack(subtrack=self.instance, codes=codes, mapping=mapping, actor=actor)
 
@@ -145,8 +166,17 @@ class SplitForm(PartForm):
         model = Split
         fields = FIELDS[Split]
 
-    def apply(self, actor: User) -> CorpusImport | None:
-        return editing.save_split(split=self.instance, actor=actor)
+    def clean_corpus_name(self) -> str:
+        name: str = self.cleaned_data["corpus_name"]
+        if name != self.instance.corpus_name:
+            if label_key(name) == NO_CORPUS:
+                raise ValidationError(f"Runs say “{NO_CORPUS}” for no corpus. Choose another name.")
+            if reason := why_corpus_is_misspelt(self.instance, name):
+                raise ValidationError(f"{reason} Spell it so too.")
+        return name
+
+    def apply(self, actor: User, shown: Shown) -> CorpusImport | None:
+        return editing.save_split(split=self.instance, actor=actor, shown=shown)
 
 
 class PhaseForm(PartForm):
@@ -156,8 +186,12 @@ class PhaseForm(PartForm):
         model = Phase
         exclude = ("challenge", "published_at")
 
-    def apply(self, actor: User) -> None:
+    def apply(self, actor: User, shown: Shown) -> None:
         values = self.cleaned_data
         editing.save_phase_and_baseline(
-            phase=self.instance, training=values["training"], subtracks=values["subtracks"], actor=actor
+            phase=self.instance,
+            training=values["training"],
+            subtracks=values["subtracks"],
+            actor=actor,
+            shown=shown,
         )

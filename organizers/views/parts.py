@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import messages
+from django.forms import Form
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -11,12 +12,15 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.types import UserRequest
 from challenges.corpus import has_new_settings
-from challenges.models import Challenge, Split, Subtrack
-from challenges.responses import errors_on, reporting
-from challenges.shown import Shown
+from challenges.errors import NotAllowed
+from challenges.metrics import METRIC_NAMES
+from challenges.models import Challenge, Phase, Split, Subtrack
+from challenges.phases import why_scores_wait
+from challenges.responses import ask_to_confirm, errors_on, reporting
+from challenges.shown import NeedsConfirmation, Shown
 
 from ..access import organizer_view
-from ..deleting import delete_challenge, delete_part, what_keeps
+from ..deleting import contents_of, delete_challenge, delete_part, what_keeps
 from ..editing import save_challenge
 from ..forms import parts
 from ..forms.people import AccountForm
@@ -106,6 +110,7 @@ def edit_challenge(request: UserRequest, challenge: Challenge) -> HttpResponse:
         title="Edit the challenge",
         home="manage-setup",
         kept_by=what_keeps(challenge),
+        contents=contents_of(challenge),
         delete_url=reverse("delete-challenge", args=[challenge.slug]),
     )
 
@@ -114,7 +119,7 @@ def edit_challenge(request: UserRequest, challenge: Challenge) -> HttpResponse:
 @require_POST
 def drop_challenge(request: UserRequest, challenge: Challenge) -> HttpResponse:
     with reporting(request, f"Deleted {challenge}."):
-        delete_challenge(challenge=challenge, actor=request.user)
+        delete_challenge(challenge=challenge, actor=request.user, shown=Shown.of(request.POST))
         return redirect("home")
     return redirect("manage-setup", challenge.slug)
 
@@ -130,14 +135,20 @@ def edit_part(
     if pk is not None:
         context["title"] = f"Edit the {kind.name} {part}"
         context["kept_by"] = what_keeps(part) or ""
+        context["contents"] = contents_of(part)
         context["delete_url"] = reverse(f"delete-{kind.name}", args=[challenge.slug, pk])
     form = kind.form(challenge, instance=part, **sent(request))
     if form.is_valid():
         with errors_on(form):
-            next_page = form.apply(request.user)
+            next_page = form.apply(request.user, Shown.of(request.POST))
             messages.success(request, f"Saved the {kind.name} {part}.")
             if isinstance(part, Subtrack):
                 _note_new_settings(request, challenge)
+                if pk is not None and "kind" in form.changed_data:
+                    messages.info(request, f"{part} is ranked by {METRIC_NAMES[part.primary_metric]}.")
+            if isinstance(part, Phase):
+                for warning in filter(None, map(why_scores_wait, part.split.phases.all())):
+                    messages.warning(request, warning)
             if isinstance(part, Split):
                 return redirect(next_page or reverse("split", args=[challenge.slug, part.pk]))
             return redirect(kind.home, challenge.slug)
@@ -148,8 +159,16 @@ def edit_part(
 @require_POST
 def drop_part(request: UserRequest, challenge: Challenge, kind: PartKind, pk: int) -> HttpResponse:
     part = get_object_or_404(kind.rows(challenge), pk=pk)
-    with reporting(request, f"Deleted the {kind.name} {part}."):
-        delete_part(part=part, actor=request.user)
+    context = {"name": kind.name, "home": kind.home, "part": part, "contents": contents_of(part)}
+    try:
+        delete_part(part=part, actor=request.user, shown=Shown.of(request.POST))
+    except NeedsConfirmation as consequence:
+        ask_to_confirm(form := Form(request.POST), consequence)
+        return manage_page(request, "delete", challenge, form=form, **context)
+    except NotAllowed as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, f"Deleted the {kind.name} {part}.")
     return redirect(kind.home, challenge.slug)
 
 

@@ -9,10 +9,16 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from accounts.types import UserRequest
-from challenges.models import Challenge, ReportedResult, ScoresShown
+from challenges.models import Challenge, ReportedResult
 from challenges.reported import import_reported_results
 from challenges.responses import errors_on, reporting
-from leaderboard.publishing import obstacles_to_publishing, publish_results
+from challenges.shown import Shown
+from leaderboard.publishing import (
+    obstacles_to_publishing,
+    other_blind_phases,
+    publish_results,
+    publishing_facts,
+)
 
 from ..access import organizer_view
 from ..forms.corpus import NoteForm
@@ -28,10 +34,11 @@ def results(request: UserRequest, challenge: Challenge, phase: str) -> HttpRespo
     found, form = get_object_or_404(challenge.phases, slug=phase), NoteForm(**sent(request))
     if form.is_valid():
         with errors_on(form):
-            publish_results(phase=found, note=form.cleaned_data["note"], actor=request.user)
-            messages.success(request, f"Published the results of {found}.")
+            note, shown = form.cleaned_data["note"], Shown.of(request.POST)
+            publish_results(phase=found, note=note, actor=request.user, shown=shown)
+            what = "the results" if found.closes_at else "a snapshot"
+            messages.success(request, f"Published {what} of {found}.")
             return redirect("manage-results", challenge.slug, phase)
-    others = found.split.phases.exclude(pk=found.pk).filter(published_at=None)
     return manage_page(
         request,
         "results",
@@ -39,7 +46,8 @@ def results(request: UserRequest, challenge: Challenge, phase: str) -> HttpRespo
         phase=found,
         form=form,
         obstacles=obstacles_to_publishing(found),
-        blind_phases=others.exclude(scores_shown=ScoresShown.AT_ONCE),
+        blind_phases=other_blind_phases(found),
+        facts=publishing_facts(found),
         publications=found.publications.defer("boards").select_related("gold_version"),
         rescoring=challenge.rescorings.filter(phase=found).first(),
     )
@@ -71,6 +79,9 @@ def drop_reported(request: UserRequest, challenge: Challenge, pk: int, whole_sou
     which: dict[str, Any] = {"source": row.source} if whole_source else {"pk": pk}
     with reporting(request, f"Removed the results from {row.source}." if whole_source else f"Removed {row}."):
         remove_reported_results(
-            phase=row.phase, results=ReportedResult.objects.filter(**which), actor=request.user
+            phase=row.phase,
+            results=ReportedResult.objects.filter(**which),
+            actor=request.user,
+            shown=Shown.of(request.POST),
         )
     return redirect("manage-reported", challenge.slug, row.phase.slug)

@@ -9,6 +9,7 @@ from leaderboard.publishing import publish_results
 from submissions.rulings import set_disqualification
 from tests.fixtures.boards import board
 from tests.fixtures.task import client_of, work
+from tests.organizers.desk import Desk, complaints
 
 
 @pytest.fixture
@@ -77,3 +78,20 @@ def test_a_published_phase_cannot_reopen(blind):
     publish(blind)
     with pytest.raises(NotAllowed, match="can't reopen"):
         blind.edit_phase(closes_at=timezone.now() + timedelta(days=1))
+
+
+def test_a_snapshot_leaves_its_phase_open_until_it_is_closed_and_published(task):
+    task.edit_phase(closes_at=None)
+    task.score()
+    desk = Desk(task.challenge, task.organizer)
+    assert "Publish a snapshot</button>" in desk.get("manage-results", "test").text
+    desk.fill("manage-results", "test")
+    assert desk.last_action() == "Published a snapshot of Test phase"
+    url = f"{task.phase.publications.get().get_absolute_url()}norm/"
+    assert "<strong>0.545</strong>" in client_of(None).get(url).text
+    assert ">Published<" not in desk.get("challenge").text
+    assert complaints(desk.post("manage-team", task.team.pk, phase=task.phase.pk, extra_runs=1)) == []
+    with pytest.raises(NotAllowed, match="can't be hidden"):
+        task.add_phase("blind", scores_shown="own_team")
+    task.close()
+    assert (publish(task).number, desk.get("challenge").text.count(">Published<")) == (2, 2)

@@ -39,6 +39,10 @@ class _Inputs(HTMLParser):
             self.values[self._textarea], self._textarea = [data.removeprefix("\n")], None
 
 
+def inputs_of(response):
+    return _Inputs(response.text).values
+
+
 class Desk:
     def __init__(self, challenge, user):
         self.challenge, self.client = challenge, client_of(user)
@@ -57,7 +61,15 @@ class Desk:
 
     def fill(self, route, *arguments, **changes):
         """Open a form, change some of its fields and send it."""
-        return self.post(route, *arguments, **_Inputs(self.get(route, *arguments).text).values | changes)
+        return self.post(route, *arguments, **inputs_of(self.get(route, *arguments)) | changes)
+
+    def send_again(self, response, **changes):
+        """Send the form of a reply as it stands, but for some fields."""
+        return self.client.post(response.wsgi_request.path, inputs_of(response) | changes)
+
+    def go_ahead(self, response):
+        """Tick the box that a reply asks for, and send its form again."""
+        return self.send_again(response, shown=[*inputs_of(response).get("shown", []), confirmed(response)])
 
     def upload(self, split, files, name="corpus.zip"):
         content = zipped(files) if isinstance(files, dict) else files

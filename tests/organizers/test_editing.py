@@ -4,6 +4,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from accounts.models import User
 from challenges.description import FIELDS
 from challenges.models import Challenge, Page, Phase, Split, Subtrack
 from jobs.models import Job
@@ -223,3 +224,95 @@ def test_the_checklist_leads_a_draft_to_its_opening(draft):
     ]
     draft.post("open-challenge")
     assert Challenge.objects.get().is_open
+
+
+@pytest.mark.parametrize(
+    ("made", "edit", "primary", "metrics"),
+    [
+        ({"kind": "ner"}, {"kind": "coding"}, "map", "map precision recall f1 codes_per_document"),
+        ({"kind": "coding"}, {"kind": "norm"}, "f1", "precision recall f1"),
+        (
+            {"kind": "ner"},
+            {"kind": "coding", "primary_metric": "recall"},
+            "recall",
+            "map precision recall f1 codes_per_document",
+        ),
+        (
+            {"kind": "ner", "metrics": "recall", "primary_metric": "recall"},
+            {"kind": "norm"},
+            "recall",
+            "recall",
+        ),
+        (
+            {"kind": "coding", "primary_metric": "f1"},
+            {"title": "Codes"},
+            "f1",
+            "map precision recall f1 codes_per_document",
+        ),
+    ],
+)
+def test_metrics_follow_the_kind_unless_they_are_changed_with_it(draft, made, edit, primary, metrics):
+    draft.fill("add-subtrack", title="One", slug="one", **made)
+    assert complaints(draft.fill("edit-subtrack", Subtrack.objects.get().pk, **edit)) == []
+    assert Subtrack.objects.values_list("primary_metric", "metrics").get() == (primary, metrics.split())
+
+
+def test_a_subtrack_with_reported_results_keeps_its_kind(task, desk):
+    more = task.challenge.subtracks.create(slug="more", title="More", kind="ner", primary_metric="f1")
+    task.phase.reported_results.create(subtrack=more, team="Encina", scores={"all": {"f1": 0.5}})
+    assert complaints(desk.fill("edit-subtrack", more.pk, kind="coding")) == [
+        "More has reported results, so its kind stays. Remove them first."
+    ]
+
+
+def test_every_number_has_a_bound_that_works(task, desk):
+    for route, field, most in [
+        (["edit-challenge"], "grace_hours", 32767),
+        (["edit-phase", task.phase.pk], "runs_per_team", 2147483647),
+        (["edit-subtrack", task.subtrack("coding").pk], "max_depth", 2147483647),
+    ]:
+        assert complaints(desk.fill(*route, **{field: most + 1})) == [
+            f"Ensure this value is less than or equal to {most}."
+        ]
+        assert complaints(desk.fill(*route, **{field: most})) == []
+    assert complaints(desk.post("manage-team", task.team.pk, phase=task.phase.pk, extra_runs=99999999)) == [
+        "Ensure this value is less than or equal to 32767."
+    ]
+    assert complaints(desk.fill("edit-phase", task.phase.pk, training=2**64)) == [
+        "Choose among those that are listed."
+    ]
+    task.send("no-offsets")
+    task.close()
+    work()
+    assert "Roble may replace a run" in desk.get("manage-results", "test").text
+
+
+def test_a_short_name_is_taken_in_any_spelling(task, desk):
+    User.objects.update(may_create_challenges=True)
+    Challenge.objects.create(slug="can-temist", title="Cantemist")
+    taken = ["Another challenge has the short name “can-temist”."]
+    fields = {"title": "Copy", "slug": "Can_temist", "time_zone": "UTC"}
+    assert complaints(desk.client.post("/new-challenge/", fields)) == taken
+    assert complaints(desk.fill("edit-challenge", slug="CAN-TEMIST")) == taken
+    assert complaints(desk.fill("add-split", title="Copy", slug="Test")) == [
+        "Another split has the short name “test”."
+    ]
+    assert complaints(desk.fill("edit-challenge", slug="Task")) == []
+
+
+def test_lookalikes_that_are_stored_can_still_be_edited(task, desk):
+    Challenge.objects.create(slug="Task", title="Twin")
+    twin = task.challenge.splits.create(slug="TEST", title="Twin")
+    assert complaints(desk.fill("edit-challenge", title="First")) == []
+    assert complaints(desk.fill("edit-split", twin.pk, title="Second")) == []
+
+
+def test_a_corpus_has_one_spelling(draft):
+    def add(slug, corpus):
+        return complaints(draft.fill("add-split", title=slug, slug=slug, corpus_name=corpus))
+
+    assert add("train", "NCBI Disease") == add("dev", "NCBI Disease") == []
+    assert add("test", "ncbi-disease") == [
+        "Another split spells this corpus “NCBI Disease”. Spell it so too."
+    ]
+    assert add("test", "None") == ["Runs say “none” for no corpus. Choose another name."]

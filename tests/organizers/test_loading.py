@@ -11,6 +11,7 @@ from challenges.models import Challenge
 from evaluation.findings import Refused
 from organizers.loading import load_challenge
 from tests.fixtures.task import person
+from tests.organizers.desk import Desk, complaints
 
 MANUAL = (Path(__file__).parents[2] / "docs/organizer/challenge-toml.md").read_text(encoding="utf-8")
 
@@ -77,3 +78,48 @@ def test_the_manuals_example_loads(db, tmp_path):
 
 def test_the_manual_names_every_key():
     assert [key for keys in FIELDS.values() for key in keys if f"`{key}`" not in MANUAL] == []
+
+
+def test_a_short_name_like_another_challenges_is_refused(load):
+    Challenge.objects.create(slug="Task", title="First")
+    with pytest.raises(Refused, match="`slug`: Another challenge has the short name “Task”"):
+        load()
+
+
+def test_a_number_of_thousands_of_digits_is_refused(load):
+    with pytest.raises(Refused, match="digits"):
+        load("runs_per_team = 5", f"runs_per_team = {'9' * 5000}")
+
+
+def test_what_the_pages_would_refuse_but_a_release_loaded_loads_with_notes(db, tmp_path):
+    (path := tmp_path / "challenge.toml").write_text("""
+        slug = "far"
+        title = "Far"
+        time_zone = "America/Lima"
+        grace_hours = 99999999
+        splits = [
+            {slug = "a", title = "A", corpus_name = "NCBI"},
+            {slug = "A", title = "B", corpus_name = "ncbi"},
+        ]
+        [[phases]]
+        slug = "test"
+        title = "Test"
+        split = "a"
+        opens_at = 0001-01-01T00:00:00+14:00
+        closes_at = 9999-12-31T23:59:59
+        runs_per_team = 99999999999
+    """)
+    challenge, notes = load_challenge(path, organizer=person("organizer"))
+    assert [note.message for note in notes] == [
+        "`grace_hours` is too large, and is read as 32767.",
+        "In [[splits]] number 2: Another split has the short name “a”. Change one of them.",
+        "In [[splits]] number 2: Another split spells this corpus “NCBI”. "
+        "They count as two corpora until you spell them alike.",
+        "In [[phases]] number 1: `opens_at` is too far off, and is read as 1901-01-02.",
+        "In [[phases]] number 1: `closes_at` is too far off, and is read as 2999-12-30.",
+        "In [[phases]] number 1: `runs_per_team` is too large, and is read as 2147483647.",
+    ]
+    desk = Desk(challenge, challenge.organizers.get())
+    assert "29 Dec 2999, 19:00" in desk.get("challenge").text
+    assert complaints(desk.fill("edit-phase", challenge.phases.get().pk)) == []
+    assert desk.last_action() == "Saved the phase Test unchanged"

@@ -155,6 +155,7 @@ PARTS = {
             title="Next",
             split=task.phase.split,
             opens_at=timezone.now() + timedelta(days=1),
+            scores_shown="at_once",
         ),
         phase_fields,
     ),

@@ -1,0 +1,84 @@
+"""Asking before an edit shows teams what was hidden from them.
+
+What they can see is compared before and after, so it doesn't matter which field or deletion brings it about.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from django.db import models, transaction
+
+from challenges.downloads import unreleased_test_splits
+from challenges.models import Challenge, Phase, ScoresShown, Split
+from challenges.phases import has_public_results, scores_shown_on
+from challenges.shown import Shown
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """How far one thing is shown."""
+
+    subject: models.Model
+    aspect: str
+    level: int
+    """0 is hidden, and a higher level shows more."""
+    consequence: str
+    """What an organizer is told of an edit that raises it to this level."""
+
+
+@contextmanager
+def confirming_disclosures(challenge: Challenge, shown: Shown) -> Iterator[None]:
+    """Undo the block if it discloses something, unless the organizer has ticked just that."""
+    with transaction.atomic():
+        for split in challenge.splits.all():
+            split.locked()
+        before = {(each.subject, each.aspect): each.level for each in _exposures(challenge)}
+        yield
+        raised = dict.fromkeys(
+            each.consequence
+            for each in _exposures(challenge)
+            if each.level > before.get((each.subject, each.aspect), each.level)
+        )
+        if raised:
+            shown.confirm(" ".join([*raised, "What has been seen can't be taken back."]))
+
+
+def _exposures(challenge: Challenge) -> Iterator[Exposure]:
+    challenge = Challenge.objects.get(pk=challenge.pk)
+    if not challenge.is_open:
+        return
+    yield from map(_of_scores, challenge.phases.select_related("split"))
+    secret = set(unreleased_test_splits(challenge))
+    for split in challenge.splits.exclude(texts="").filter(gold_released=False):
+        yield from _of_split(split, is_secret=split in secret)
+    for resource in challenge.resources.select_related("phase"):
+        is_out = resource.phase is None or resource.phase.has_opened
+        yield Exposure(resource, "file", is_out, f"Teams can download {resource} at once.")
+    for team in challenge.teams.all():
+        consequence = "The teams that await approval get the data at once."
+        yield Exposure(team, "data", not team.awaits_approval, consequence)
+
+
+def _of_scores(phase: Phase) -> Exposure:
+    rule = scores_shown_on(phase.split)
+    if rule != ScoresShown.AT_ONCE:
+        consequence = f"Each team sees its own scores in {phase} at once."
+    elif has_public_results(phase.split):
+        consequence = f"Everybody sees all scores in {phase} at once, and it can never be blind again."
+    else:
+        consequence = f"Everybody sees all scores in {phase} at once."
+    return Exposure(phase, "scores", list(ScoresShown).index(rule), consequence)
+
+
+def _of_split(split: Split, *, is_secret: bool) -> Iterator[Exposure]:
+    first = None if is_secret else split.trained_phases.first()
+    if first and first.has_opened:
+        yield Exposure(split, "gold", 2, f"Teams can download the texts and the gold of {split} at once.")
+    else:
+        consequence = f"Teams can download the texts and the gold of {split} when {first} opens."
+        yield Exposure(split, "gold", first is not None, consequence)
+    is_asked = any(phase.has_opened for phase in split.phases.all())
+    yield Exposure(split, "texts", is_asked, f"Teams can download the texts of {split} at once.")
+    consequence = f"The texts of {split} get their original names, which may give the background away."
+    yield Exposure(split, "names", not split.opaque_names, consequence)
