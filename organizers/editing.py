@@ -73,10 +73,8 @@ def save_subtrack(
 ) -> None:
     """Boards keep the settings of their gold version: new ones count once a new version is published."""
     before = Subtrack.objects.filter(pk=subtrack.pk).first()
-    if before and before.kind != subtrack.kind and (before.golds.exists() or before.runs.exists()):
-        raise NotAllowed(f"{before} has gold or runs, so its kind stays. Add another subtrack instead.")
-    if before and before.kind != subtrack.kind and before.reported_results.exists():
-        raise NotAllowed(f"{before} has reported results, so its kind stays. Remove them first.")
+    if before and before.kind != subtrack.kind:
+        _ensure_kind_may_change(before)
     if (
         before
         and before.slug != subtrack.slug
@@ -90,9 +88,17 @@ def save_subtrack(
         set_code_list(subtracks=[subtrack], file=codes, filename=codes.name or "codes", actor=actor)
     if mapping:
         set_id_mapping(subtrack=subtrack, file=mapping, filename=mapping.name or "mapping", actor=actor)
-    if before is None:
-        for phase in subtrack.challenge.phases.filter(subtracks=None):
-            queue_baseline(phase)
+    if before is None or before.kind != subtrack.kind:
+        for phase in subtrack.challenge.phases.all():
+            if subtrack in phase.offered_subtracks:
+                queue_baseline(phase)
+
+
+def _ensure_kind_may_change(subtrack: Subtrack) -> None:
+    if subtrack.golds.exists() or subtrack.runs.exclude(team=None).exists():
+        raise NotAllowed(f"{subtrack} has gold or runs, so its kind stays. Add another subtrack instead.")
+    if subtrack.reported_results.exists():
+        raise NotAllowed(f"{subtrack} has reported results, so its kind stays. Remove them first.")
 
 
 def save_split(*, split: Split, actor: User, shown: Shown = NO_PAGE) -> CorpusImport | None:

@@ -257,6 +257,20 @@ def test_metrics_follow_the_kind_unless_they_are_changed_with_it(draft, made, ed
     assert Subtrack.objects.values_list("primary_metric", "metrics").get() == (primary, metrics.split())
 
 
+def test_a_new_kind_replaces_the_baseline_but_yields_to_a_teams_run(task, desk):
+    desk.fill("add-subtrack", title="More", slug="more", kind="ner")
+    work()
+    more = task.subtrack("more")
+    assert more.runs.standing().get().upload.filename == "baseline-more.zip"
+    assert complaints(desk.fill("edit-subtrack", more.pk, kind="coding")) == []
+    work()
+    assert more.runs.standing().get().upload.filename == "baseline-more.tsv"
+    task.send(subtrack="more")
+    assert complaints(desk.fill("edit-subtrack", more.pk, kind="ner")) == [
+        "More has gold or runs, so its kind stays. Add another subtrack instead."
+    ]
+
+
 def test_a_subtrack_with_reported_results_keeps_its_kind(task, desk):
     more = task.challenge.subtracks.create(slug="more", title="More", kind="ner", primary_metric="f1")
     task.phase.reported_results.create(subtrack=more, team="Encina", scores={"all": {"f1": 0.5}})
