@@ -32,7 +32,12 @@ def live_standings(phase: Phase, subtrack: Subtrack) -> Standings:
         list(phase.reported_results.filter(subtrack=subtrack).values_list()),
         list(
             rows.values_list(
-                "id", "run__is_unofficial", "run__team__name", "run__team__is_unofficial", training
+                "id",
+                "run__name",
+                "run__is_unofficial",
+                "run__team__name",
+                "run__team__is_unofficial",
+                training,
             )
         ),
     )

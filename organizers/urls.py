@@ -54,6 +54,7 @@ manage = [
     path("runs/", runs.runs, name="manage-runs"),
     path("runs/export/", runs.archive, name="export-runs"),
     path("runs/<uuid:run_id>/", runs.ruling, name="manage-run"),
+    path("runs/<uuid:run_id>/rename/", runs.rename, name="rename-run"),
     path("runs/<uuid:run_id>/reinstate/", runs.reinstate, name="reinstate-run"),
     path("runs/<uuid:run_id>/unofficial/", runs.mark, {"unofficial": True}, name="mark-unofficial"),
     path("runs/<uuid:run_id>/official/", runs.mark, {"unofficial": False}, name="mark-official"),

@@ -14,6 +14,7 @@ from accounts.models import User
 from challenges.errors import NotAllowed
 from challenges.models import Phase, Subtrack
 from challenges.roles import ensure_may_get_texts
+from challenges.shown import NO_PAGE, Shown
 from evaluation.findings import Finding, Refused
 from evaluation.reading import Source
 from jobs.claims import Claim
@@ -52,7 +53,7 @@ def find_check(user: User, check_id: object) -> Check:
     )
 
 
-def submit_checked(*, check: Check, sender: User) -> list[Run]:
+def submit_checked(*, check: Check, sender: User, shown: Shown = NO_PAGE) -> list[Run]:
     """Send a checked file without uploading it again. It is received now, not when it was checked."""
     if check.status != Check.Status.PASSED or not check.upload.file:
         raise NotAllowed(
@@ -72,6 +73,7 @@ def submit_checked(*, check: Check, sender: User) -> list[Run]:
                 file=file,
                 name=check.name,
                 trained_on=check.trained_on,
+                shown=shown,
             )
         except BaseException:
             owner.update(file=check.upload.file.name)

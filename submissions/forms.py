@@ -1,10 +1,14 @@
+from copy import copy
 from typing import Any, cast
 
 from django import forms
 from django.http import QueryDict
+from django.urls import reverse
 
+from challenges.edit_form import INPUT_NAME, EditForm
 from challenges.models import Challenge, Phase, Subtrack
 
+from .describing import is_name_fixed
 from .models import Run
 from .training import NO_CORPUS, training_corpora
 
@@ -36,7 +40,8 @@ class UploadForm(forms.Form):
         label="Run name",
         max_length=100,
         required=False,
-        help_text="It is shown on the board. Leave it empty to use the file's name.",
+        help_text="It is shown on the board. Leave it empty to use the file's name. "
+        "An archive's runs are always named after their folders and files.",
     )
     file = forms.FileField(allow_empty_file=True)
 
@@ -50,11 +55,52 @@ class UploadForm(forms.Form):
         if phase.challenge.corpus_names:
             self.fields["trained_on"] = TrainedOnField(phase.challenge)
 
+    @staticmethod
+    def initial_from(query: QueryDict) -> dict[str, Any]:
+        """Give the choices that `upload_url` put into an address."""
+        return {name: query.get(name) for name in ("subtrack", "name")} | {
+            "trained_on": query.getlist("trained_on")
+        }
+
     def clean_subtrack(self) -> Subtrack | None:
         return self.subtracks.get(self.cleaned_data["subtrack"])
 
 
-class DescriptionForm(forms.Form):
+def upload_url(phase: Phase, subtrack: Subtrack | None, name: str, trained_on: list[str] | None) -> str:
+    """Give the address of the upload form, filled in as for an earlier file."""
+    query = {
+        "subtrack": subtrack.slug if subtrack else ARCHIVE,
+        "name": name,
+        "trained_on": _ticks(trained_on),
+    }
+    return reverse(
+        "upload",
+        args=[phase.challenge.slug, phase.slug],
+        query={key: value for key, value in query.items() if value},
+    )
+
+
+class NameForm(EditForm):
+    name = forms.CharField(
+        label="Run name",
+        max_length=100,
+        required=False,
+        help_text="Live boards follow a change. Published results and receipts keep the name that they have.",
+    )
+
+    class Meta:
+        model = Run
+        fields = ["name"]
+
+    def __init__(self, run: Run, data: QueryDict | None = None) -> None:
+        # Validating writes to the instance, and the page around the form shows the run as it is stored.
+        super().__init__(data, instance=copy(run))
+        self.fields["name"].widget.attrs["placeholder"] = run.name
+        if run.phase.challenge.corpus_names:
+            self.fields["name"].help_text += " The summary takes a team's runs of one name for one system."
+
+
+class DescriptionForm(NameForm):
     description = forms.CharField(
         max_length=5000, required=False, widget=forms.Textarea({"rows": 4}), help_text="How the system works."
     )
@@ -62,12 +108,26 @@ class DescriptionForm(forms.Form):
         label="Methods", required=False, widget=forms.CheckboxSelectMultiple
     )
 
+    class Meta(NameForm.Meta):
+        fields = ["name", "description", "method_tags"]
+
     def __init__(self, run: Run, data: QueryDict | None = None) -> None:
-        super().__init__(data, initial={"description": run.description, "method_tags": run.method_tags})
+        super().__init__(run, data)
+        if is_name_fixed(run):
+            self.fields["name"].widget.attrs["readonly"] = True
+            self.fields["name"].help_text = "The phase has closed, so only the organizers can change it."
         tags = dict.fromkeys([*run.phase.challenge.method_tags, *run.method_tags])
         cast(forms.MultipleChoiceField, self.fields["method_tags"]).choices = [(tag, tag) for tag in tags]
         if run.phase.challenge.corpus_names:
             self.fields["trained_on"] = TrainedOnField(run.phase.challenge)
-            self.initial["trained_on"] = [NO_CORPUS] if run.trained_on == [] else run.trained_on
+            self.initial["trained_on"] = _ticks(run.trained_on)
         if not tags:
             self.fields["method_tags"].widget = forms.MultipleHiddenInput()
+
+    def clean(self) -> dict[str, Any]:
+        """Leave only what `describe_run` takes."""
+        return {name: value for name, value in self.cleaned_data.items() if name != INPUT_NAME}
+
+
+def _ticks(trained_on: list[str] | None) -> list[str] | None:
+    return [NO_CORPUS] if trained_on == [] else trained_on

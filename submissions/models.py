@@ -9,6 +9,9 @@ from challenges.models import Challenge, GoldVersion, Phase, Subtrack, Team
 from challenges.models.fields import random_path
 from jobs.progress import Progress, progress_of
 
+ARCHIVE_REFUSED = "archive-refused"
+"""The kind of error of a readable run whose archive holds an unreadable one."""
+
 
 class Upload(models.Model):
     """A file as it was received, byte for byte."""
@@ -84,6 +87,13 @@ class Run(models.Model):
 
     holds_slot = models.BooleanField(default=True)
     replaces = models.ForeignKey("self", models.PROTECT, null=True, related_name="replacements")
+    same_file_as = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="An earlier run of its team and board.",
+    )
     withdrawn_at = models.DateTimeField(null=True)
     is_unofficial = models.BooleanField(default=False)
     disqualification = models.TextField(blank=True, help_text="The reason, if it is disqualified.")
@@ -102,6 +112,15 @@ class Run(models.Model):
     @property
     def counts_as_unofficial(self) -> bool:
         return self.is_unofficial or bool(self.team and self.team.is_unofficial)
+
+    @property
+    def is_turned_down(self) -> bool:
+        return self.status in self.TURNED_DOWN
+
+    @property
+    def is_refused_with_archive(self) -> bool:
+        """It can be read, but another run of its archive can't."""
+        return any(error["kind"] == ARCHIVE_REFUSED for error in self.errors)
 
     @property
     def is_busy(self) -> bool:

@@ -1,9 +1,11 @@
 """Until when, and how often, a team may send runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import Exists, F, OuterRef, Q
+from django.utils import timezone
 
 from challenges.dates import zoned
 from challenges.errors import NotAllowed
@@ -47,13 +49,14 @@ class Allowance:
             ).order_by(F("finished_at").asc())
         )
 
-    def grace_ends_at(self, at: datetime) -> datetime | None:
-        ends = [
-            run.finished_at + self.phase.challenge.grace_period
-            for run in self.replaceable(at)
-            if run.finished_at
-        ]
-        return max(ends, default=None)
+    def grace_ends_at(self, at: datetime, run: Run | None = None) -> datetime | None:
+        """Give the end of that run's grace period if it has one, and else of the last."""
+        ends = {
+            each: each.finished_at + self.phase.challenge.grace_period
+            for each in self.replaceable(at)
+            if each.finished_at
+        }
+        return ends[run] if run in ends else max(ends.values(), default=None)
 
     def admit(self, runs: int, *, at: datetime) -> list[Run | None]:
         """Let that many runs in, or none. For each late one it gives the run that it replaces."""
@@ -63,7 +66,14 @@ class Allowance:
         if self.deadline and not self.is_timely(at):
             replaced = [*self.replaceable(at)[:runs]]
             if len(replaced) < runs:
-                raise NotAllowed(f"{self.phase} closed on {zoned(self.deadline, self.phase.challenge)}.")
+                raise NotAllowed(
+                    f"{self.phase} closed on {zoned(self.deadline, self.phase.challenge)}."
+                    + (
+                        f" You may replace only {len(replaced)} of your {self.subtrack} runs."
+                        if replaced
+                        else ""
+                    )
+                )
         if self.left is not None and runs > self.left:
             raise NotAllowed(
                 f"{self.team} has used {self.used} of its {self.limit} runs for {self.subtrack}"
@@ -81,6 +91,17 @@ def allowance_of(team: Team, phase: Phase, subtrack: Subtrack) -> Allowance:
         limit += sum(each.extra_runs for each in extensions)
     used = Run.objects.counted().filter(team=team, phase=phase, subtrack=subtrack).count()
     return Allowance(team, phase, subtrack, deadline, limit, used)
+
+
+def replaceable_until(runs: Sequence[Run]) -> datetime | None:
+    """Give the end of the grace period in which all the runs of an upload may be sent again, if one lasts."""
+    now, ends = timezone.now(), []
+    for run in runs:
+        end = run.team and allowance_of(run.team, run.phase, run.subtrack).grace_ends_at(now, run)
+        if not end:
+            return None
+        ends.append(end)
+    return min(ends)
 
 
 def update_membership_lock(team: Team) -> None:

@@ -24,14 +24,24 @@ class Entry:
 def entries_of(upload: Upload, phase: Phase, subtrack: Subtrack | None, name: str = "") -> list[Entry]:
     """The upload as one run of a subtrack or, with none given, as a team archive."""
     if subtrack:
-        return [Entry(subtrack, name or PurePosixPath(upload.filename).stem[:100])]
+        return [Entry(subtrack, tidy_run_name(name) or default_run_name(upload))]
     subtracks = {subtrack.slug: subtrack for subtrack in phase.offered_subtracks}
     with opened(upload) as source:
         found = find_runs(source, {slug: Kind(subtrack.kind) for slug, subtrack in subtracks.items()})
     return [
-        Entry(subtracks[run.subtrack], "".join(filter(str.isprintable, run.name))[:100], run.path)
+        Entry(subtracks[run.subtrack], tidy_run_name(run.name) or default_run_name(upload), run.path)
         for run in found
     ]
+
+
+def tidy_run_name(name: str) -> str:
+    """Drop what a board wouldn't show, so that names which look alike are alike."""
+    visible = "".join(each for each in name if each.isprintable() or each.isspace())
+    return " ".join(visible.split())[:100].rstrip()
+
+
+def default_run_name(upload: Upload) -> str:
+    return tidy_run_name(PurePosixPath(upload.filename).stem) or "run"
 
 
 def read_entry(source: Source, phase: Phase, subtrack: Subtrack, path: str) -> CheckedRun:
@@ -43,4 +53,5 @@ def read_entry(source: Source, phase: Phase, subtrack: Subtrack, path: str) -> C
         texts_of(phase.split),
         subtrack=subtrack.slug,
         released=True,
+        submitted=True,
     )

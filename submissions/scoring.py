@@ -21,7 +21,8 @@ from jobs.models import Queue
 
 from .counts import digest_of, pack_counts
 from .files import on_rollback
-from .models import Evaluation, Run
+from .models import ARCHIVE_REFUSED, Evaluation, Run, Upload
+from .notices import mail_refusal
 from .quota import update_membership_lock
 from .reading import read_entry
 from .signals import results_changed
@@ -86,8 +87,7 @@ def fail_upload(*, upload_id: str) -> None:
     first = runs.earliest("pk")
     first.phase.split.locked()
     runs.update(status=Run.Status.FAILED, errors=[OUR_FAULT.to_json()], finished_at=timezone.now())
-    if first.team:
-        update_membership_lock(first.team)
+    _close_turned_down(first.upload)
 
 
 def predictions_of(run: Run, *, only: Container[str] | None = None) -> Annotations:
@@ -192,7 +192,7 @@ def _note_refusal(run: Run, refusal: Refused) -> None:
 def _refuse(runs: Sequence[Run]) -> None:
     culprits = ", ".join(f"{run} ({run.subtrack})" for run in runs if run.errors)
     with_others = Finding(
-        "archive-refused",
+        ARCHIVE_REFUSED,
         f"This run can be read, but an archive's runs are taken together and these can't: {culprits}. "
         "Mend them and send the archive again.",
     )
@@ -201,5 +201,12 @@ def _refuse(runs: Sequence[Run]) -> None:
         run.status, run.finished_at = Run.Status.REFUSED, timezone.now()
         run.save(update_fields=["errors", "warnings", "status", "finished_at"])
         logger.info("Run %s is refused", run.id)
-    if runs[0].team:
-        update_membership_lock(runs[0].team)
+    _close_turned_down(runs[0].upload)
+
+
+def _close_turned_down(upload: Upload) -> None:
+    """Follow up on an upload whose runs were just refused, or failed: free its team, and tell it."""
+    runs = list(upload.runs.order_by("subtrack_id", "path"))
+    if team := runs[0].team:
+        update_membership_lock(team)
+        mail_refusal(team, runs)

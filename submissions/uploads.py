@@ -74,6 +74,10 @@ def _forget(upload: Upload) -> None:
 def _ensure_within_limits(file: File, sender: User) -> None:
     if file.size > settings.LIMITS.upload_bytes:
         raise NotAllowed(too_large_message())
+    ensure_within_rate_limit(sender)
+
+
+def ensure_within_rate_limit(sender: User) -> None:
     recent = sender.uploads.filter(received_at__gt=timezone.now() - timedelta(hours=1))
     if recent.count() >= settings.UPLOADS_PER_HOUR:
         raise TooManyUploads(

@@ -182,6 +182,10 @@ def _echo_title(run: Json) -> None:
 def _echo_run(run: Json) -> None:
     _echo_title(run)
     _echo_findings(run)
+    if run.get("same_file_as"):
+        click.echo(
+            printable(f"Your team had already sent this same file, as the run {run['same_file_as']}.") + "\n"
+        )
     if run["status"] in OUTCOMES:
         click.echo(OUTCOMES[run["status"]] + "\n", err=True)
     elif _is_busy(run):

@@ -134,21 +134,24 @@ def _words(name: str) -> str:
     return f" {' '.join(_WORD.findall(name)).casefold()} "
 
 
-def choose_files(report: Report, kind: Kind, subtrack: str | None, what: str) -> list[Entry]:
+def choose_files(
+    report: Report, kind: Kind, subtrack: str | None, what: str, *, submitted: bool = False
+) -> list[Entry]:
     """The files of the one run or gold to read from the report's source. `what` is "run" or "gold".
 
     If that is an archive of its own, such as `ner.zip` beside `norm.zip`, it becomes the report's source.
+    Other subtracks' files are passed over in silence, unless the source was `submitted`, which loses them.
     """
-    files = _choose(report, kind, subtrack, what)
+    files = _choose(report, kind, subtrack, what, submitted)
     outer, limits = files[0], report.source.limits
     if outer.path == report.source.name or not is_archive(outer.path):
         return files
     inner = [entry._replace(path=f"{outer.path}/{entry.path}") for entry in inner_entries(outer, limits)]
     report.source = Source(outer.path, inner, limits, inner)
-    return _choose(report, kind, subtrack, what)
+    return _choose(report, kind, subtrack, what, submitted)
 
 
-def _choose(report: Report, kind: Kind, subtrack: str | None, what: str) -> list[Entry]:
+def _choose(report: Report, kind: Kind, subtrack: str | None, what: str, submitted: bool) -> list[Entry]:
     source = report.source
     if len(source.entries) == 1:
         return list(source.entries)
@@ -164,18 +167,26 @@ def _choose(report: Report, kind: Kind, subtrack: str | None, what: str) -> list
     chosen = _best_suited(named, kind)
     _refuse_several(chosen, source, what)
 
+    def is_for_this_kind(candidate: Candidate) -> bool:
+        return (candidate.shape is Shape.UNOPENED or _suits(candidate.shape, kind)) and not any(
+            names(part, other) for part in parts[candidate.path] for other in Kind if other != kind
+        )
+
     taken = {candidate.path for candidate in chosen}
     left_out = [
         candidate.path or "."
         for candidate in candidates
-        if candidate.path not in taken
-        and (candidate.shape is Shape.UNOPENED or _suits(candidate.shape, kind))
-        and not any(names(part, other) for part in parts[candidate.path] for other in Kind if other != kind)
+        if candidate.path not in taken and (submitted or is_for_this_kind(candidate))
     ]
     if left_out:
+        advice = (
+            "What is left out isn't submitted. Send each run by itself, or all as one team archive."
+            if submitted
+            else f"If another is the {what}, give it by itself."
+        )
         message = (
             f"{chosen[0].path or 'The top folder'} was read as the {what}, which leaves out "
-            f"{listed(left_out)}. If another is the {what}, give it by itself."
+            f"{listed(left_out)}. {advice}"
         )
         report.add("left-out", message, Place(left_out[0]), count=len(left_out), examples=left_out)
     paths = {entry.path for candidate in chosen for entry in candidate.entries}

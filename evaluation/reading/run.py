@@ -39,15 +39,17 @@ def read_run(
     *,
     subtrack: str | None = None,
     released: bool = False,
+    submitted: bool = False,
 ) -> CheckedRun:
     """The run in `source`, or `Refused`.
 
     `documents` gives each known document's text, or None. They are the released texts if `released`, and
-    otherwise a gold's documents; only the wording differs. `subtrack` picks the run in an archive of several.
+    otherwise a gold's documents; only the wording differs. `subtrack` picks the run in an archive of several,
+    and if that was `submitted` the others get a warning.
     """
     report = Report(source)
     parsed = Parsed(settings, source.limits, report, known=documents)
-    parse(choose_files(report, settings.kind, subtrack, "run"), parsed)
+    parse(choose_files(report, settings.kind, subtrack, "run", submitted=submitted), parsed)
     whole = Place(parsed.table or source.label)
     checks = Checks(parsed, gold=False)
     checks.run()

@@ -11,6 +11,9 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.types import UserRequest
 from challenges.models import Challenge
 from challenges.responses import reporting
+from challenges.shown import Shown
+from submissions.describing import rename_for_team
+from submissions.forms import NameForm
 from submissions.models import Evaluation, Run
 from submissions.rulings import set_disqualification, set_unofficial
 from submissions.visibility import sight_of
@@ -52,13 +55,26 @@ def archive(request: UserRequest, challenge: Challenge) -> StreamingHttpResponse
 @organizer_view
 @shows_form
 def ruling(request: UserRequest, challenge: Challenge, run_id: UUID) -> HttpResponse:
-    """Its one form disqualifies the run."""
+    """Show the rulings on a run. What is posted here disqualifies it."""
     run, form = get_object_or_404(_runs_in(challenge), pk=run_id), DisqualificationForm(**sent(request))
     if form.is_valid():
-        set_disqualification(run=run, reason=form.cleaned_data["reason"], actor=request.user)
-        messages.success(request, f"Disqualified {run}.")
+        with reporting(request, f"Disqualified {run}."):
+            reason, shown = form.cleaned_data["reason"], Shown.of(request.POST)
+            set_disqualification(run=run, reason=reason, actor=request.user, shown=shown)
         return redirect("manage-run", challenge.slug, run_id)
-    return manage_page(request, "run", challenge, run=run, form=form, twins=twins_in(challenge).get(run.pk))
+    return _ruling_page(request, run, form, NameForm(run))
+
+
+@organizer_view
+@require_POST
+def rename(request: UserRequest, challenge: Challenge, run_id: UUID) -> HttpResponse:
+    run = get_object_or_404(_runs_in(challenge), pk=run_id)
+    form = NameForm(run, request.POST)
+    if form.is_valid():
+        rename_for_team(run=run, name=form.cleaned_data["name"], actor=request.user)
+        messages.success(request, f"The run is named {run}.")
+        return redirect("manage-run", challenge.slug, run_id)
+    return _ruling_page(request, run, DisqualificationForm(), form)
 
 
 @organizer_view
@@ -66,7 +82,7 @@ def ruling(request: UserRequest, challenge: Challenge, run_id: UUID) -> HttpResp
 def reinstate(request: UserRequest, challenge: Challenge, run_id: UUID) -> HttpResponse:
     run = get_object_or_404(_runs_in(challenge), pk=run_id)
     with reporting(request, f"Reinstated {run}."):
-        set_disqualification(run=run, reason="", actor=request.user)
+        set_disqualification(run=run, reason="", actor=request.user, shown=Shown.of(request.POST))
     return redirect("manage-run", challenge.slug, run_id)
 
 
@@ -77,6 +93,14 @@ def mark(request: UserRequest, challenge: Challenge, run_id: UUID, unofficial: b
     with reporting(request, f"Marked {run} {'unofficial' if unofficial else 'official'}."):
         set_unofficial(run=run, unofficial=unofficial, actor=request.user)
     return redirect("manage-run", challenge.slug, run_id)
+
+
+def _ruling_page(
+    request: UserRequest, run: Run, form: DisqualificationForm, name_form: NameForm
+) -> HttpResponse:
+    challenge = run.phase.challenge
+    twins = twins_in(challenge).get(run.pk)
+    return manage_page(request, "run", challenge, run=run, form=form, name_form=name_form, twins=twins)
 
 
 def _runs_in(challenge: Challenge) -> QuerySet[Run]:

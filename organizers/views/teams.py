@@ -178,7 +178,13 @@ def upload_for_team(request: UserRequest, challenge: Challenge, pk: int, phase: 
     form = UploadForm(target, **sent(request))
     if form.is_valid():
         with errors_on(form):
-            runs = submit_for_team(actor=request.user, team=found, phase=target, **form.cleaned_data)
+            runs = submit_for_team(
+                actor=request.user,
+                team=found,
+                phase=target,
+                shown=Shown.of(request.POST),
+                **form.cleaned_data,
+            )
             listed = f"{reverse('manage-runs', args=[challenge.slug])}?team={pk}"
             return after_upload(request, runs[0].get_absolute_url() if len(runs) == 1 else listed)
     context = {"challenge": challenge, "team": found, "phase": target, "limits": settings.LIMITS}

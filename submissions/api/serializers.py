@@ -1,4 +1,5 @@
 from typing import Any
+from uuid import UUID
 
 from django.urls import reverse
 from rest_framework import serializers
@@ -87,6 +88,9 @@ class RunSerializer(WithErrors):
     trained_on = serializers.ListField(
         source="run.trained_on", child=serializers.CharField(), allow_null=True
     )
+    same_file_as = serializers.SerializerMethodField(
+        help_text="The id of an earlier run of your team, in this phase and subtrack, with the same file."
+    )
     withdrawn_at = serializers.DateTimeField(source="run.withdrawn_at", allow_null=True)
     disqualification = serializers.CharField(source="run.disqualification", allow_blank=True)
     receipt = ReceiptSerializer(allow_null=True)
@@ -96,6 +100,9 @@ class RunSerializer(WithErrors):
 
     def get_url(self, seen: SeenRun) -> str:
         return _absolute(self, reverse("api-run", args=[seen.run.id]))
+
+    def get_same_file_as(self, seen: SeenRun) -> UUID | None:
+        return seen.run.same_file_as_id if seen.is_own else None
 
     def get_page(self, seen: SeenRun) -> str:
         return _absolute(self, seen.run.get_absolute_url())

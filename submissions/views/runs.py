@@ -1,5 +1,7 @@
 """A run's page, and a team's list of runs."""
 
+from collections.abc import Sequence
+from typing import Any, cast
 from uuid import UUID
 
 from django.contrib import messages
@@ -10,12 +12,18 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts.models import User
 from accounts.types import UserRequest
-from challenges.responses import download, reporting
+from challenges.responses import download, errors_on, reporting
 from challenges.roles import find_challenge, team_of
+from challenges.shown import Shown
 
-from ..forms import DescriptionForm
-from ..submitting import describe_run, may_withdraw, withdraw_run, withdrawal_returns_slot
+from ..describing import describe_run
+from ..forms import DescriptionForm, upload_url
+from ..models import Run
+from ..quota import replaceable_until
+from ..reading import default_run_name
+from ..submitting import may_withdraw, obstacle_to_sending, withdraw_run, withdrawal_returns_slot
 from ..visibility import SeenRun, find_run, see_runs_of
 
 RUNS_A_PAGE = 50
@@ -32,10 +40,12 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
 def team_runs(request: UserRequest, challenge: str) -> HttpResponse:
     found = find_challenge(request.user, challenge)
     team = team_of(request.user, found)
-    page = Paginator(see_runs_of(team, request.user) if team else [], RUNS_A_PAGE).get_page(
-        request.GET.get("page")
-    )
+    runs = see_runs_of(team, request.user) if team else []
+    page = Paginator(runs, RUNS_A_PAGE).get_page(request.GET.get("page"))
+    newest = [seen.run for seen in runs if seen.run.upload_id == runs[0].run.upload_id]
     context = {"challenge": found, "team": team, "page": page, "busy": any(seen.run.is_busy for seen in page)}
+    if len(newest) > 1:
+        context |= {"archive": newest, "culprits": _culprits(newest)}
     return render(request, "submissions/team_runs.html", context)
 
 
@@ -52,7 +62,7 @@ def run_file(request: HttpRequest, run_id: UUID) -> FileResponse:
 def withdraw(request: UserRequest, run_id: UUID) -> HttpResponse:
     found = find_run(request.user, run_id).run
     with reporting(request, f"Withdrew {found}."):
-        withdraw_run(run=found, actor=request.user)
+        withdraw_run(run=found, actor=request.user, shown=Shown.of(request.POST))
     return redirect(found)
 
 
@@ -61,11 +71,12 @@ def withdraw(request: UserRequest, run_id: UUID) -> HttpResponse:
 def describe(request: UserRequest, run_id: UUID) -> HttpResponse:
     seen = find_run(request.user, run_id)
     form = DescriptionForm(seen.run, request.POST)
-    if not form.is_valid():
-        return _run_page(request, seen, form)
-    describe_run(run=seen.run, actor=request.user, **form.cleaned_data)
-    messages.success(request, "Saved the description.")
-    return redirect(seen.run)
+    if form.is_valid():
+        with errors_on(form):
+            describe_run(run=seen.run, actor=request.user, **form.cleaned_data)
+            messages.success(request, "Saved the description.")
+            return redirect(seen.run)
+    return _run_page(request, seen, form)
 
 
 def _run_page(request: HttpRequest, seen: SeenRun, form: DescriptionForm) -> HttpResponse:
@@ -73,4 +84,24 @@ def _run_page(request: HttpRequest, seen: SeenRun, form: DescriptionForm) -> Htt
     context = {"challenge": run.phase.challenge, "run": run, "seen": seen, "form": form}
     if seen.is_member and may_withdraw(run):
         context |= {"may_withdraw": True, "returns_slot": withdrawal_returns_slot(run)}
-    return render(request, "submissions/run.html", context)
+    if run.is_turned_down:
+        context |= _after_refusal(cast(User, request.user), seen)
+    return render(request, "submissions/run.html", context, status=400 if form.errors else 200)
+
+
+def _after_refusal(viewer: User, seen: SeenRun) -> dict[str, Any]:
+    """Work out who is at fault in a run's upload, and whether and how all of it can be sent again."""
+    run = seen.run
+    runs = list(run.upload.runs.select_related("subtrack", "team", "phase").order_by("subtrack_id", "path"))
+    typed_name = "" if run.path or run.name == default_run_name(run.upload) else run.name
+    return {
+        "culprits": [each for each in _culprits(runs) if each != run],
+        "obstacle": seen.is_member
+        and obstacle_to_sending(viewer, run.phase, [each.subtrack for each in runs]),
+        "replaceable_until": replaceable_until(runs),
+        "resend_url": upload_url(run.phase, None if run.path else run.subtrack, typed_name, run.trained_on),
+    }
+
+
+def _culprits(runs: Sequence[Run]) -> list[Run]:
+    return [run for run in runs if run.status == Run.Status.REFUSED and not run.is_refused_with_archive]

@@ -19,13 +19,15 @@ from challenges.errors import NotAllowed
 from challenges.models import Phase
 from challenges.responses import after_upload, errors_on, upload_page
 from challenges.roles import ensure_may_get_texts, find_challenge, find_phase, team_of
+from challenges.shown import Shown
 from evaluation.findings import Refused
 
 from ..checking import find_check, request_check, submit_checked
-from ..forms import UploadForm
-from ..models import Run
+from ..forms import UploadForm, upload_url
+from ..models import Check, Run
 from ..quota import allowance_of
-from ..submitting import submit_runs
+from ..submitting import earlier_run_of, obstacle_to_sending, submit_runs
+from ..uploads import ensure_within_rate_limit
 
 
 @login_required
@@ -54,7 +56,7 @@ def upload(request: UserRequest, challenge: str, phase: str) -> HttpResponse:
     if request.method == "POST":
         form = UploadForm(found, request.POST, request.FILES)
     else:
-        form = UploadForm(found, initial={"subtrack": request.GET.get("subtrack")})
+        form = UploadForm(found, initial=UploadForm.initial_from(request.GET))
     if form.is_valid():
         with errors_on(form):
             return after_upload(request, _send(request, found, form))
@@ -70,8 +72,10 @@ def check(request: UserRequest, check_id: UUID) -> HttpResponse:
         "challenge": challenge,
         "check": found,
         "titles": {subtrack.slug: subtrack.title for subtrack in challenge.subtracks.all()},
-        "team": team_of(request.user, challenge),
+        "another_url": upload_url(found.phase, found.subtrack, found.name, found.trained_on),
     }
+    if found.status == Check.Status.PASSED and found.upload.file:
+        context |= _before_submitting(request, found)
     return render(request, "submissions/check.html", context)
 
 
@@ -80,24 +84,42 @@ def check(request: UserRequest, check_id: UUID) -> HttpResponse:
 def submit_check(request: UserRequest, check_id: UUID) -> HttpResponse:
     found = find_check(request.user, check_id)
     try:
-        return redirect(_destination(request, submit_checked(check=found, sender=request.user)))
+        runs = submit_checked(check=found, sender=request.user, shown=Shown.of(request.POST))
     except (NotAllowed, Refused) as error:
         messages.error(request, str(error))
         return redirect(found)
+    return redirect(_destination(runs))
+
+
+def _before_submitting(request: UserRequest, check: Check) -> dict[str, Any]:
+    """Work out whether the runs of a check that passed can be sent, and which were sent before."""
+    phase, team = check.phase, team_of(request.user, check.phase.challenge)
+    known = {subtrack.slug: subtrack for subtrack in phase.challenge.subtracks.all()}
+    if any(run["subtrack"] not in known for run in check.runs):
+        return {"obstacle": "The organizers have changed the subtracks. Check the file again."}
+    subtracks = [known[run["subtrack"]] for run in check.runs]
+    earlier = (
+        team and earlier_run_of(check.upload, team=team, phase=phase, subtrack=subtrack, path=run["path"])
+        for run, subtrack in zip(check.runs, subtracks, strict=True)
+    )
+    return {
+        "team": team,
+        "obstacle": obstacle_to_sending(request.user, phase, subtracks),
+        "earlier": list(dict.fromkeys(filter(None, earlier))),
+    }
 
 
 def _send(request: UserRequest, phase: Phase, form: UploadForm) -> str:
     if "check" in request.POST:
         return request_check(sender=request.user, phase=phase, **form.cleaned_data).get_absolute_url()
-    return _destination(request, submit_runs(sender=request.user, phase=phase, **form.cleaned_data))
+    return _destination(
+        submit_runs(sender=request.user, phase=phase, shown=Shown.of(request.POST), **form.cleaned_data)
+    )
 
 
-def _destination(request: UserRequest, runs: Sequence[Run]) -> str:
+def _destination(runs: Sequence[Run]) -> str:
     if len(runs) == 1:
         return runs[0].get_absolute_url()
-    messages.success(
-        request, f"Received {len(runs)} runs. They are checked together, and count only if all pass."
-    )
     return reverse("team-runs", args=[runs[0].phase.challenge.slug])
 
 
@@ -105,6 +127,7 @@ def _context(request: UserRequest, phase: Phase) -> dict[str, Any]:
     context: dict[str, Any] = {"challenge": phase.challenge, "phase": phase, "limits": settings.LIMITS}
     try:
         ensure_may_get_texts(request.user, phase)
+        ensure_within_rate_limit(request.user)
     except (PermissionDenied, NotAllowed) as error:
         context["obstacle"] = str(error)
     if team := team_of(request.user, phase.challenge):
@@ -112,5 +135,7 @@ def _context(request: UserRequest, phase: Phase) -> dict[str, Any]:
         allowances = [allowance_of(team, phase, subtrack) for subtrack in phase.offered_subtracks]
         context["team"] = team
         context["allowances"] = [(each, each.grace_ends_at(now)) for each in allowances]
-        context["may_submit"] = any(each.is_timely(now) or each.replaceable(now) for each in allowances)
+        obstacles = [obstacle_to_sending(request.user, phase, [each.subtrack]) for each in allowances]
+        context["may_submit"] = not all(obstacles)
+        context["reasons"] = list(dict.fromkeys(obstacles))
     return context

@@ -88,7 +88,7 @@ def _document_to_show(query: QueryDict, listings: Mapping[str, Listing], shown: 
 
 def _analysis(request: HttpRequest, seen: SeenRun) -> tuple[dict[str, Any], bytes | None]:
     run = seen.run
-    context: dict[str, Any] = {"challenge": run.phase.challenge, "run": run}
+    context: dict[str, Any] = {"challenge": run.phase.challenge, "run": run, "seen": seen}
     gold = published_gold(run.phase, run.subtrack)
     if seen.scores is None or gold is None:
         return context, None

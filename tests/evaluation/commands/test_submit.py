@@ -117,6 +117,16 @@ def test_a_folder_scores_as_its_zip_does_and_is_named_after_itself(submit, tmp_p
     assert (folder["name"], folder["status"], folder["scores"]) == ("año.v2", "scored", packed["scores"])
 
 
+def test_it_says_when_the_same_file_is_sent_twice(submit, new_runs, tmp_path):
+    shutil.unpack_archive(RUN, tmp_path)
+    (tmp_path / "README.txt").write_text("Sent twice.")
+    first = submit(tmp_path, "-s", "norm")
+    (sent,) = new_runs()
+    sentence = f"Your team had already sent this same file, as the run {sent['id']}."
+    assert "same file" not in first.stdout
+    assert sentence in submit(tmp_path, "-s", "norm").stdout
+
+
 def test_a_team_archive_gives_each_runs_outcome(submit, new_runs):
     outcome = submit(TEAM, "--archive")
     assert outcome.exit_code == 0
