@@ -29,6 +29,10 @@ register.filter("zoned", zoned)
 register.filter("when_scores_show", when_scores_show)
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+# A table gets the frame in which every other scrolls.
+_MARKDOWN.add_render_rule("table_open", lambda *_: '<div class="table-scroll" tabindex="0"><table>')
+_MARKDOWN.add_render_rule("table_close", lambda *_: "</table></div>")
+_ATTRIBUTES = nh3.ALLOWED_ATTRIBUTES | {"div": {"class", "tabindex"}}
 
 
 @register.filter
@@ -39,7 +43,8 @@ def markdown(text: str) -> SafeString:
     shift = 2 - min((int(token.tag[1]) for token in headings), default=2)
     for token in headings:
         token.tag = f"h{min(int(token.tag[1]) + shift, 6)}"
-    return mark_safe(nh3.clean(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})))
+    html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+    return mark_safe(nh3.clean(html, attributes=_ATTRIBUTES))
 
 
 @register.filter
