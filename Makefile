@@ -1,14 +1,19 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
+# A module stays on one worker, since its tests may share a server.
+PYTEST := env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test lint install lock
+.PHONY: demo test test-all lint install lock
 
 demo: install
 	$(BIN)/baremo demo $(ARGS)
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) -m "not slow" --hypothesis-profile quick $(ARGS)
+
+test-all: install
+	$(PYTEST) $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -20,7 +25,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml requirements.lock | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
-	$(UV) pip install --quiet --python .venv --requirements requirements.lock
+	$(UV) pip install --quiet --python .venv --compile-bytecode --requirements requirements.lock
 	$(UV) pip install --quiet --python .venv --no-deps --editable .
 	touch $@
 

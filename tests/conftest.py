@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -6,10 +7,15 @@ from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.fixtures.browser", "tests.fixtures.servers", "tests.fixtures.task"]
 
+SLOW_FIXTURES = {"browser", "demo_server", "either_environment", "reference"}
+SLOW_FOLDERS = {"e2e", "faults", "production"}
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
+settings.register_profile("quick", settings.get_profile("seeded"), max_examples=25)
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # As in a worker. By default, much of the time goes into scanning Django's objects.
 
 
 def pytest_addoption(parser):
@@ -19,8 +25,11 @@ def pytest_addoption(parser):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+        fixtures = set(item.fixturenames)
+        if {"db", "transactional_db"} & fixtures or item.get_closest_marker("django_db"):
             item.add_marker("database")
+        if SLOW_FIXTURES & fixtures or item.path.parent.name in SLOW_FOLDERS:
+            item.add_marker("slow")
 
 
 def pytest_sessionfinish(session):

@@ -100,6 +100,7 @@ def blind(task):
     return task
 
 
+@pytest.mark.slow
 def test_nobody_but_organizers_can_tell_two_golds_apart(blind):
     addresses, worlds, leaders = starting_points(blind), [], []
     for gold in GOLDS:

@@ -13,7 +13,6 @@ import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
 
-import pytest
 import requests
 from hatchling.builders.wheel import WheelBuilder
 from packaging.requirements import Requirement
@@ -22,8 +21,6 @@ from tests.fixtures.servers import plain_environment, serving
 from tests.fixtures.task import CASES
 
 ROOT = Path(__file__).parents[2]
-
-pytestmark = pytest.mark.slow
 
 
 def install_product(folder):

@@ -37,6 +37,7 @@ def test_there_is_a_release():
     assert RELEASES
 
 
+@pytest.mark.slow
 @every_release
 def test_its_data_folder_opens(release, tmp_path):
     shutil.unpack_archive(release / "data.zip", tmp_path / "data")

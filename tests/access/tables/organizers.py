@@ -229,7 +229,8 @@ MANAGE_ROUTES = [
     post("revoke-extension", extension),
     post("export-runs"),
     *form("manage-run", run, lambda task: {"reason": "Hand-made."}),
-    *(post(name, run) for name in ("rename-run", "reinstate-run", "mark-unofficial", "mark-official")),
+    post("rename-run", run, lambda task: {"name": "Renamed"}),
+    *(post(name, run) for name in ("reinstate-run", "mark-unofficial", "mark-official")),
     *form("manage-results", closed),
     *form(
         "manage-reported",

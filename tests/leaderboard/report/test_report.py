@@ -40,6 +40,7 @@ def names_in(files):
     return {name.split("/")[1].rsplit(".")[0] for name in files if "/" in name}
 
 
+@pytest.mark.slow
 def test_the_zip_compiles_as_it_is(played, tmp_path):
     Team.objects.filter(name="Sauce").update(
         name=r"$\x$ R&D_50% 京", paper_url="https://example.org/~a_b%20c#d"

@@ -1,6 +1,9 @@
-import pytest
-from django.core.files.storage import default_storage
+import copy
 
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from leaderboard import live
 from submissions.models import Upload
 from tests.access.test_routes import ROUTES, address
 from tests.fixtures.task import client_of
@@ -23,11 +26,16 @@ def assert_guarded(reply, what):
     assert {"private", "public"} & set(reply["Cache-Control"].split(", ")) == {"private"}, what
 
 
-@pytest.mark.parametrize("route", [route for route in ROUTES if route.method == "GET"], ids=str)
-def test_every_reply_has_the_policy_and_is_kept_from_shared_caches(task, route):
-    url = address(route, task)
-    for user in (None, task.member, task.organizer):
-        assert_guarded(client_of(user).get(url), user)
+def test_every_reply_has_the_policy_and_is_kept_from_shared_caches(task):
+    clients = {user: client_of(user) for user in (None, task.member, task.organizer)}
+    for route in ROUTES:
+        if route.method == "GET":
+            with transaction.atomic():
+                live._shelf.cache_clear()
+                url = address(route, copy.deepcopy(task))
+                for user, client in clients.items():
+                    assert_guarded(client.get(url), (url, user))
+                transaction.set_rollback(True)
 
 
 def test_error_pages_have_them_too(task, settings):
