@@ -112,7 +112,7 @@ def store_texts(*, split: Split, texts: NewTexts, actor: User, spared: Collectio
     split.documents = len(texts.texts)
     usable = split.gold_versions.filter(pk__in=[version.pk for version in spared])
     usable.update(texts_name=split.texts.name)
-    split.gold, split.candidate = (usable.filter(pk=pk).first() for pk in split.versions_in_use)
+    split.gold, split.candidate = (usable.filter(pk__in=[pk]).first() for pk in split.versions_in_use)
     split.save()
     return split
 

@@ -120,7 +120,8 @@ class Proposal:
             each for each in subtracks if each.kind == Kind.CODING or offer.place.content != Content.CODES
         ]
         named = offer.named(self._subtracks_in)
-        if named or offer.named(_kinds):
+        names_a_kind = offer.named(_kinds)
+        if named or names_a_kind:
             able = [each for each in able if each in named]
         if not self.split.gold:
             return able

@@ -43,7 +43,12 @@ def team_runs(request: UserRequest, challenge: str) -> HttpResponse:
     runs = see_runs_of(team, request.user) if team else []
     page = Paginator(runs, RUNS_A_PAGE).get_page(request.GET.get("page"))
     newest = [seen.run for seen in runs if seen.run.upload_id == runs[0].run.upload_id]
-    context = {"challenge": found, "team": team, "page": page, "busy": any(seen.run.is_busy for seen in page)}
+    context: dict[str, Any] = {
+        "challenge": found,
+        "team": team,
+        "page": page,
+        "busy": any(seen.run.is_busy for seen in page),
+    }
     if len(newest) > 1:
         context |= {"archive": newest, "culprits": _culprits(newest)}
     return render(request, "submissions/team_runs.html", context)
