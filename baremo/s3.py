@@ -12,7 +12,7 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from storages.backends.s3 import S3Storage
 
-from evaluation.limits import MIB
+from evaluation.model.limits import MIB
 
 
 class BucketStorage(S3Storage):

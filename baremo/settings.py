@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from django.conf import global_settings
 
-from evaluation.limits import MIB, Limits
+from evaluation.model.limits import MIB, Limits
 
 from . import variables as env
 from .secret import ensure_given, stored_secret_key

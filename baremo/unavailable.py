@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
 from challenges.responses import is_sent_by_script
-from evaluation.limits import MIB
+from evaluation.model.limits import MIB
 from jobs.outages import Outage, outage_behind
 from submissions.middleware import View
 

@@ -7,9 +7,9 @@ import random
 import time
 from collections.abc import Callable
 
-from evaluation.annotations import Mention
-from evaluation.scoring.matching import match_document
-from evaluation.settings import Kind, Settings, Spans
+from evaluation.matching.mentions import match_document
+from evaluation.model.annotations import Mention
+from evaluation.model.settings import Kind, Settings, Spans
 
 Fragments = list[tuple[int, int]]
 

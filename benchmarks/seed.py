@@ -22,8 +22,8 @@ from django.utils import timezone
 from accounts.models import Token, User
 from baremo.demo.examples import FOLDER
 from challenges.models import Membership, Phase, Team
+from evaluation.model.settings import Kind
 from evaluation.scoring import Counts, Result, summarise
-from evaluation.settings import Kind
 from leaderboard.resampling import queue_statistics
 from organizers.loading import load_challenge
 from submissions.counts import digest_of, pack_counts, unpack_counts

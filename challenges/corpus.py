@@ -16,8 +16,9 @@ from django.db import transaction
 from django.db.models import Max
 
 from accounts.models import User
-from evaluation.annotations import Annotations
-from evaluation.findings import Finding, Refused
+from evaluation.model.annotations import Annotations
+from evaluation.model.findings import Finding, Refused
+from evaluation.model.settings import why_invalid
 from evaluation.reading import (
     Source,
     open_source,
@@ -27,7 +28,6 @@ from evaluation.reading import (
     read_texts,
     shared_texts,
 )
-from evaluation.settings import why_invalid
 
 from .errors import NotAllowed
 from .file_cleanup import delete_on_commit, deleting_new_files_on_error

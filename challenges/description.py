@@ -10,7 +10,7 @@ import webencodings
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models
 
-from evaluation.findings import Finding, Refused
+from evaluation.model.findings import Finding, Refused
 
 from .bounds import EARLIEST, LATEST, YEARS, largest
 from .lookalikes import why_corpus_is_misspelt, why_slug_is_taken

@@ -16,13 +16,13 @@ from django.db.models import Q, QuerySet
 from django.http import Http404
 
 from accounts.types import Viewer
-from evaluation.annotations import Mention
-from evaluation.reading.checks import scored_label
+from evaluation.matching.preparation import prepared
+from evaluation.matching.selection import document_codes
+from evaluation.model.annotations import Mention
+from evaluation.model.labels import scored_label
+from evaluation.model.settings import Kind
 from evaluation.reading.texts import text_key
-from evaluation.scoring.preparing import prepared
 from evaluation.scoring.rule_sets import RULE_SETS
-from evaluation.scoring.selection import document_codes
-from evaluation.settings import Kind
 from evaluation.writing import brat_text, pubtator_text, ranked_table
 
 from .errors import NotAllowed

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from evaluation.annotations import Annotations, Mention
-from evaluation.findings import Finding, Refused
-from evaluation.reading.wording import counted, finding, listed
+from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.findings import Finding, Refused
+from evaluation.model.wording import counted, finding, listed
 
 from .corpus import NamedTexts
 from .models import GoldVersion, Split, Subtrack, SubtrackGold

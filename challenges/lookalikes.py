@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from evaluation.vocabulary import label_key
+from evaluation.model.labels import label_key
 
 from .models import Challenge, Page, Phase, Split, Subtrack
 

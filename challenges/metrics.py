@@ -1,6 +1,6 @@
 """What pages and exports call each metric, and how they print its figures."""
 
-from evaluation.rounding import format_score, format_signed, round_figure
+from evaluation.model.rounding import format_score, format_signed, round_figure
 
 METRIC_NAMES = {
     "map": "MAP",

@@ -14,10 +14,10 @@ import webencodings
 from django.db import transaction
 
 from accounts.models import User
-from evaluation.findings import Finding, Refused
+from evaluation.model.findings import Finding, Refused
+from evaluation.model.labels import label_key
+from evaluation.model.settings import Kind
 from evaluation.scoring import ALL, METRICS, variant_name
-from evaluation.settings import Kind
-from evaluation.vocabulary import label_key
 
 from .metrics import METRIC_NAMES
 from .models import Phase, ReportedResult, Subtrack

@@ -14,7 +14,7 @@ from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 from django.utils.html import escape
 
-from evaluation.findings import Refused
+from evaluation.model.findings import Refused
 
 from .errors import NotAllowed
 from .shown import INPUT_NAME, NeedsConfirmation

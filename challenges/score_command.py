@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evaluation.settings import Rules, Spans
+from evaluation.model.settings import Rules, Spans
 
 from .downloads import Download, code_list_key, gold_key, mapping_key
 from .models import Phase, Subtrack

@@ -19,9 +19,9 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models.fields.files import FieldFile
 
-from evaluation.annotations import Annotations
+from evaluation.model.annotations import Annotations
+from evaluation.model.settings import Settings
 from evaluation.reading import Source, open_source, read_codes, read_mapping
-from evaluation.settings import Settings
 
 from .models import CodeList, IdMapping, Split, SubtrackGold
 from .models.subtrack import plain_settings

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 __all__ = ["Finding", "LoadedGold", "Mention", "Refused", "Result", "check", "load_gold", "score"]
 
 if TYPE_CHECKING:
-    from .annotations import Mention
     from .api import LoadedGold, check, load_gold, score
-    from .findings import Finding, Refused
+    from .model.annotations import Mention
+    from .model.findings import Finding, Refused
     from .scoring import Result
 else:
     # Loaded on first use, so that importing one module of the package doesn't import them all.

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from .annotations import Annotations, Mention
-from .findings import Finding, Refused
 from .inputs import (
     Codes,
     IdMapping,
@@ -17,12 +15,14 @@ from .inputs import (
     load_texts,
     strings,
 )
-from .objects import Data, read_gold_data, read_run_data
+from .matching.selection import gold_codes
+from .model.annotations import Annotations, Mention
+from .model.findings import Finding, Refused
+from .model.ids import code_key
+from .model.settings import Kind, Rules, Settings, Spans, why_invalid
 from .reading import open_gold, open_source, read_run
+from .reading.objects import Data, read_gold_data, read_run_data
 from .scoring import Result, score_run
-from .scoring.selection import gold_codes
-from .settings import Kind, Rules, Settings, Spans, why_invalid
-from .vocabulary import code_key
 
 __all__ = ["Finding", "LoadedGold", "Mention", "Refused", "Result", "check", "load_gold", "score"]
 

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
 
-from .annotations import Mention
-from .findings import Finding
+from .model.annotations import Mention, text_at
+from .model.findings import Finding
+from .model.wording import counted, finding, listed
 from .reading.whole import Whole
-from .reading.wording import counted, finding, listed
-from .scoring.mentions import text_at
 from .writing import brat_text, mention_table, pubtator_text
 
 _NOT_ONE_ID = re.compile("[,;:]").search

@@ -9,10 +9,11 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import NamedTuple
 
-from .annotations import Annotations, Mention, Span
-from .reading.wording import listed
-from .settings import Kind, Settings
-from .vocabulary import code_key, label_key
+from .model.annotations import Annotations, Mention, Span
+from .model.ids import code_key
+from .model.labels import label_key
+from .model.settings import Kind, Settings
+from .model.wording import listed
 
 
 class Verb(StrEnum):

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 
-from .findings import Finding, Refused
-from .objects import name_of
+from .model.findings import Finding, Refused
+from .model.ids import code_key, mapping_of
 from .reading import open_source, read_codes, read_mapping, read_texts
-from .vocabulary import code_key, mapping_of
+from .reading.objects import name_of
 
 StrPath = str | PathLike[str]
 Texts = StrPath | Iterable[StrPath] | Mapping[str, str]

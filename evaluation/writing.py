@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from .annotations import Mention
+from .model.annotations import Mention
 
 _BREAK = re.compile(r"[\t\r\n]")
 _SPACE_IN_LABEL = re.compile(r"\s(?![^\W\d])|[^\S ]")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from challenges.metrics import format_figure
-from evaluation.rounding import shown_difference
+from evaluation.model.rounding import shown_difference
 from evaluation.scoring import ALL
 from submissions.visibility import Sight
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from evaluation.rounding import round_figure
+from evaluation.model.rounding import round_figure
 from submissions.visibility import Scores
 
 

@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar, cast
 from django.db.models import QuerySet
 
 from challenges.models import Phase, Subtrack, SubtrackGold
-from evaluation.rounding import LegacyFigure
+from evaluation.model.rounding import LegacyFigure
 from evaluation.scoring import ALL
 from evaluation.statistics import why_no_interval
 from submissions.models import Evaluation, standing

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from challenges.metrics import METRIC_NAMES
-from evaluation.rounding import round_figure, shown_difference
+from evaluation.model.rounding import round_figure, shown_difference
 from evaluation.scoring import ALL
 
 from .ranking import Entry, RowKind, best_of_each_system, rank

@@ -15,8 +15,8 @@ from challenges.models.subtrack import plain_settings
 from challenges.phases import has_public_results, why_scores_wait
 from challenges.roles import act_as_organizer
 from challenges.stored import annotations_of, texts_of
-from evaluation.reading.wording import counted
-from evaluation.settings import Kind, Rules, can_be_gamed
+from evaluation.model.settings import Kind, Rules, can_be_gamed
+from evaluation.model.wording import counted
 
 from .giveaway import how_names_give_away
 

@@ -11,9 +11,9 @@ from challenges.models import GoldVersion, Split, Subtrack, SubtrackGold
 from challenges.phases import has_public_results, release_gold
 from challenges.shown import NO_PAGE, Shown
 from challenges.stored import annotations_of, settings_from
-from evaluation.annotations import Annotations
 from evaluation.difference import Difference, SettingChange, gold_difference, settings_difference
-from evaluation.settings import Kind
+from evaluation.model.annotations import Annotations
+from evaluation.model.settings import Kind
 from jobs.models import UNFINISHED
 from jobs.progress import Progress
 from leaderboard.publishing import publish_gold

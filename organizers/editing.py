@@ -19,7 +19,7 @@ from challenges.phases import save_phase
 from challenges.roles import act_as_organizer
 from challenges.shown import NO_PAGE, Shown
 from challenges.terms import ask_to_accept_changed_terms
-from evaluation.vocabulary import label_key
+from evaluation.model.labels import label_key
 from submissions.baseline import queue_baseline
 
 from .disclosures import confirming_disclosures

@@ -25,7 +25,7 @@ from challenges.models import Challenge, Page, Phase, Split, Subtrack
 from challenges.phases import release_gold, save_phase
 from challenges.reported import import_reported_results
 from challenges.roles import act_as_organizer
-from evaluation.findings import Finding
+from evaluation.model.findings import Finding
 from evaluation.reading import Source, open_source
 from submissions.baseline import queue_baseline
 from submissions.rescoring import preview_gold

@@ -6,11 +6,11 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from evaluation.model.wording import counted, refusal
 from evaluation.reading import Source
 from evaluation.reading.layout import Shape, find_candidates
-from evaluation.reading.names import folder_of, is_text
-from evaluation.reading.source import Entry
-from evaluation.reading.wording import counted, refusal
+from evaluation.sources.paths import folder_of, is_text
+from evaluation.sources.source import SourceFile
 
 WHOLE = "/"
 """The path of all folders together. No path inside a source starts with a slash."""
@@ -76,7 +76,7 @@ def find_places(source: Source) -> dict[Place, Source]:
     brat = {each.path: each.entries for each in candidates if each.shape is Shape.BRAT}
     others = [each for each in candidates if each.shape is not Shape.BRAT]
     crowds = Counter(folder_of(each.path) for each in others)
-    found: list[tuple[Content, str, Sequence[Entry]]] = [
+    found: list[tuple[Content, str, Sequence[SourceFile]]] = [
         (_CONTENTS[each.shape], each.path, each.entries)
         for each in others
         if crowds[folder_of(each.path)] <= MOST_CHOICES

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, TypeVar
 
 from challenges.models import Split, Subtrack
+from evaluation.model.settings import Kind
 from evaluation.reading.layout import names
-from evaluation.settings import Kind
 
 from .importing import Address, places_of
 from .models import CorpusFile, CorpusImport

@@ -9,10 +9,10 @@ from django.utils import timezone
 from challenges.file_cleanup import delete_on_commit
 from challenges.models import Phase, Subtrack, SubtrackGold
 from challenges.stored import annotations_of, texts_of, zip_of
-from evaluation.annotations import Annotations
 from evaluation.baseline import predict
-from evaluation.settings import Kind
-from evaluation.vocabulary import label_key
+from evaluation.model.annotations import Annotations
+from evaluation.model.labels import label_key
+from evaluation.model.settings import Kind
 from evaluation.writing import brat_text, ranked_table
 from jobs.claims import Claim
 from jobs.handlers import queue_job

@@ -15,7 +15,7 @@ from challenges.errors import NotAllowed
 from challenges.models import Phase, Subtrack
 from challenges.roles import ensure_may_get_texts
 from challenges.shown import NO_PAGE, Shown
-from evaluation.findings import Finding, Refused
+from evaluation.model.findings import Finding, Refused
 from evaluation.reading import Source
 from jobs.claims import Claim
 from jobs.handlers import queue_job

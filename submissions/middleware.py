@@ -4,7 +4,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from evaluation.limits import MIB
+from evaluation.model.limits import MIB
 
 from .uploads import too_large_message
 

@@ -5,8 +5,8 @@ from pathlib import PurePosixPath
 
 from challenges.models import Phase, Subtrack
 from challenges.stored import settings_from, texts_of
+from evaluation.model.settings import Kind
 from evaluation.reading import CheckedRun, Source, find_runs, read_run
-from evaluation.settings import Kind
 
 from .models import Upload
 from .uploads import opened

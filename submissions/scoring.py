@@ -11,8 +11,8 @@ from django.utils import timezone
 from challenges.file_cleanup import delete_on_commit
 from challenges.models import Split, SubtrackGold
 from challenges.stored import annotations_of, pack_annotations, settings_from, texts_of, unpack_annotations
-from evaluation.annotations import Annotations
-from evaluation.findings import Finding, Refused
+from evaluation.model.annotations import Annotations
+from evaluation.model.findings import Finding, Refused
 from evaluation.reading import Source
 from evaluation.scoring import SCORER_VERSION, score_run
 from jobs.claims import Claim

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from challenges.models import Challenge
-from evaluation.vocabulary import label_key
+from evaluation.model.labels import label_key
 
 NO_CORPUS = "none"
 

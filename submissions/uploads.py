@@ -12,7 +12,7 @@ from django.utils import timezone
 from accounts.models import User
 from challenges.errors import NotAllowed
 from challenges.models.fields import shown_filename
-from evaluation.limits import MIB
+from evaluation.model.limits import MIB
 from evaluation.reading import Source, open_source
 
 from .files import digest_of_file, on_rollback, verified

@@ -10,7 +10,7 @@ from accounts.types import Viewer
 from challenges.models import Phase, ScoresShown, Team
 from challenges.phases import scores_shown_on
 from challenges.roles import is_organizer, team_of, visible_challenges
-from evaluation.rounding import round_figure
+from evaluation.model.rounding import round_figure
 
 from .models import Evaluation, Run, Upload
 

@@ -56,7 +56,7 @@ def plain_failures() -> Iterator[None]:
 def plain_errors() -> Iterator[None]:
     """A refused file or a broken rule ends a command with its message, and no traceback."""
     from challenges.errors import NotAllowed
-    from evaluation.findings import Refused
+    from evaluation.model.findings import Refused
 
     try:
         yield

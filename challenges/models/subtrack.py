@@ -5,8 +5,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from evaluation.model.settings import Kind, Rules, Settings, Spans, why_invalid
 from evaluation.scoring import METRICS
-from evaluation.settings import Kind, Rules, Settings, Spans, why_invalid
 
 from .challenge import Challenge
 from .fields import random_path, validate_word_pairs, validate_words

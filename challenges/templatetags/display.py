@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timeuntil
 from markdown_it import MarkdownIt
 
-from evaluation.rounding import round_figure
+from evaluation.model.rounding import round_figure
 
 from ..dates import zoned
 from ..metrics import METRIC_NAMES, format_difference, format_figure, format_p_value

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
-from ..annotations import Annotations, Mention, Span
-from ..rounding import format_share
-from ..scoring.selection import cached_code_key
-from ..settings import Kind, Settings
-from .codes import morphology_of
-from .outcomes import Outcomes, judge_run, length_of, overlap_of
+from ..matching.selection import cached_code_key
+from ..model.annotations import Annotations, Mention, Span, length_of, overlap_of
+from ..model.icd import morphology_of
+from ..model.rounding import format_share
+from ..model.settings import Kind, Settings
+from .outcomes import Outcomes, judge_run
 from .training import Training
 
 

@@ -5,8 +5,8 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..annotations import Span
-from ..settings import Kind
+from ..model.annotations import Span
+from ..model.settings import Kind
 from .outcomes import Outcome, Outcomes
 from .summary import Summary
 

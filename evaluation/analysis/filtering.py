@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..model.annotations import offsets_of
 from .drawing import Listing
-from .outcomes import Outcome, Verdict, offsets_of
+from .outcomes import Outcome, Verdict
 from .tally import code_of, label_of
 from .training import wording_of
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..rounding import format_score, format_share
-from ..scoring.metrics import ratio
-from ..settings import Kind
-from .codes import name_of, wrong_parts
+from ..metrics.formulas import ratio
+from ..model.icd import name_of, wrong_parts
+from ..model.rounding import format_score, format_share
+from ..model.settings import Kind
 from .drawing import LANES, Listing, pieces_of
 from .filtering import Filter, confusion_case, facts_of, wording_case
 from .outcomes import ERRORS, Verdict

@@ -7,14 +7,13 @@ from enum import StrEnum
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
-from ..annotations import Annotations, Mention, Span
-from ..reading.checks import scored_label
+from ..matching.mentions import Matching, match_document
+from ..matching.selection import document_codes, scored_ranking, select_mentions
+from ..model.annotations import Annotations, Mention, overlap_of, text_at
+from ..model.icd import family_of, wrong_parts
+from ..model.labels import label_spellings, scored_label
+from ..model.settings import Kind, Settings
 from ..scoring import as_scored
-from ..scoring.matching import Matching, match_document
-from ..scoring.mentions import text_at
-from ..scoring.selection import document_codes, scored_ranking, select_mentions
-from ..settings import Kind, Settings
-from .codes import family_of, wrong_parts
 
 MAX_TEXT = 500
 """An outcome quotes no more, or a run of whole-document spans would copy each text many times over."""
@@ -115,30 +114,6 @@ def judge_run(
 
 def every_outcome(outcomes: Outcomes) -> Iterator[Outcome]:
     return chain.from_iterable(outcomes.values())
-
-
-def label_spellings(settings: Settings, *sides: Annotations) -> dict[str, str]:
-    """How to write each scored label's key: as the settings do, or else the first side that has it."""
-    resolve = scored_label(settings)
-    used = (sorted({each.label for rows in side.mentions.values() for each in rows}) for side in sides)
-    spellings: dict[str, str] = {}
-    for label in settings.labels or chain.from_iterable(used):
-        if (key := resolve(label)) is not None:
-            spellings.setdefault(key, label)
-    return spellings
-
-
-def length_of(span: Span) -> int:
-    return sum(end - start for start, end in span)
-
-
-def offsets_of(span: Span) -> str:
-    """As Brat writes them."""
-    return ";".join(f"{start} {end}" for start, end in span)
-
-
-def overlap_of(one: Span, other: Span) -> int:
-    return sum(max(0, min(b, d) - max(a, c)) for a, b in one for c, d in other)
 
 
 def _as_shown(mention: Mention | None, spellings: Mapping[str, str], text: str | None) -> Mention | None:

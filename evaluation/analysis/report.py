@@ -5,9 +5,9 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..annotations import Annotations
-from ..settings import Settings
-from ..vocabulary import code_key
+from ..model.annotations import Annotations
+from ..model.ids import code_key
+from ..model.settings import Settings
 from .drawing import listings_of
 from .markup import STATIC, render, summary_html, viewer_html
 from .outcomes import judge_run

@@ -4,15 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from ..annotations import Annotations, Mention, Span
-from ..reading.checks import scored_label
-from ..scoring.mentions import text_at
-from ..scoring.preparing import prepared
-from ..scoring.selection import cached_code_key, document_codes, scored_ranking, select_mentions
-from ..settings import Kind, Settings
-from ..vocabulary import is_valid
+from ..matching.preparation import prepared
+from ..matching.selection import cached_code_key, document_codes, scored_ranking, select_mentions
+from ..model.annotations import Annotations, Mention, Span, text_at
+from ..model.ids import is_valid
+from ..model.labels import label_spellings, scored_label
+from ..model.settings import Kind, Settings
 from ..writing import brat_text
-from .outcomes import code_alone, label_spellings
+from .outcomes import code_alone
 
 
 class Elected(NamedTuple):

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..annotations import Mention
-from ..settings import Kind, Rules, Settings
-from .codes import PART_NAMES, name_of, wrong_parts
-from .outcomes import ERRORS, Outcome, Outcomes, Verdict, every_outcome, length_of
+from ..model.annotations import Mention, length_of
+from ..model.icd import PART_NAMES, name_of, wrong_parts
+from ..model.settings import Kind, Rules, Settings
+from .outcomes import ERRORS, Outcome, Outcomes, Verdict, every_outcome
 from .tally import Tally, code_of, label_of, tally
 from .training import Training, wording_of
 

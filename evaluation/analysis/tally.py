@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from ..annotations import Mention
+from ..model.annotations import Mention
 from .outcomes import Outcome
 
 Group = TypeVar("Group", bound=Hashable)

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..annotations import Annotations
-from ..scoring.preparing import prepared
-from ..scoring.selection import cached_code_key, select_mentions
-from ..settings import Settings
+from ..matching.preparation import prepared
+from ..matching.selection import cached_code_key, select_mentions
+from ..model.annotations import Annotations
+from ..model.settings import Settings
 
 
 @dataclass(frozen=True)

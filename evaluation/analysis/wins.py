@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..annotations import Mention
-from ..settings import Kind
+from ..model.annotations import Mention
+from ..model.settings import Kind
 from .outcomes import Outcomes, every_outcome
 from .tally import Tally, code_of, label_of, tally
 from .training import wording_of

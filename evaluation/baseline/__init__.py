@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from ..annotations import Annotations, Mention
-from ..scoring.selection import rank_codes
+from ..matching.selection import rank_codes
+from ..model.annotations import Annotations, Mention
 from .dictionary import build_dictionary
 from .search import Searcher
 

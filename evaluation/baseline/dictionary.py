@@ -4,17 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ..annotations import Annotations
-from ..vocabulary import code_key, label_key
+from ..model.annotations import Annotations
+from ..model.ids import code_key
+from ..model.labels import label_key
 
 
-class Entry(NamedTuple):
+class DictionaryEntry(NamedTuple):
     label: str
     codes: tuple[str, ...]
     """The one code, or none if the string never had any."""
 
 
-def build_dictionary(training: Iterable[Annotations]) -> dict[str, Entry]:
+def build_dictionary(training: Iterable[Annotations]) -> dict[str, DictionaryEntry]:
     labels: dict[str, list[str]] = defaultdict(list)
     codes: dict[str, list[str]] = defaultdict(list)
     for annotations in training:
@@ -23,7 +24,7 @@ def build_dictionary(training: Iterable[Annotations]) -> dict[str, Entry]:
                 labels[mention.text].append(mention.label)
                 codes[mention.text] += mention.codes
     return {
-        string: Entry(
+        string: DictionaryEntry(
             _most_frequent(labels[string], label_key),
             (_most_frequent(codes[string], code_key),) if codes[string] else (),
         )

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from ..annotations import Annotations
-from ..findings import Finding, Refused
 from ..inputs import load_texts
-from ..settings import Kind
+from ..model.annotations import Annotations
+from ..model.findings import Finding, Refused
+from ..model.settings import Kind
 from ..writing import brat_text, ranked_table
 from .options import ListsCommand, folders_option
 from .output import echo_findings, exit_refused, printable, write_files

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import click
 
 from ..api import load_settings
-from ..findings import Finding, Refused
 from ..inputs import load_texts
+from ..model.findings import Finding, Refused
+from ..model.settings import Kind, Settings
 from ..reading import Source, find_runs, open_source, read_run
-from ..settings import Kind, Settings
 from .options import (
     EXISTING_PATH,
     KINDS,

@@ -10,8 +10,8 @@ from typing import Any
 import click
 import requests
 
-from ..findings import Finding, Refused
-from ..limits import MIB
+from ..model.findings import Finding, Refused
+from ..model.limits import MIB
 from .output import REFUSED, printable
 
 Json = dict[str, Any]

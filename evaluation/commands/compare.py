@@ -9,10 +9,10 @@ import click
 from .. import api
 from ..analysis.outcomes import judge_run
 from ..analysis.wins import Wins, class_wins
-from ..findings import Refused
-from ..rounding import format_score, format_signed
+from ..model.findings import Refused
+from ..model.rounding import format_score, format_signed
+from ..model.settings import Kind, Rules
 from ..scoring import ALL, METRICS
-from ..settings import Kind, Rules
 from ..statistics import ALPHA, Comparison, compare_counts, why_no_interval
 from .options import EXISTING_PATH, ListOption, ListsCommand
 from .output import echo_findings, echo_json, exit_refused, printable

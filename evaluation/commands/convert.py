@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from ..converting import Format, convert_mentions, depends_on_role
-from ..findings import Refused
 from ..inputs import load_texts
+from ..model.findings import Refused
 from ..reading.whole import read_whole
 from .options import EXISTING_PATH, ListsCommand, folders_option
 from .output import echo_findings, exit_refused, printable, write_files

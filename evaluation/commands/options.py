@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ..settings import Kind
+from ..model.settings import Kind
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

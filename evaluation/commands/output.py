@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 
 import click
 
-from ..findings import Finding, Refused
-from ..rounding import format_score
+from ..model.findings import Finding, Refused
+from ..model.rounding import format_score
 from ..scoring import Scores
 
 REFUSED = 1

@@ -6,12 +6,12 @@ from pathlib import Path
 import click
 
 from .. import api
-from ..annotations import Annotations
-from ..findings import Refused
+from ..model.annotations import Annotations
+from ..model.findings import Refused
+from ..model.rounding import round_figure
+from ..model.settings import Kind, Rules, Settings, Spans, why_invalid
 from ..reading import open_source, read_codes
-from ..rounding import round_figure
 from ..scoring import METRICS, Result, variant_name
-from ..settings import Kind, Rules, Settings, Spans, why_invalid
 from .options import (
     EXISTING_PATH,
     KINDS,

@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 
 import click
 
-from ..findings import Refused
+from ..model.findings import Refused
+from ..model.settings import Kind
 from ..reading import open_source
-from ..reading.names import tidy_path
-from ..reading.source import unopenable
 from ..scoring import METRICS
-from ..settings import Kind
+from ..sources.paths import tidy_path
+from ..sources.source import unopenable
 from .client import NO_OUTCOME, Client, Json, findings_in
 from .options import json_option
 from .output import REFUSED, echo_findings, echo_json, echo_table, exit_refused, printable

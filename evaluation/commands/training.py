@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from ..annotations import Annotations, Mention
 from ..api import LoadedGold, load_gold
-from ..findings import Refused
-from ..scoring.mentions import text_at
-from ..settings import Kind
+from ..model.annotations import Annotations, Mention, text_at
+from ..model.findings import Refused
+from ..model.settings import Kind
 
 
 def load_training(path: str, kinds: Sequence[Kind]) -> LoadedGold:

@@ -1,11 +1,11 @@
 """Read runs, golds, texts and code lists as people send them, and say what is wrong with them."""
 
+from ..sources.opening import open_source
+from ..sources.source import Source
 from .codes import read_codes
 from .gold import Gold, open_gold, read_gold
 from .mapping import read_mapping
-from .opening import open_source
 from .run import CheckedRun, read_run
-from .source import Source
 from .team_archive import FoundRun, find_runs
 from .texts import read_texts, shared_texts
 

@@ -2,15 +2,16 @@
 
 import re
 
-from ..vocabulary import code_key, label_key
-from .cells import SEPARATORS, filled, split_cells
-from .gathering import Place, Report
-from .lines import read_lines
-from .names import is_readme
-from .source import Entry, Source
-from .spreadsheets import REWRITTEN, SPREADSHEET_CODES
-from .table import TITLE_ROWS, Column
-from .wording import listed, quote, refusal
+from ..model.ids import code_key
+from ..model.labels import label_key
+from ..model.wording import listed, quote, refusal
+from ..sources.cells import SEPARATORS, filled, split_cells
+from ..sources.finding_collector import FindingCollector, Place
+from ..sources.lines import read_lines
+from ..sources.paths import is_readme
+from ..sources.source import Source, SourceFile
+from ..sources.spreadsheets import REWRITTEN, SPREADSHEET_CODES
+from ..sources.table import TITLE_ROWS, Column
 
 _CODE_COLUMNS = (*Column.CODE.value, "conceptid", "taxid", "id")
 _NAME_COLUMNS = ("name", "term", "description", "label", "nombre", "término", "descripción", "descriptor")
@@ -54,7 +55,7 @@ def _separator_of(row: str) -> str:
     return match[1] if match else "\t"
 
 
-def only_file(source: Source, what: str) -> Entry:
+def only_file(source: Source, what: str) -> SourceFile:
     files = [entry for entry in source.entries if not is_readme(entry.path)] or source.entries
     if len(files) != 1:
         holds = listed([entry.path for entry in files]) or "none"
@@ -82,7 +83,7 @@ def _header(lines: list[str]) -> tuple[int, str | None, int, int]:
     return 0, None, 0, 1
 
 
-def _check(codes: dict[str, str], lines: list[str], entry: Entry, source: Source) -> None:
+def _check(codes: dict[str, str], lines: list[str], entry: SourceFile, source: Source) -> None:
     if not codes:
         raise refusal("no-codes", "The code list is empty. Give one code on each row.", entry.path)
     if (
@@ -92,7 +93,7 @@ def _check(codes: dict[str, str], lines: list[str], entry: Entry, source: Source
     ):
         raise refusal("unreadable-line", "The codes share one line. Give each its own row.", entry.path, 1)
     if rewritten := REWRITTEN.findall("\n".join(codes)):
-        report = Report(source)
+        findings = FindingCollector(source)
         number = next((n for n, line in enumerate(lines, start=1) if rewritten[0] in line.upper()), None)
-        report.note(SPREADSHEET_CODES, Place(entry.path, number), quote(rewritten[0]), len(rewritten))
-        report.close()
+        findings.note(SPREADSHEET_CODES, Place(entry.path, number), quote(rewritten[0]), len(rewritten))
+        findings.close()

@@ -4,10 +4,10 @@ import hashlib
 import json
 from functools import cache
 
-from ..annotations import Annotations
-from ..settings import Kind, Settings
-from ..vocabulary import code_key
-from .checks import scored_label
+from ..model.annotations import Annotations
+from ..model.ids import code_key
+from ..model.labels import scored_label
+from ..model.settings import Kind, Settings
 
 
 def fingerprint(annotations: Annotations, settings: Settings) -> str:

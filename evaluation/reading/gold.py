@@ -5,22 +5,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..annotations import Annotations
-from ..findings import Finding
-from ..limits import Limits
-from ..settings import Settings
-from .checks import Checks
-from .formats import parse
-from .gathering import Place, Report
+from ..checks.annotations import Checks
+from ..checks.offsets import check_offsets
+from ..formats.parsed import UNREADABLE, Parsed
+from ..formats.pubtator_lines import is_pubtator
+from ..model.annotations import Annotations
+from ..model.findings import Finding
+from ..model.limits import Limits
+from ..model.settings import Settings
+from ..model.wording import counted, listed, quote
+from ..sources.finding_collector import FindingCollector, Place
+from ..sources.opening import file_entry, open_source
+from ..sources.paths import document_name, folder_of, is_debris, is_text
+from ..sources.source import SizeBudget, Source, SourceFile
 from .layout import choose_files
-from .names import document_name, folder_of, is_debris, is_text
-from .offsets import check_offsets
-from .opening import file_entry, open_source
-from .parsed import UNREADABLE, Parsed
-from .pubtator_lines import is_pubtator
-from .source import Allowance, Entry, Source
+from .parsing import parse
 from .texts import decode_texts
-from .wording import counted, listed, quote
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ def read_gold(
     Being in `texts`, which may hold a background set, doesn't make a document one of the gold's.
     With `expect_labels`, several labels get a warning unless the settings name them.
     """
-    report = Report(source)
-    parsed = Parsed(settings, source.limits, report)
-    files = choose_files(report, settings.kind, subtrack, "gold")
+    findings = FindingCollector(source)
+    parsed = Parsed(settings, source.limits, findings)
+    files = choose_files(findings, settings.kind, subtrack, "gold")
     parse(files, parsed)
     _refuse_unknown_header(parsed)
     inside, beside = _find_texts(files, parsed)
@@ -66,10 +66,10 @@ def read_gold(
     if expect_labels:
         checks.report_unnamed_labels()
     check_offsets(parsed, texts, strict=True)
-    if not report.refuses and (reason := checks.why_nothing_is_left()):
+    if not findings.refuses and (reason := checks.why_nothing_is_left()):
         place = Place(parsed.table or source.label)
-        report.add("nothing-to-score", f"The gold has nothing to score: {reason}.", place, refuses=True)
-    return Gold(parsed.annotations(), texts, report.close())
+        findings.add("nothing-to-score", f"The gold has nothing to score: {reason}.", place, refuses=True)
+    return Gold(parsed.annotations(), texts, findings.close())
 
 
 def open_gold(
@@ -87,36 +87,36 @@ def open_gold(
 def open_with_surroundings(path: Path, limits: Limits) -> Iterator[Source]:
     with open_source(path, limits=limits) as source:
         if len(source.entries) == 1 and path.is_file() and not folder_of(source.entries[0].path):
-            allowance, surroundings = Allowance(source.name, limits), list(source.entries)
+            budget, surroundings = SizeBudget(source.name, limits), list(source.entries)
             for file in sorted([*path.parent.glob("*"), *path.parent.glob("txt/*")]):
                 name = file.relative_to(path.parent).as_posix()
                 if file != path and is_text(name) and not is_debris(name) and file.is_file():
                     surroundings.append(entry := file_entry(file, name))
-                    allowance.spend(entry.path, entry.size)
+                    budget.spend(entry.path, entry.size)
             source = replace(source, surroundings=surroundings)
         yield source
 
 
-def own_texts(files: Sequence[Entry], parsed: Parsed) -> dict[str, str]:
+def own_texts(files: Sequence[SourceFile], parsed: Parsed) -> dict[str, str]:
     """The texts that came with what was parsed: inside its files, or else beside them."""
     inside, beside = _find_texts(files, parsed)
     return inside | _decode_own(beside, parsed)
 
 
-def _find_texts(files: Sequence[Entry], parsed: Parsed) -> tuple[dict[str, str], list[Entry]]:
+def _find_texts(files: Sequence[SourceFile], parsed: Parsed) -> tuple[dict[str, str], list[SourceFile]]:
     """The texts inside the files, and the files of further texts. One PubTator file with texts needs none."""
-    inside = decode_texts(files, parsed.report) if parsed.pubtator else {}
+    inside = decode_texts(files, parsed.findings) if parsed.pubtator else {}
     beside = [] if inside and parsed.table else _texts_beside(files, parsed)
     return inside, [entry for entry in beside if document_name(entry.path) not in inside]
 
 
-def _decode_own(beside: Sequence[Entry], parsed: Parsed) -> dict[str, str]:
-    return decode_texts((e for e in beside if document_name(e.path) in parsed.documents), parsed.report)
+def _decode_own(beside: Sequence[SourceFile], parsed: Parsed) -> dict[str, str]:
+    return decode_texts((e for e in beside if document_name(e.path) in parsed.documents), parsed.findings)
 
 
-def _texts_beside(files: Sequence[Entry], parsed: Parsed) -> list[Entry]:
+def _texts_beside(files: Sequence[SourceFile], parsed: Parsed) -> list[SourceFile]:
     """A PubTator file that lies there is a run or another split, and not a text."""
-    source, paths = parsed.report.source, {entry.path for entry in files}
+    source, paths = parsed.findings.source, {entry.path for entry in files}
     folders = {folder_of(entry.path) for entry in files}
     folders |= {f"{folder}/txt".lstrip("/") for folder in folders}
     return [
@@ -141,10 +141,10 @@ def _refuse_unknown_header(parsed: Parsed) -> None:
     plain = len(first.ranking) == 1 and not has_digit(name) and not first.ranking[0][0].isdigit()
     if plain and all(has_digit(other) for other, _ in others):
         reason = f"{quote(name)} looks like a header. Remove it, or write “file, code”"
-        parsed.report.note(UNREADABLE, first.place(0), reason)
+        parsed.findings.note(UNREADABLE, first.place(0), reason)
 
 
-def _check_unannotated(parsed: Parsed, beside: Sequence[Entry]) -> None:
+def _check_unannotated(parsed: Parsed, beside: Sequence[SourceFile]) -> None:
     files = {document_name(entry.path): entry.path for entry in beside}
     if not (names := sorted(files.keys() - parsed.documents.keys())):
         return
@@ -157,7 +157,7 @@ def _check_unannotated(parsed: Parsed, beside: Sequence[Entry]) -> None:
         message = f"{subject} no PubTator lines: {listed(names)}. To have one scored, give it its text lines."
     else:
         message = f"{subject} no .ann file: {listed(names)}. To have one scored, add an empty .ann file."
-    parsed.report.add("unannotated-text", message, Place(files[names[0]]), count=len(names), examples=names)
+    parsed.findings.add("unannotated-text", message, Place(files[names[0]]), count=len(names), examples=names)
 
 
 def _check_missing_texts(parsed: Parsed, present: Collection[str], *, refuses: bool) -> None:
@@ -167,6 +167,6 @@ def _check_missing_texts(parsed: Parsed, present: Collection[str], *, refuses: b
         subject = counted(len(missing), "gold document has", "gold documents have")
         form = "“ID|t|title” and “ID|a|abstract” lines" if parsed.pubtator else "DOCUMENT.txt"
         message = f"{subject} no text: {listed(missing)}. Add each as {form}."
-        parsed.report.add(
+        parsed.findings.add(
             "missing-text", message, place, count=len(missing), examples=missing, refuses=refuses
         )

@@ -8,12 +8,15 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import islice
 
-from ..findings import Refused
-from ..limits import Limits
-from ..settings import Kind
-from .cells import filled, split_cells
-from .gathering import Place, Report
-from .names import (
+from ..formats.pubtator_lines import first_document
+from ..model.findings import Refused
+from ..model.limits import Limits
+from ..model.settings import Kind
+from ..model.wording import counted, finding, listed, refusal
+from ..sources.cells import filled, split_cells
+from ..sources.finding_collector import FindingCollector, Place
+from ..sources.opening import inner_entries
+from ..sources.paths import (
     document_name,
     file_name,
     folder_of,
@@ -23,11 +26,8 @@ from .names import (
     is_readme,
     is_text,
 )
-from .opening import inner_entries
-from .pubtator_lines import first_document
-from .source import Entry, Source
-from .table import Table, open_table
-from .wording import counted, finding, listed, refusal
+from ..sources.source import Source, SourceFile
+from ..sources.table import Table, open_table
 
 _TABLES = (".tsv", ".csv", ".tab")
 _UNOPENED = (".rar", ".7z", ".bz2", ".xz", ".xlsx", ".xls", ".ods")
@@ -57,12 +57,12 @@ class Candidate:
     """A folder with a file for each document, or one other file that looks like a run."""
 
     path: str
-    entries: Sequence[Entry]
+    entries: Sequence[SourceFile]
     shape: Shape
 
 
 def find_candidates(source: Source) -> list[Candidate]:
-    brat: dict[str, list[Entry]] = defaultdict(list)
+    brat: dict[str, list[SourceFile]] = defaultdict(list)
     others = []
     for entry in source.entries:
         if is_brat(entry.path):
@@ -72,7 +72,7 @@ def find_candidates(source: Source) -> list[Candidate]:
     candidates = [Candidate(folder, entries, Shape.BRAT) for folder, entries in brat.items()]
     texts = Counter(folder_of(entry.path) for entry in others if is_text(entry.path))
     opened_in_vain: Counter[str] = Counter()
-    by_document: dict[str, list[Entry]] = defaultdict(list)
+    by_document: dict[str, list[SourceFile]] = defaultdict(list)
     for entry in others:
         folder, name = folder_of(entry.path), file_name(entry.path).lower()
         shape = None
@@ -96,7 +96,7 @@ def find_candidates(source: Source) -> list[Candidate]:
     ]
 
 
-def _shape(entry: Entry, limits: Limits, *, may_be_table: bool) -> Shape | None:
+def _shape(entry: SourceFile, limits: Limits, *, may_be_table: bool) -> Shape | None:
     """A file that is named neither as a table nor as PubTator counts only if it starts like one."""
     named = entry.path.lower().endswith(_TABLES)
     with suppress(Refused):  # Reading it says why, if it turns out to be the run.
@@ -118,7 +118,7 @@ def _table_shape(table: Table, *, named: bool) -> Shape | None:
     return Shape.RANKED_TABLE if named or table.header or (rows and coded) else None
 
 
-def _is_named_after(entry: Entry, document: str) -> bool:
+def _is_named_after(entry: SourceFile, document: str) -> bool:
     """As in `123.txt`, `123.pubtator` and `PMID_123.PubTator.txt`, but not `run-1.txt` for the document 1."""
     stem = _PUBTATOR_ENDING.sub("", file_name(entry.path))
     return stem.removesuffix(document_name(document)).strip("_-").lower() in ("", "pmid")
@@ -135,24 +135,26 @@ def _words(name: str) -> str:
 
 
 def choose_files(
-    report: Report, kind: Kind, subtrack: str | None, what: str, *, submitted: bool = False
-) -> list[Entry]:
+    findings: FindingCollector, kind: Kind, subtrack: str | None, what: str, *, submitted: bool = False
+) -> list[SourceFile]:
     """The files of the one run or gold to read from the report's source. `what` is "run" or "gold".
 
     If that is an archive of its own, such as `ner.zip` beside `norm.zip`, it becomes the report's source.
     Other subtracks' files are passed over in silence, unless the source was `submitted`, which loses them.
     """
-    files = _choose(report, kind, subtrack, what, submitted)
-    outer, limits = files[0], report.source.limits
-    if outer.path == report.source.name or not is_archive(outer.path):
+    files = _choose(findings, kind, subtrack, what, submitted)
+    outer, limits = files[0], findings.source.limits
+    if outer.path == findings.source.name or not is_archive(outer.path):
         return files
     inner = [entry._replace(path=f"{outer.path}/{entry.path}") for entry in inner_entries(outer, limits)]
-    report.source = Source(outer.path, inner, limits, inner)
-    return _choose(report, kind, subtrack, what, submitted)
+    findings.source = Source(outer.path, inner, limits, inner)
+    return _choose(findings, kind, subtrack, what, submitted)
 
 
-def _choose(report: Report, kind: Kind, subtrack: str | None, what: str, submitted: bool) -> list[Entry]:
-    source = report.source
+def _choose(
+    findings: FindingCollector, kind: Kind, subtrack: str | None, what: str, submitted: bool
+) -> list[SourceFile]:
+    source = findings.source
     if len(source.entries) == 1:
         return list(source.entries)
     candidates = find_candidates(source)
@@ -188,7 +190,7 @@ def _choose(report: Report, kind: Kind, subtrack: str | None, what: str, submitt
             f"{chosen[0].path or 'The top folder'} was read as the {what}, which leaves out "
             f"{listed(left_out)}. {advice}"
         )
-        report.add("left-out", message, Place(left_out[0]), count=len(left_out), examples=left_out)
+        findings.add("left-out", message, Place(left_out[0]), count=len(left_out), examples=left_out)
     paths = {entry.path for candidate in chosen for entry in candidate.entries}
     return [entry for entry in source.entries if entry.path in paths]
 

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ..vocabulary import label_key, mapping_of, without_namespace
-from .cells import SEPARATORS, filled, separator_of, split_cells
+from ..formats.parsed import UNREADABLE
+from ..model.ids import mapping_of, without_namespace
+from ..model.labels import label_key
+from ..model.wording import quote, refusal
+from ..sources.cells import SEPARATORS, filled, separator_of, split_cells
+from ..sources.finding_collector import FindingCollector, Place
+from ..sources.lines import read_lines
+from ..sources.source import Source
+from ..sources.spreadsheets import REWRITTEN, SPREADSHEET_CODES
+from ..sources.table import TITLE_ROWS, Row, is_empty
 from .codes import only_file
-from .gathering import Place, Report
-from .lines import read_lines
-from .parsed import UNREADABLE
-from .source import Source
-from .spreadsheets import REWRITTEN, SPREADSHEET_CODES
-from .table import TITLE_ROWS, Row, is_empty
-from .wording import quote, refusal
 
 _OLD = ("from", "source", "old", "subjectid")
 _NEW = ("to", "target", "new", "objectid")
@@ -32,7 +33,7 @@ class _Layout(NamedTuple):
 
 def read_mapping(source: Source) -> dict[str, tuple[str, ...]]:
     """The mapping as `Settings` holds it. An id with several new ones has several rows, or a list."""
-    entry, report = only_file(source, "mapping"), Report(source)
+    entry, findings = only_file(source, "mapping"), FindingCollector(source)
     lines = enumerate(read_lines(entry, source.limits), start=1)
     rows = (
         (n, line.lstrip("\ufeff")) for n, line in lines if not is_empty(line) and not line.startswith("#")
@@ -40,8 +41,8 @@ def read_mapping(source: Source) -> dict[str, tuple[str, ...]]:
     top = list(islice(rows, TITLE_ROWS + 2))
     layout = _layout(top)
     below = (row for row in chain(top, rows) if row[0] > layout.header_line)
-    mapping = mapping_of(_pairs(below, layout, entry.path, report))
-    report.close()
+    mapping = mapping_of(_pairs(below, layout, entry.path, findings))
+    findings.close()
     if not mapping:
         message = "The mapping is empty. Give an id and the id that it maps to on each row."
         raise refusal("no-codes", message, entry.path)
@@ -62,20 +63,22 @@ def _layout(top: list[Row]) -> _Layout:
     return _Layout(max(SEPARATORS, key=separators.count), None, top[0][0] if named else 0)
 
 
-def _pairs(rows: Iterator[Row], layout: _Layout, path: str, report: Report) -> Iterator[tuple[str, str]]:
+def _pairs(
+    rows: Iterator[Row], layout: _Layout, path: str, findings: FindingCollector
+) -> Iterator[tuple[str, str]]:
     for number, line in rows:
         cells, place = [cell.strip() for cell in split_cells(line, layout.separator)], Place(path, number)
         if layout.columns is None and len(filled(cells)) == 2:
             cells = filled(cells)
         at_old, at_new = layout.columns or (0, 1)
         if max(at_old, at_new) >= len(cells) or (layout.columns is None and len(filled(cells)) > 2):
-            report.note(UNREADABLE, place, _EXPECTED)
+            findings.note(UNREADABLE, place, _EXPECTED)
             continue
         old, new = cells[at_old], filled(_ID_SEPARATOR.split(cells[at_new]))
         if rewritten := next(filter(REWRITTEN.match, (old, cells[at_new])), None):
-            report.note(SPREADSHEET_CODES, place, quote(rewritten))
+            findings.note(SPREADSHEET_CODES, place, quote(rewritten))
         elif wrong := [code for code in (old, *new) if not _ONE_ID(without_namespace(code))]:
-            report.note(
+            findings.note(
                 UNREADABLE, place, f"{quote(wrong[0])} isn't one id. Give each pair of ids its own row"
             )
         else:

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..annotations import Annotations
-from ..findings import Finding
-from ..settings import Settings
-from .checks import Checks
-from .formats import parse
-from .gathering import Place, Report
+from ..checks.annotations import Checks
+from ..checks.offsets import check_offsets
+from ..formats.parsed import Parsed
+from ..model.annotations import Annotations
+from ..model.findings import Finding
+from ..model.settings import Settings
+from ..model.wording import EXAMPLES, counted, listed, with_nearest
+from ..sources.finding_collector import FindingCollector, Place
+from ..sources.source import Source
 from .layout import choose_files
-from .offsets import check_offsets
-from .parsed import Parsed
-from .source import Source
-from .wording import EXAMPLES, counted, listed, with_nearest
+from .parsing import parse
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ def read_run(
     otherwise a gold's documents; only the wording differs. `subtrack` picks the run in an archive of several,
     and if that was `submitted` the others get a warning.
     """
-    report = Report(source)
-    parsed = Parsed(settings, source.limits, report, known=documents)
-    parse(choose_files(report, settings.kind, subtrack, "run", submitted=submitted), parsed)
+    findings = FindingCollector(source)
+    parsed = Parsed(settings, source.limits, findings, known=documents)
+    parse(choose_files(findings, settings.kind, subtrack, "run", submitted=submitted), parsed)
     whole = Place(parsed.table or source.label)
     checks = Checks(parsed, gold=False)
     checks.run()
@@ -57,9 +57,9 @@ def read_run(
     _check_unknown(parsed, documents, released=released)
     if parsed.documents:
         _check_missing(parsed, documents, whole, released=released)
-    if not report.refuses and (reason := checks.why_nothing_is_left()):
-        report.add("nothing-to-score", f"The run has nothing to score: {reason}.", whole, refuses=True)
-    return CheckedRun(parsed.annotations(), report.close(), settings)
+    if not findings.refuses and (reason := checks.why_nothing_is_left()):
+        findings.add("nothing-to-score", f"The run has nothing to score: {reason}.", whole, refuses=True)
+    return CheckedRun(parsed.annotations(), findings.close(), settings)
 
 
 def _check_unknown(parsed: Parsed, documents: Mapping[str, str | None], *, released: bool) -> None:
@@ -79,13 +79,13 @@ def _check_unknown(parsed: Parsed, documents: Mapping[str, str | None], *, relea
         )
         if parsed.ranked:
             message += " Without a header, the document must be the first column."
-        parsed.report.add("wrong-documents", message, place, count=count, examples=examples, refuses=True)
+        parsed.findings.add("wrong-documents", message, place, count=count, examples=examples, refuses=True)
         return
     subject = counted(count, "document isn't", "documents aren't")
     advice = "Check the names." if released else ""
     hint = "" if released else " (the background set?)"
     message = f"{subject} {where}{hint} and won't be scored: {names}. {advice}".rstrip()
-    parsed.report.add("unknown-document", message, place, count=count, examples=examples)
+    parsed.findings.add("unknown-document", message, place, count=count, examples=examples)
 
 
 def _check_missing(
@@ -105,4 +105,4 @@ def _check_missing(
             f"{whose}, the run has no file for {subject}: {listed(missing)}. A missing file is scored as "
             "no predictions; add an empty .ann file where that is what you mean."
         )
-    parsed.report.add("missing-document", message, place, count=len(missing), examples=missing)
+    parsed.findings.add("missing-document", message, place, count=len(missing), examples=missing)

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..findings import Refused
-from ..settings import Kind
+from ..model.findings import Refused
+from ..model.settings import Kind
+from ..model.wording import counted, finding, listed, refusal, shorten
+from ..sources.paths import is_readme
+from ..sources.source import Source
 from .layout import find_candidates, names
-from .names import is_readme
-from .source import Source
-from .wording import counted, finding, listed, refusal, shorten
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from ..annotations import Annotations
-from ..settings import Kind, Settings, why_invalid
+from ..matching.preparation import as_scored
+from ..model.annotations import Annotations
+from ..model.result import ALL, METRICS, Counts, Result, Scores, summarise, variant_name
+from ..model.settings import Kind, Settings, why_invalid
 from .coding import score_rankings
 from .mentions import score_mentions
-from .preparing import as_scored
-from .result import ALL, METRICS, Counts, Result, Scores, summarise, variant_name
 from .rule_sets import RULE_SETS
 
 __all__ = [

@@ -1,12 +1,12 @@
 """Coding: each document's ranked codes against its set of gold codes."""
 
-from ..annotations import Annotations
-from ..reading.checks import scored_label
-from ..settings import Settings
-from ..vocabulary import code_key
-from .result import Counts, Result, variant_name
+from ..matching.selection import document_codes, scored_ranking
+from ..model.annotations import Annotations
+from ..model.ids import code_key
+from ..model.labels import scored_label
+from ..model.result import Counts, Result, variant_name
+from ..model.settings import Settings
 from .rule_sets import RULE_SETS
-from .selection import document_codes, scored_ranking
 
 
 def score_rankings(gold: Annotations, run: Annotations, settings: Settings) -> Result:

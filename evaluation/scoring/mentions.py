@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 from itertools import chain
 
-from ..annotations import Annotations, Mention
-from ..reading.checks import scored_label
-from ..settings import Kind, Settings
-from .metrics import macro_f1
-from .result import ALL, Counts, Result, Scores, summarise, variant_name
+from ..matching.selection import select_mentions, without_code
+from ..metrics.formulas import macro_f1
+from ..model.annotations import Annotations, Mention, text_at
+from ..model.labels import scored_label
+from ..model.result import ALL, Counts, Result, Scores, summarise, variant_name
+from ..model.settings import Kind, Settings
 from .rule_sets import RULE_SETS
-from .selection import select_mentions, without_code
 
 Sides = dict[str, tuple[list[Mention], list[Mention]]]
 """Each document's gold and predicted mentions."""
@@ -59,10 +59,6 @@ def _score(sides: Sides, settings: Settings, texts: Mapping[str, str]) -> tuple[
         fn += [macro_class(mention, text) for mention in matching.missed]
     macro = (macro_f1 if is_ner else rules.macro_over_codes)(Counter(tp), Counter(fp), Counter(fn))
     return summarise(rows, settings.kind) | {"macro_f1": macro}, rows
-
-
-def text_at(mention: Mention, text: str | None) -> str:
-    return mention.text if text is None else " ".join([text[start:end] for start, end in mention.span])
 
 
 def _label_names(gold: Annotations, run: Annotations, settings: Settings) -> dict[str, str]:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from functools import partial
 from typing import NamedTuple
 
-from ..annotations import Annotations, Mention
-from ..settings import Kind, Rules, Settings
-from . import cantemist_2020, hunflair2_2024, standard
-from .matching import Matching
-from .metrics import macro_f1
-from .result import Counts, Scores, summarise
+from ..matching.mentions import Matching
+from ..metrics.formulas import macro_f1
+from ..model.annotations import Annotations, Mention
+from ..model.result import Counts, Scores, summarise
+from ..model.settings import Kind, Rules, Settings
+from ..rules import cantemist_2020, hunflair2_2024, standard
 
 
 class RuleSet(NamedTuple):

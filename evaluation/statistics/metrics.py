@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..model.settings import Kind, Rules
 from ..scoring import Counts
-from ..settings import Kind, Rules
 
 Array = NDArray[np.float64]
 

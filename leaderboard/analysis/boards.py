@@ -10,7 +10,6 @@ from typing import Any, Self
 
 from challenges.models import Phase, Subtrack, SubtrackGold
 from challenges.stored import annotations_of, original_names_of, settings_from, texts_of
-from evaluation.analysis.codes import name_of
 from evaluation.analysis.consensus import (
     ProfileRow,
     gold_mentions,
@@ -20,10 +19,10 @@ from evaluation.analysis.consensus import (
     with_codes,
 )
 from evaluation.analysis.filtering import offsets_case
-from evaluation.analysis.outcomes import offsets_of
-from evaluation.annotations import Mention
-from evaluation.scoring.preparing import prepared
-from evaluation.settings import Kind
+from evaluation.matching.preparation import prepared
+from evaluation.model.annotations import Mention, offsets_of
+from evaluation.model.icd import name_of
+from evaluation.model.settings import Kind
 
 from .keeping import Inputs, Order, packed
 from .runs import outcomes_of

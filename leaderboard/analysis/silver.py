@@ -10,8 +10,8 @@ from typing import Any
 from challenges.models import Phase, Subtrack, SubtrackGold
 from challenges.stored import annotations_of, settings_from, texts_of, unpack_annotations, zip_of
 from evaluation.analysis.silver import silver_files, vote
-from evaluation.annotations import Annotations
-from evaluation.settings import Kind
+from evaluation.model.annotations import Annotations
+from evaluation.model.settings import Kind
 from submissions.models import Run
 
 from .keeping import Inputs, Order

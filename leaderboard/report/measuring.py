@@ -7,8 +7,8 @@ from challenges.models import Phase, SubtrackGold
 from challenges.stored import annotations_of, settings_from, texts_of, unpack_annotations
 from evaluation.analysis.consensus import gold_mentions
 from evaluation.analysis.outcomes import every_outcome, judge_run
+from evaluation.model.settings import Kind, Rules, Spans, skips_discontinuous
 from evaluation.scoring import ALL, score_run
-from evaluation.settings import Kind, Rules, Spans, skips_discontinuous
 from submissions.models import Run
 
 from ..analysis.keeping import Inputs, Order, packed

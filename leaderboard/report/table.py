@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import pandas as pd
 
 from challenges.metrics import format_difference, format_figure, format_p_value
-from evaluation.rounding import format_share, round_figure
+from evaluation.model.rounding import format_share, round_figure
 
 from ..ranking import RowKind
 from .characters import one_line

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from challenges.errors import NotAllowed
 from challenges.models import Phase, Subtrack
 from challenges.roles import find_phase
-from evaluation.rounding import round_figure
+from evaluation.model.rounding import round_figure
 from submissions.visibility import find_run, sight_of
 
 from ..boards import Board, board_for

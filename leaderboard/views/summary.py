@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 
 from challenges.models.subtrack import KINDS
 from challenges.roles import find_challenge
-from evaluation.rounding import shown_difference
+from evaluation.model.rounding import shown_difference
 
 from ..corpora import summary_columns
 from ..summary import System, by_type, metrics_title, summarise

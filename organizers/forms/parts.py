@@ -12,9 +12,9 @@ from challenges.lookalikes import why_corpus_is_misspelt
 from challenges.metrics import METRIC_NAMES
 from challenges.models import Announcement, Challenge, Page, Phase, Resource, Split, Subtrack
 from challenges.shown import Shown
+from evaluation.model.labels import label_key
+from evaluation.model.settings import Kind
 from evaluation.scoring import METRICS
-from evaluation.settings import Kind
-from evaluation.vocabulary import label_key
 from submissions.training import NO_CORPUS
 
 from .. import editing

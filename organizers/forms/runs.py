@@ -8,7 +8,7 @@ from django.core.files import File
 from django.db.models import Q, QuerySet
 
 from challenges.models import Challenge, Phase, Subtrack, Team
-from evaluation.limits import MIB
+from evaluation.model.limits import MIB
 from submissions.models import Run
 
 MOST_TABLE_BYTES = 2 * MIB

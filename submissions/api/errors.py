@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from challenges.errors import NotAllowed
-from evaluation.findings import Refused
+from evaluation.model.findings import Refused
 
 from ..uploads import TooManyUploads
 

@@ -20,7 +20,7 @@ from challenges.models import Phase
 from challenges.responses import after_upload, errors_on, upload_page
 from challenges.roles import ensure_may_get_texts, find_challenge, find_phase, team_of
 from challenges.shown import Shown
-from evaluation.findings import Refused
+from evaluation.model.findings import Refused
 
 from ..checking import find_check, request_check, submit_checked
 from ..forms import UploadForm, upload_url

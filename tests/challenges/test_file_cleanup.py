@@ -12,7 +12,7 @@ from django.db.models import FileField
 from challenges.corpus import set_code_list
 from challenges.errors import NotAllowed
 from challenges.models import Phase
-from evaluation.findings import Refused
+from evaluation.model.findings import Refused
 from organizers.loading import load_challenge
 from submissions import baseline, scoring
 from submissions.models import Upload

@@ -1,7 +1,7 @@
 import pytest
 
 from challenges.reported import import_reported_results
-from evaluation.findings import Refused
+from evaluation.model.findings import Refused
 from tests.fixtures.boards import board
 
 PLAIN = "subtrack\tteam\trun\tf1\tf1_without\nnorm\tÁlamo\t1\t0.825\t0.79\n"

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation.annotations import Annotations, Mention
 from evaluation.difference import Change, gold_difference, settings_difference
-from evaluation.settings import Kind, Settings
+from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.settings import Kind, Settings
 
 
 def mention(start, end, *codes, label="TUMOR"):

@@ -8,10 +8,16 @@ import pytest
 from click.testing import CliRunner
 
 from evaluation.cli import main
-from evaluation.rounding import format_score, format_share, format_signed, round_figure, shown_difference
+from evaluation.metrics.formulas import average_precision, harmonic_mean
+from evaluation.model.rounding import (
+    format_score,
+    format_share,
+    format_signed,
+    round_figure,
+    shown_difference,
+)
+from evaluation.model.settings import Kind
 from evaluation.scoring import Counts, summarise
-from evaluation.scoring.metrics import average_precision, harmonic_mean
-from evaluation.settings import Kind
 
 
 def printed(fraction):

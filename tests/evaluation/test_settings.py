@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from evaluation.settings import Kind, Rules, Settings, Spans, can_be_gamed, why_invalid
+from evaluation.model.settings import Kind, Rules, Settings, Spans, can_be_gamed, why_invalid
 
 EVERY = [Settings(kind, rules=rules, spans=spans) for rules, kind, spans in product(Rules, Kind, Spans)]
 

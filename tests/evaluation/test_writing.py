@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation.annotations import Mention
+from evaluation.model.annotations import Mention
 from evaluation.writing import brat_text, mention_table, pubtator_text, ranked_table
 from tests.evaluation.reading.samples import ANN, MENTIONS, read, read_ann
 

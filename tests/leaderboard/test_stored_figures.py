@@ -5,8 +5,8 @@ import re
 import pytest
 
 from challenges.metrics import format_figure
-from evaluation.rounding import round_figure
-from evaluation.scoring.metrics import harmonic_mean
+from evaluation.metrics.formulas import harmonic_mean
+from evaluation.model.rounding import round_figure
 from leaderboard.publishing import publish_results
 from tests.fixtures.boards import board
 from tests.fixtures.reports import columns_in

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from challenges.errors import NotAllowed
-from evaluation.findings import Refused
+from evaluation.model.findings import Refused
 from submissions.checking import request_check, submit_checked
 from submissions.models import Run
 from submissions.quota import allowance_of

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from evaluation.findings import Refused
-from evaluation.limits import Limits
+from evaluation.model.findings import Refused
+from evaluation.model.limits import Limits
 from evaluation.reading import open_source, read_codes
 from submissions.templatetags.findings import TITLES, finding_title
 from tests.fixtures.task import client_of, zipped

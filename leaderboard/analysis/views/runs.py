@@ -17,7 +17,7 @@ from evaluation.analysis.drawing import Listing
 from evaluation.analysis.filtering import Filter, nearest_document
 from evaluation.analysis.markup import STATIC, summary_html, viewer_html
 from evaluation.analysis.outcomes import Verdict
-from evaluation.settings import Kind
+from evaluation.model.settings import Kind
 from submissions.visibility import SeenRun, find_run
 
 from ..access import ensure_may_see_errors, may_get_texts

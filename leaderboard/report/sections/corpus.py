@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from challenges.models import SubtrackGold
-from evaluation.settings import Kind
+from evaluation.model.settings import Kind
 
 from ...analysis.keeping import unpacked
 from ..measuring import order_gold_counts

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evaluation.analysis.outcomes import ERRORS, Verdict
 from evaluation.analysis.summary import TOP
 from evaluation.analysis.training import wording_of
-from evaluation.settings import Kind
+from evaluation.model.settings import Kind
 
 from ...analysis.boards import TOP_TEAMS, BoardAnalysis, order_board_analysis
 from ...analysis.keeping import unpacked

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from challenges.metrics import METRIC_NAMES
-from evaluation.rounding import shown_difference
+from evaluation.model.rounding import shown_difference
+from evaluation.model.settings import Kind, Spans
 from evaluation.scoring import ALL
-from evaluation.settings import Kind, Spans
 
 from ..boards import MARKS, system_label
 from ..figures import MOST_ROWS, Figure

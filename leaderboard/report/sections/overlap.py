@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from evaluation.scoring.metrics import ratio
-from evaluation.settings import Kind
+from evaluation.metrics.formulas import ratio
+from evaluation.model.settings import Kind
 
 from ...analysis.boards import TOP_TEAMS
 from ..boards import system_label

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from challenges.metrics import METRIC_NAMES
-from evaluation.rounding import round_figure
+from evaluation.model.rounding import round_figure
 from evaluation.scoring import ALL
 
 from ...ranking import Row, RowKind

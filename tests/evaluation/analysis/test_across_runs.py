@@ -13,9 +13,9 @@ from evaluation.analysis.consensus import (
 from evaluation.analysis.outcomes import judge_run
 from evaluation.analysis.silver import silver_files, vote
 from evaluation.analysis.training import training_from
-from evaluation.annotations import Annotations, Mention
+from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.settings import Kind, Settings
 from evaluation.reading import open_source, read_run
-from evaluation.settings import Kind, Settings
 
 NER, NORM, CODING = map(Settings, [Kind.NER, Kind.NORM, Kind.CODING])
 TEXTS = {"a": "Carcinoma con metástasis\nóseas.", "b": "Nada."}

@@ -11,8 +11,8 @@ from evaluation.analysis.filtering import Filter, nearest_document
 from evaluation.analysis.markup import summary_html
 from evaluation.analysis.outcomes import Outcome, Verdict, judge_run
 from evaluation.analysis.summary import summarise_errors
-from evaluation.annotations import Annotations, Mention
-from evaluation.settings import Kind, Settings
+from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.settings import Kind, Settings
 
 WORDINGS = ["carcinoma", "CARCINOMA", "Coriocarcinoma", "carcinoma  ductal", "Gefäß", "8000/3", "a&b=c", ""]
 CODES = ["8000/3", "8000/31", "8000/3/H", "8000/6"]

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation.analysis.codes import name_of, wrong_parts
 from evaluation.analysis.drawing import LANES, MAX_SURPLUS_CODES, listing_of, pieces_of
 from evaluation.analysis.markup import summary_html
 from evaluation.analysis.outcomes import Outcome, judge_run
@@ -13,9 +12,10 @@ from evaluation.analysis.summary import Confusion, summarise_errors
 from evaluation.analysis.tally import Tally
 from evaluation.analysis.training import training_from
 from evaluation.analysis.wins import class_wins
-from evaluation.annotations import Annotations, Mention
+from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.icd import name_of, wrong_parts
+from evaluation.model.settings import Kind, Rules, Settings, Spans
 from evaluation.scoring import score_run
-from evaluation.settings import Kind, Rules, Settings, Spans
 
 NER, NORM, CODING = map(Settings, [Kind.NER, Kind.NORM, Kind.CODING])
 TEXT = "Carcinoma ductal con metástasis óseas y hepáticas."

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 from evaluation.analysis.markup import STATIC
 from evaluation.analysis.report import write_report
-from evaluation.annotations import Annotations, Mention
-from evaluation.settings import Kind, Settings
+from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.settings import Kind, Settings
 from tests.fixtures.browser import violations
 from tests.fixtures.layout import layout_faults
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.annotations import Annotations, Mention
 from evaluation.baseline import predict
+from evaluation.model.annotations import Annotations, Mention
 
 
 def trained(*rows):

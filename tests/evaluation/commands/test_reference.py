@@ -7,8 +7,8 @@ from statistics import median
 import pytest
 
 from evaluation import load_gold
+from evaluation.model.settings import Kind, Settings
 from evaluation.reading import open_source, read_run
-from evaluation.settings import Kind, Settings
 
 SYSTEMS = ["lookup", "lookup-longest", "crf", "crf-short", "crf-train", "crf-tiny"]
 FILES = {"ner": "ner.zip", "norm": "norm.zip", "coding": "coding.tsv"}

@@ -6,11 +6,11 @@ import zipfile
 
 import pytest
 
-from evaluation.annotations import Mention
-from evaluation.findings import Refused
-from evaluation.limits import Limits
+from evaluation.model.annotations import Mention
+from evaluation.model.findings import Refused
+from evaluation.model.limits import Limits
+from evaluation.model.settings import Kind, Settings
 from evaluation.reading import open_source, read_run
-from evaluation.settings import Kind, Settings
 
 TEXT = "Niña 🙂 con tumor.\nAños después,\nmetástasis ósea."
 TEXTS = {"caso1": TEXT}

@@ -7,9 +7,9 @@ import zipfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.findings import Refused
+from evaluation.model.findings import Refused
+from evaluation.model.settings import Kind, Settings
 from evaluation.reading import find_runs, read_codes, read_gold, read_mapping, read_run, read_texts
-from evaluation.settings import Kind, Settings
 from tests.evaluation.reading.samples import ANN, HEADER, RANKED, TEXT, TEXTS, tarred, upload, zipped
 
 FILES = {"t/norm/1/caso1.ann": ANN, "t/norm/1/caso1.txt": TEXT, "t/coding/ñ.tsv": RANKED}

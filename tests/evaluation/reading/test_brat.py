@@ -3,9 +3,9 @@ import zipfile
 import pytest
 from brat_parser import get_entities_relations_attributes_groups
 
-from evaluation.annotations import Mention
+from evaluation.model.annotations import Mention
+from evaluation.model.settings import Kind, Settings
 from evaluation.reading import open_source, read_gold
-from evaluation.settings import Kind, Settings
 from tests.evaluation.reading.samples import ANN, MENTIONS, error_of, places, read, read_ann
 
 SAVED_AGAIN = {

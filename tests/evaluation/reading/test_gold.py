@@ -1,7 +1,7 @@
 import pytest
 
+from evaluation.model.settings import Kind, Settings
 from evaluation.reading import open_gold, open_source, read_codes, read_gold, read_texts, shared_texts
-from evaluation.settings import Kind, Settings
 from tests.evaluation.reading.samples import ANN, MENTIONS, RANKED, TEXT, TEXTS, error_of, places, upload
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from evaluation.model.settings import Kind, Settings
 from evaluation.reading import FoundRun, find_runs, open_source, read_run
-from evaluation.settings import Kind, Settings
 from tests.evaluation.reading.samples import (
     ANN,
     MENTIONS,

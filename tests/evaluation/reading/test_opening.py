@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from evaluation.limits import Limits
+from evaluation.model.limits import Limits
 from evaluation.reading import open_source, read_texts
 from tests.evaluation.reading.samples import ANN, MENTIONS, RANKED, error_of, read, tarred, upload, zipped
 

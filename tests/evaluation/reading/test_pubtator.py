@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from evaluation.annotations import Annotations, Mention
-from evaluation.limits import Limits
+from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.limits import Limits
+from evaluation.model.settings import Kind, Rules, Settings, Spans
 from evaluation.reading import find_runs, open_gold, read_gold, read_texts
 from evaluation.scoring import score_run
-from evaluation.settings import Kind, Rules, Settings, Spans
 from tests.evaluation.reading.samples import as_bytes, error_of, places, read, upload
 
 # The abstract has the words of a mention table's header.

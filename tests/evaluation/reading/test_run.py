@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from evaluation.findings import Refused
+from evaluation.model.findings import Refused
 from tests.evaluation.reading.samples import ANN, HEADER, RANKED, TEXT, error_of, places, read, read_ann
 
 CODES = frozenset({"8000/1", "8000/6"})

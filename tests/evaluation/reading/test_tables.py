@@ -3,7 +3,7 @@ import csv
 import pandas as pd
 import pytest
 
-from evaluation.limits import Limits
+from evaluation.model.limits import Limits
 from tests.evaluation.reading.samples import HEADER, MENTIONS, RANKED, error_of, places, read
 
 RANKING = {"caso1": ["8000/6", "8000/1"]}

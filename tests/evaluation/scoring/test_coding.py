@@ -1,7 +1,7 @@
-from evaluation.annotations import Annotations, Mention
+from evaluation.matching.selection import rank_codes
+from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.settings import Kind, Rules, Settings
 from evaluation.scoring import Counts, score_run
-from evaluation.scoring.selection import rank_codes
-from evaluation.settings import Kind, Rules, Settings
 
 
 def scored(gold, run, **settings):

@@ -1,8 +1,8 @@
 import pytest
 
-from evaluation.annotations import Annotations, Mention
+from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.settings import Kind, Rules, Settings, Spans
 from evaluation.scoring import score_run
-from evaluation.settings import Kind, Rules, Settings, Spans
 
 
 def at(start, end, *codes, others=()):

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.annotations import Mention
-from evaluation.scoring.matching import match_document
-from evaluation.settings import Kind, Settings, Spans
+from evaluation.matching.mentions import match_document
+from evaluation.model.annotations import Mention
+from evaluation.model.settings import Kind, Settings, Spans
 
 FRAGMENTS = st.tuples(st.integers(0, 3), st.integers(4, 7)) | st.tuples(st.integers(0, 1), st.integers(2, 3))
 SPANS = FRAGMENTS.map(lambda fragment: (fragment,)) | st.just(((0, 2), (4, 7)))

@@ -1,9 +1,9 @@
 import pytest
 
-from evaluation.annotations import Annotations, Mention
+from evaluation.matching.mentions import match_document
+from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.settings import Kind, Rules, Settings
 from evaluation.scoring import METRICS, Counts, score_run
-from evaluation.scoring.matching import match_document
-from evaluation.settings import Kind, Rules, Settings
 
 
 def at(start, *codes, label="TUMOR", text=""):

@@ -5,10 +5,10 @@ import pytrec_eval
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation.annotations import Annotations
+from evaluation.metrics.formulas import average_precision, harmonic_mean, macro_f1
+from evaluation.model.annotations import Annotations
+from evaluation.model.settings import Kind, Settings
 from evaluation.scoring import score_run
-from evaluation.scoring.metrics import average_precision, harmonic_mean, macro_f1
-from evaluation.settings import Kind, Settings
 
 
 def test_average_precision_divides_by_all_relevant_codes():

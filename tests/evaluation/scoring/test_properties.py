@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation.annotations import Annotations, Mention
+from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.settings import Kind, Rules, Settings
 from evaluation.scoring import METRICS, score_run
-from evaluation.settings import Kind, Rules, Settings
 
 LABELS = ("TUMOR", "GENE")
 mentions = st.builds(

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluation import api
+from evaluation.model.settings import Kind
 from evaluation.scoring import Counts, summarise
-from evaluation.settings import Kind
 from evaluation.statistics import (
     compare_counts,
     difference_interval,

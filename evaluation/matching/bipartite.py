@@ -1,0 +1,130 @@
+"""A maximum one-to-one matching between gold mentions and predictions whose spans needn't be equal.
+
+A set of gold mentions is an integer with one bit for each. Thousands of spans that all overlap have
+millions of possible pairs; this way they are never listed.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
+from operator import or_
+
+from ..model.annotations import Span
+from ..model.settings import Spans
+
+
+def pair_up(
+    gold: Sequence[tuple[Span, Iterable[str]]], run: Sequence[tuple[Span, str]], spans: Spans
+) -> dict[int, int]:
+    """The index of each matched gold mention, with its prediction's.
+
+    A gold mention is a span with the labels or codes that it accepts, and a prediction a span with one.
+    Exact pairs are made first. Their mentions stay matched, and are parted only to make one pair more.
+    """
+    index = _SpanIndex([span for span, _ in gold])
+    accepting: dict[str, int] = defaultdict(int)
+    for number, (_, names) in enumerate(gold):
+        for name in names:
+            accepting[name] |= 1 << number
+
+    fitting = index.finder(spans)
+
+    def candidates(prediction: int, find: Callable[[Span], int] = fitting) -> int:
+        span, name = run[prediction]
+        return find(span) & accepting[name] if name in accepting else 0
+
+    pairs: dict[int, int] = {}
+    for prediction in range(len(run)):
+        if same := candidates(prediction, index.same):
+            pairs.setdefault(_first(same), prediction)
+    exact = set(pairs.values())
+    waiting = [number for number in range(len(run)) if number not in exact and candidates(number)]
+    everything = (1 << len(gold)) - 1
+    for allowed in (everything & ~_bits(pairs), everything):
+        waiting = _grow(pairs, waiting, candidates, allowed)
+    return pairs
+
+
+def _grow(
+    pairs: dict[int, int], waiting: list[int], candidates: Callable[[int], int], allowed: int
+) -> list[int]:
+    """Add pairs until no augmenting path through `allowed` is left, and give the predictions still waiting.
+
+    As in Pothen and Fan's algorithm, one round's searches share what they have visited.
+    """
+    free = allowed & ~_bits(pairs)
+    while True:
+        unvisited, unmatched = allowed, []
+        for root in waiting:
+            predictions, path = [root], []
+            while predictions and free:
+                options = candidates(predictions[-1]) & unvisited
+                if options & free:
+                    path.append(_first(options & free))
+                    free ^= 1 << path[-1]
+                    pairs.update(zip(path, predictions, strict=True))
+                    break
+                if options:
+                    path.append(_first(options))
+                    unvisited ^= 1 << path[-1]
+                    predictions.append(pairs[path[-1]])
+                else:
+                    del predictions[-1], path[-1:]
+            else:
+                unmatched.append(root)
+        if len(unmatched) == len(waiting):
+            return unmatched
+        waiting = unmatched
+
+
+def _first(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1
+
+
+def _bits(numbers: Iterable[int]) -> int:
+    return sum(1 << number for number in numbers)
+
+
+class _Offsets:
+    """The mentions whose start, or whose end, is on one side of an offset."""
+
+    def __init__(self, offsets: dict[int, int]) -> None:
+        numbers = sorted(offsets, key=offsets.__getitem__)
+        self.offsets = [offsets[number] for number in numbers]
+        self.lowest = list(accumulate((1 << number for number in numbers), or_, initial=0))
+
+    def at_most(self, offset: int) -> int:
+        return self.lowest[bisect_right(self.offsets, offset)]
+
+    def at_least(self, offset: int) -> int:
+        return self.lowest[-1] ^ self.lowest[bisect_left(self.offsets, offset)]
+
+
+class _SpanIndex:
+    """Finds the gold mentions that fit a span. A discontinuous span fits only the same fragments."""
+
+    def __init__(self, spans: Sequence[Span]) -> None:
+        self.numbers: dict[Span, list[int]] = defaultdict(list)
+        for number, span in enumerate(spans):
+            self.numbers[span].append(number)
+        self.whole = {number: span[0] for number, span in enumerate(spans) if len(span) == 1}
+
+    def finder(self, spans: Spans) -> Callable[[Span], int]:
+        fitting = self._near if spans == Spans.NEAR else self._nested()
+        return lambda span: fitting(*span[0]) if len(span) == 1 else self.same(span)
+
+    def same(self, span: Span) -> int:
+        return _bits(self.numbers.get(span, ()))
+
+    def _near(self, start: int, end: int) -> int:
+        around = ((start, end), (start - 1, end), (start + 1, end), (start, end - 1), (start, end + 1))
+        return _bits(number for fragment in around for number in self.numbers.get((fragment,), ()))
+
+    def _nested(self) -> Callable[[int, int], int]:
+        starts, ends = (
+            _Offsets({n: fragment[side] for n, fragment in self.whole.items()}) for side in (0, 1)
+        )
+        return lambda start, end: (
+            (starts.at_least(start) & ends.at_most(end)) | (starts.at_most(start) & ends.at_least(end))
+        )

@@ -1,0 +1,106 @@
+"""Which predictions matched which gold mentions in one document."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ..model.annotations import Mention, Span
+from ..model.ids import is_valid
+from ..model.settings import Kind, Settings, Spans
+from .bipartite import pair_up
+from .selection import cached_code_key
+
+
+class Matching(NamedTuple):
+    """In Norm, a gold mention here holds all its acceptable codes and a prediction one, each as its key."""
+
+    hits: list[tuple[Mention, Mention]]
+    """The true positives, each as (gold, prediction)."""
+    spurious: list[Mention]
+    """The false positives."""
+    missed: list[Mention]
+    """The false negatives."""
+
+
+def match_document(
+    gold: Sequence[Mention],
+    run: Sequence[Mention],
+    settings: Settings,
+    *,
+    code_key: Callable[[str], str] = cached_code_key,
+) -> Matching:
+    """Match mentions as `select_mentions` gives them. The order of neither side changes the outcome."""
+    exact = settings.spans == Spans.EXACT
+    if settings.kind == Kind.NER:
+        return _match_spans(gold, run) if exact else _match_spans_leniently(gold, run, settings)
+    match = _match_codes if exact else _match_codes_leniently
+    return match(_by_span(gold, code_key), _by_span(run, code_key), settings)
+
+
+def _match_spans(gold: Sequence[Mention], run: Sequence[Mention]) -> Matching:
+    unmatched = _distinct(gold)
+    hits, spurious = [], []
+    for unit, prediction in _distinct(run).items():
+        if found := unmatched.pop(unit, None):
+            hits.append((found, prediction))
+        else:
+            spurious.append(prediction)
+    return Matching(hits, spurious, list(unmatched.values()))
+
+
+def _distinct(mentions: Sequence[Mention]) -> dict[tuple[str, Span], Mention]:
+    # Repeats may differ in their text; sorting lets the same one stand in any line order.
+    return {(mention.label, mention.span): mention for mention in sorted(mentions)}
+
+
+def _match_codes(gold: dict[Span, Mention], run: dict[Span, Mention], settings: Settings) -> Matching:
+    unmatched = dict(gold)
+    hits, spurious = [], []
+    for span, (label, _, text, guesses, _) in run.items():
+        acceptable = gold[span].codes if span in gold else ()
+        right = [
+            code
+            for code in acceptable
+            if code in guesses and is_valid(cached_code_key(code), settings.valid_codes)
+        ]
+        if right:
+            hits.append((unmatched.pop(span), Mention(label, span, text, (right[0],))))
+        spurious += [Mention(label, span, text, (code,)) for code in guesses if code not in right]
+    return Matching(hits, spurious, list(unmatched.values()))
+
+
+def _match_spans_leniently(gold: Sequence[Mention], run: Sequence[Mention], settings: Settings) -> Matching:
+    gold, run = list(_distinct(gold).values()), list(_distinct(run).values())
+    pairs = pair_up([(m.span, [m.label]) for m in gold], [(m.span, m.label) for m in run], settings.spans)
+    return _matching(gold, run, pairs)
+
+
+def _match_codes_leniently(
+    gold: dict[Span, Mention], run: dict[Span, Mention], settings: Settings
+) -> Matching:
+    guesses = [Mention(m.label, span, m.text, (code,)) for span, m in run.items() for code in sorted(m.codes)]
+    acceptable = [
+        (span, [code for code in mention.codes if is_valid(cached_code_key(code), settings.valid_codes)])
+        for span, mention in gold.items()
+    ]
+    pairs = pair_up(acceptable, [(guess.span, guess.codes[0]) for guess in guesses], settings.spans)
+    return _matching(list(gold.values()), guesses, pairs)
+
+
+def _matching(gold: Sequence[Mention], run: Sequence[Mention], pairs: dict[int, int]) -> Matching:
+    matched = set(pairs.values())
+    return Matching(
+        [(gold[found], run[prediction]) for found, prediction in sorted(pairs.items())],
+        [prediction for number, prediction in enumerate(run) if number not in matched],
+        [mention for number, mention in enumerate(gold) if number not in pairs],
+    )
+
+
+def _by_span(mentions: Sequence[Mention], code_key: Callable[[str], str]) -> dict[Span, Mention]:
+    """One mention for each span that has a code, holding all the span's distinct codes."""
+    first: dict[Span, Mention] = {}
+    codes: dict[Span, dict[str, None]] = {}
+    for mention in sorted(mentions):
+        for code in mention.codes:
+            first.setdefault(mention.span, mention)
+            codes.setdefault(mention.span, {})[code_key(code)] = None
+    return {span: Mention(label, span, text, tuple(codes[span])) for label, span, text, *_ in first.values()}

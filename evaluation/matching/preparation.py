@@ -1,0 +1,51 @@
+"""What settings change in a gold and a run before they are compared. Stored annotations stay as written."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+
+from ..model.annotations import Annotations, Mention
+from ..model.ids import mapped
+from ..model.settings import Settings, skips_discontinuous
+
+Targets = Callable[[str], tuple[str, ...]]
+
+
+def as_scored(
+    gold: Annotations, run: Annotations, settings: Settings
+) -> tuple[Annotations, Annotations, Settings]:
+    """Both with their ids mapped and without the mentions that are skipped, and the settings that are left.
+
+    Whatever matches mentions without `score_run` starts here. Doing it twice changes nothing.
+    """
+    return (
+        prepared(gold, settings, gold=True),
+        prepared(run, settings, gold=False),
+        replace(settings, mapping={}),
+    )
+
+
+def prepared(annotations: Annotations, settings: Settings, *, gold: bool) -> Annotations:
+    """Where an id maps to several, a gold accepts any of them and a prediction means the first."""
+    mentions, rankings = annotations.mentions, annotations.rankings
+    if skips_discontinuous(settings):
+        mentions = {name: [m for m in rows if len(m.span) == 1] for name, rows in mentions.items()}
+    if settings.mapping:
+        targets = cache(partial(mapped, mapping=settings.mapping))
+        translate, kept = (_accept_any, None) if gold else (_mean_first, 1)
+        mentions = {name: [translate(m, targets) for m in rows] for name, rows in mentions.items()}
+        rankings = {
+            name: [target for code in codes for target in targets(code)[:kept]]
+            for name, codes in rankings.items()
+        }
+    return Annotations(mentions, rankings)
+
+
+def _accept_any(mention: Mention, targets: Targets) -> Mention:
+    return mention._replace(codes=tuple(target for code in mention.codes for target in targets(code)))
+
+
+def _mean_first(mention: Mention, targets: Targets) -> Mention:
+    others = [target for code in mention.codes for target in targets(code)[1:]]
+    others += [target for code in mention.other_ids for target in targets(code)]
+    return mention._replace(codes=tuple(targets(code)[0] for code in mention.codes), other_ids=tuple(others))

@@ -1,0 +1,1 @@
+"""What the other packages pass around: annotations, settings, ids, labels, findings and results."""

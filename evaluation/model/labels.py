@@ -1,0 +1,40 @@
+"""When two labels are the same, and which of them are scored."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from itertools import chain
+
+from .annotations import Annotations
+from .settings import Settings
+
+_LABEL_NOISE = re.compile(r"[\s_-]+")
+
+
+def label_key(label: str) -> str:
+    """Labels compare without regard to case, spaces, `-` and `_`."""
+    return _LABEL_NOISE.sub("", label).casefold()
+
+
+def scored_label(settings: Settings) -> Callable[[str], str | None]:
+    """A function that gives the label's key, or None if the subtrack doesn't score it."""
+    aliases = {label_key(alias): label_key(label) for alias, label in settings.aliases.items()}
+    scored = {aliases.get(key, key) for key in map(label_key, settings.labels)}
+
+    @cache
+    def resolve(label: str) -> str | None:
+        key = aliases.get(label_key(label), label_key(label))
+        return key if not scored or key in scored else None
+
+    return resolve
+
+
+def label_spellings(settings: Settings, *sides: Annotations) -> dict[str, str]:
+    """How to write each scored label's key: as the settings do, or else the first side that has it."""
+    resolve = scored_label(settings)
+    used = (sorted({each.label for rows in side.mentions.values() for each in rows}) for side in sides)
+    spellings: dict[str, str] = {}
+    for label in settings.labels or chain.from_iterable(used):
+        if (key := resolve(label)) is not None:
+            spellings.setdefault(key, label)
+    return spellings

@@ -1,0 +1,80 @@
+"""Put what a person wrote into a finding: short, and safe to store and print."""
+
+import re
+from collections.abc import Collection, Iterable
+from itertools import islice
+
+from .findings import Finding, Refused
+
+EXAMPLES = 5
+# PostgreSQL's JSON takes neither NUL nor lone surrogates, and a terminal obeys the other controls.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def shorten(text: str, length: int = 80) -> str:
+    short = text if len(text) <= length else text[: length - 1] + "…"
+    return _UNPRINTABLE.sub("\ufffd", short.replace("\n", "↵"))
+
+
+def quote(text: str) -> str:
+    return f"“{shorten(text)}”"
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    """`counted(2, "line is", "lines are")` gives "2 lines are"."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def listed(names: Collection[str]) -> str:
+    shown = ", ".join(shorten(name, 160) for name in islice(names, EXAMPLES))
+    return shown if len(names) <= EXAMPLES else f"{shown} and {len(names) - EXAMPLES:,} more"
+
+
+def with_nearest(names: Iterable[str], known: Collection[str]) -> list[str]:
+    """The first few names, each with the known name that it most resembles, if any does."""
+    from rapidfuzz import fuzz, process  # Only a run with a mistake pays for this import.
+
+    # Sorted, so that a tie never shows the order of the known names, which may put background last.
+    choices = sorted(known)
+    examples = []
+    for name in islice(map(shorten, names), EXAMPLES):
+        best = process.extractOne(name, choices, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=70)
+        examples.append(f"{name} (nearest: {shorten(best[0])})" if best else name)
+    return examples
+
+
+def finding(
+    kind: str,
+    message: str,
+    file: str | None = None,
+    line: int | None = None,
+    *,
+    count: int = 1,
+    examples: Iterable[str] = (),
+) -> Finding:
+    shown = tuple(shorten(example, 400) for example in islice(examples, EXAMPLES))
+    return Finding(kind, shorten(message, 1500), file and shorten(file, 400), line, count, shown)
+
+
+def refusal(kind: str, message: str, file: str | None = None, line: int | None = None) -> Refused:
+    return Refused([finding(kind, message, file, line)])
+
+
+# Runs, golds, texts, code lists and mappings all meet these, so none names what was read.
+_LIMITS = {
+    "upload_bytes": "The upload is larger than the limit of {size}. Compress it, or send only what is read.",
+    "file_bytes": "The file passes the limit of {size} a file. Leave it out, or make it smaller.",
+    "unpacked_bytes": "Unpacked, the files pass the limit of {size}. Leave out those that aren't read.",
+    "files": "There are more files than the limit of {number:,}. Leave out those that aren't read.",
+    "documents": "The file names more documents than the limit of {number:,}. Check its columns.",
+    "line_bytes": "The line is longer than the limit of {size} a line. Put each entry on its own line.",
+    "lines": "The file has more lines than the limit of {number:,}. Give fewer.",
+    "codes": "The table has more different codes than the limit of {number:,}. Check its columns.",
+    "mentions": "There are more mentions than the limit of {number:,}. Give fewer.",
+}
+
+
+def limit_passed(limit: str, number: int, file: str | None, line: int | None = None) -> Refused:
+    """The refusal for the field of `Limits` that is named `limit`."""
+    size = f"{number >> 20:,} MiB" if number and number % 2**20 == 0 else counted(number, "byte")
+    return refusal("limit", _LIMITS[limit].format(size=size, number=number), file, line)

@@ -1,0 +1,79 @@
+"""Split a table's row into cells.
+
+The csv module won't do: there a lone `"` opens a field that swallows the following rows, and in a
+mention's text it is just text.
+"""
+
+import re
+from functools import cache
+
+from ..model.wording import quote
+
+SEPARATORS = ("\t", ";", ",", " ")
+"""In order of precedence. The space stands for any run of white space."""
+# pandas and Excel double a quote inside quotes; R puts a backslash before it.
+_QUOTED = r'(?:"((?:[^"]|"")*+)"(?={end})|"((?:\\"|[^"])*+)"(?={end}))'
+# pandas writes 27.0 in a column that has a gap, R writes 100000 as 1e+05, and NumPy 27 as 2.700…e+01.
+_WHOLE = re.compile(r"\s*+(?:[0-9]{1,9}(?:[.,]0{1,2})?|[1-9]e\+0[5-8])\s*+").fullmatch
+_SCIENTIFIC = re.compile(r"\s*+[0-9]\.([0-9]{1,20})[eE]\+0([0-8])\s*+").fullmatch
+
+
+def is_offset(cell: str) -> bool:
+    if _WHOLE(cell):
+        return True
+    if not (match := _SCIENTIFIC(cell)):
+        return False
+    # With fewer decimals than its exponent, as in a spreadsheet's 1.23E+03, the number was rounded.
+    decimals, exponent = match[1], int(match[2])
+    return len(decimals) >= exponent and not decimals[exponent:].strip("0")
+
+
+def offsets_fault(starts: list[str], ends: list[str]) -> str | None:
+    if len(starts) == len(ends) and all(map(is_offset, starts + ends)):
+        return None
+    found = f"{quote(';'.join(starts))} and {quote(';'.join(ends))}"
+    return f"the start and end must be whole numbers from 0 up, but are {found}"
+
+
+def offset(cell: str) -> int:
+    return int(float(cell.replace(",", ".")))
+
+
+def separator_of(line: str) -> str:
+    line = line.strip()
+    return next((separator for separator in SEPARATORS if separator in line), " ")
+
+
+def split_plain(line: str, separator: str) -> list[str]:
+    return line.split() if separator == " " else line.split(separator)
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    """A cell loses its quotes only if they enclose all of it."""
+    if '"' not in line:
+        return split_plain(line, separator)
+    line = line.strip() if separator == " " else line
+    cells, position = [], 0
+    while match := _cell(separator).match(line, position):
+        doubled, escaped, plain, more = match.groups()
+        if doubled is not None:
+            cells.append(doubled.replace('""', '"'))
+        else:
+            cells.append(plain if escaped is None else escaped.replace('\\"', '"'))
+        if not more:
+            break
+        position = match.end()
+    return cells
+
+
+def filled(cells: list[str]) -> list[str]:
+    return [cell for cell in map(str.strip, cells) if cell]
+
+
+@cache
+def _cell(separator: str) -> re.Pattern[str]:
+    if separator == " ":
+        quoted = _QUOTED.format(end=r"\s|\Z")
+        return re.compile(rf"(?:{quoted}|(\S*+))(\s++|\Z)")
+    quoted = _QUOTED.format(end=rf" *+(?:{separator}|\Z)")
+    return re.compile(rf"(?: *+{quoted} *+|([^{separator}]*+))({separator}|\Z)")

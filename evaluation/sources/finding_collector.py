@@ -1,0 +1,97 @@
+"""Collect a source's findings in one pass, one for each kind."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
+
+from ..model.findings import Finding, Refused
+from ..model.wording import EXAMPLES, counted, finding, shorten
+from .lines import read_lines
+from .source import Source
+
+
+class Place(NamedTuple):
+    file: str | None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}" if self.line else str(self.file)
+
+
+class Problem(NamedTuple):
+    """Something that may be wrong in many places. `{count}` and `{first}` are filled into its message."""
+
+    kind: str
+    one: str
+    many: str
+    message: str
+    refuses: bool = False
+
+
+@dataclass
+class _Tally:
+    place: Place
+    first: str
+    count: int = 0
+    examples: list[str] = field(default_factory=list)
+
+
+class FindingCollector:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._tallies: dict[Problem, _Tally] = {}
+        self._errors: list[Finding] = []
+        self._warnings: list[Finding] = []
+
+    @property
+    def refuses(self) -> bool:
+        return bool(self._errors) or any(problem.refuses for problem in self._tallies)
+
+    def note(self, problem: Problem, place: Place, detail: str, count: int = 1) -> None:
+        """One more place with this problem."""
+        tally = self._tallies.get(problem) or self._tallies.setdefault(problem, _Tally(place, detail))
+        tally.count += count
+        if len(tally.examples) < EXAMPLES:
+            tally.examples.append(f"{place}: {detail}")
+
+    def add(
+        self,
+        kind: str,
+        message: str,
+        place: Place,
+        *,
+        count: int = 1,
+        examples: Iterable[str] = (),
+        refuses: bool = False,
+    ) -> None:
+        """A finding that is already grouped."""
+        findings = self._errors if refuses else self._warnings
+        findings.append(finding(kind, message, *place, count=count, examples=examples))
+
+    def close(self) -> tuple[Finding, ...]:
+        """The warnings, unless there is an error too, in which case `Refused` carries both."""
+        errors: list[Finding] = []
+        warnings: list[Finding] = []
+        for problem, tally in self._tallies.items():
+            message = problem.message.format(
+                count=counted(tally.count, problem.one, problem.many), first=tally.first
+            )
+            found = finding(problem.kind, message, *tally.place, count=tally.count, examples=tally.examples)
+            (errors if problem.refuses else warnings).append(found)
+        errors = list(map(self._with_excerpt, errors + self._errors))
+        warnings = list(map(self._with_excerpt, warnings + self._warnings))
+        if errors:
+            raise Refused(errors, warnings)
+        return tuple(warnings)
+
+    def _with_excerpt(self, found: Finding) -> Finding:
+        """Reading a few lines again is cheaper than keeping every line in case it turns out wrong."""
+        if found.line:
+            for entry in self.source.surroundings:
+                if entry.path == found.file:
+                    with suppress(Refused):
+                        lines = islice(read_lines(entry, self.source.limits), found.line - 1, None)
+                        return replace(found, excerpt=shorten(next(lines, ""), 200))
+        return found

@@ -1,0 +1,99 @@
+"""The files of a folder, an archive or a single upload, seen in one way."""
+
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from io import BytesIO
+from typing import IO, NamedTuple
+from zipfile import BadZipFile
+
+from ..model.findings import Refused
+from ..model.limits import Limits
+from ..model.wording import limit_passed, listed, quote, refusal
+from .paths import tidy_path
+
+CHUNK = 2**16
+# What zipfile, tarfile and gzip raise on damaged input; few of these are documented.
+DAMAGE = (BadZipFile, EOFError, NotImplementedError, OSError, OverflowError, ValueError, zlib.error)
+
+
+def damaged(file: str) -> Refused:
+    message = "The archive is damaged or was cut short. Pack it again, and check that all of it is sent."
+    return refusal("damaged-archive", message, file)
+
+
+def unopenable(file: str, error: OSError) -> Refused:
+    return refusal("unreadable-file", f"It can't be opened: {error.strerror}.", file)
+
+
+class SourceFile(NamedTuple):
+    path: str
+    """Inside the upload, with forward slashes."""
+    size: int
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    archive: str | None = None
+
+    def chunks(self) -> Iterator[bytes]:
+        try:
+            with self.open() as stream:
+                while chunk := stream.read(CHUNK):
+                    yield chunk
+        except Refused:
+            raise
+        except DAMAGE as error:
+            if self.archive is None and isinstance(error, OSError):
+                raise unopenable(self.path, error) from error
+            raise damaged(self.archive or self.path) from error
+
+    def held(self, data: bytes) -> "SourceFile":
+        """The same file, or its start, from memory. Opening a file of a tar.gz again unpacks from the top."""
+        return self._replace(open=lambda: nullcontext(BytesIO(data)))
+
+
+class SizeBudget:
+    """Counts files as they are listed, and refuses at the first that passes a limit."""
+
+    def __init__(self, name: str, limits: Limits) -> None:
+        self.name, self.limits = name, limits
+        self.files = self.bytes = 0
+
+    def spend(self, path: str, size: int) -> None:
+        self.files += 1
+        self.bytes += size
+        if size > self.limits.file_bytes:
+            raise limit_passed("file_bytes", self.limits.file_bytes, path)
+        if self.bytes > self.limits.unpacked_bytes:
+            raise limit_passed("unpacked_bytes", self.limits.unpacked_bytes, self.name)
+        if self.files > self.limits.files:
+            raise limit_passed("files", self.limits.files, self.name)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    entries: Sequence[SourceFile]
+    """In the archive's order. Read them in it: each step back in a tar.gz unpacks from the start."""
+    limits: Limits
+    surroundings: Sequence[SourceFile]
+    """The entries before any narrowing, among which a gold finds its texts."""
+    root: str = ""
+
+    def under(self, path: str) -> "Source":
+        """Only one folder or file. The path may leave out a folder that wraps everything."""
+        wanted = tidy_path(path)
+        if not wanted:
+            return self
+        start = f"{self.root}/" if self.root else ""
+        tops = sorted({entry.path.removeprefix(start).partition("/")[0] for entry in self.entries})
+        roots = [start + wanted, f"{start}{tops[0]}/{wanted}"] if len(tops) == 1 else [start + wanted]
+        for root in roots:
+            if found := [entry for entry in self.entries if f"{entry.path}/".startswith(f"{root}/")]:
+                return replace(self, entries=found, root=root)
+        holds = f"It holds {listed(tops)}." if tops else "It is empty."
+        raise refusal("missing-path", f"There is nothing at {quote(path)}. {holds}", self.label)
+
+    @property
+    def label(self) -> str:
+        """What a finding about the whole of it gives as its file."""
+        return self.root or self.name
