@@ -7,9 +7,9 @@ import random
 import time
 from collections.abc import Callable
 
-from evaluation.matching.mentions import match_document
+from evaluation.matching.mentions import match_spans
 from evaluation.model.annotations import Mention
-from evaluation.model.settings import Kind, Settings, Spans
+from evaluation.model.settings import Spans
 
 Fragments = list[tuple[int, int]]
 
@@ -39,7 +39,7 @@ def main() -> None:
             for size in (1000, 5000, 20000):
                 gold, run = ([Mention("gene", (fragment,)) for fragment in side] for side in shape(size))
                 start = time.process_time()
-                matching = match_document(gold, run, Settings(Kind.NER, spans=spans))
+                matching = match_spans(gold, run, spans)
                 seconds = time.process_time() - start
                 print(f"{shape.__name__:<11}{spans:<8}{size:>8,}{len(matching.hits):>8,}{seconds:>8.2f}")
 

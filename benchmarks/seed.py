@@ -11,6 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from baremo.commands.environment import start_django
+from challenges.stored import annotations_of
+from evaluation.metrics.counting import totals_of
+from evaluation.metrics.f1 import F1
+from evaluation.metrics.precision import PRECISION
+from evaluation.metrics.recall import RECALL
 
 start_django(Path(os.environ["BAREMO_DATA_DIR"]))
 
@@ -22,8 +27,7 @@ from django.utils import timezone
 from accounts.models import Token, User
 from baremo.demo.examples import FOLDER
 from challenges.models import Membership, Phase, Team
-from evaluation.model.settings import Kind
-from evaluation.scoring import Counts, Result, summarise
+from evaluation.model.result import Result
 from leaderboard.resampling import queue_statistics
 from organizers.loading import load_challenge
 from submissions.counts import digest_of, pack_counts, unpack_counts
@@ -64,15 +68,16 @@ def board(size: str) -> str:
     runs = [Run(team=teams[n % len(teams)], name=f"run {n}", **shared) for n in range(int(size))]
     evaluations = []
     for each in Run.objects.bulk_create(runs):
-        own, skipped = counts.copy(), random.random(counts.shape[1]) < random.random() / 2
-        own[:, skipped, 2] += own[:, skipped, 0]
-        own[:, skipped, :2] = 0
-        rows = {
-            name: list(map(Counts._make, table))
-            for name, table in zip(gold.variants, own.tolist(), strict=True)
+        kept = random.random(gold.documents) >= random.random() / 2
+        columns = {
+            name: {"tp": n["tp"] * kept, "fp": n["fp"] * kept, "fn": n["fn"] + n["tp"] * ~kept}
+            for name, n in zip(gold.variants, counts, strict=True)
         }
-        scores = {name: real.scores[name] | summarise(table, Kind.NORM) for name, table in rows.items()}
-        packed = pack_counts(Result(scores, {}, [], rows), gold)
+        scores = {}
+        for name, totals in zip(columns, map(totals_of, columns.values()), strict=True):
+            figures = {metric.key: metric.value(totals) for metric in (PRECISION, RECALL, F1)}
+            scores[name] = real.scores[name] | totals | figures
+        packed = pack_counts(Result(scores, {}, annotations_of(gold).documents, {}, columns=columns), gold)
         evaluations.append(
             Evaluation(
                 run=each,

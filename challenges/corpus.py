@@ -18,7 +18,6 @@ from django.db.models import Max
 from accounts.models import User
 from evaluation.model.annotations import Annotations
 from evaluation.model.findings import Finding, Refused
-from evaluation.model.settings import why_invalid
 from evaluation.reading import (
     Source,
     open_source,
@@ -28,6 +27,7 @@ from evaluation.reading import (
     read_texts,
     shared_texts,
 )
+from evaluation.rules import why_invalid
 
 from .errors import NotAllowed
 from .file_cleanup import delete_on_commit, deleting_new_files_on_error

@@ -16,13 +16,9 @@ from django.db.models import Q, QuerySet
 from django.http import Http404
 
 from accounts.types import Viewer
-from evaluation.matching.preparation import prepared
-from evaluation.matching.selection import document_codes
 from evaluation.model.annotations import Mention
-from evaluation.model.labels import scored_label
-from evaluation.model.settings import Kind
 from evaluation.reading.texts import text_key
-from evaluation.scoring.rule_sets import RULE_SETS
+from evaluation.rules import kind_under_rules
 from evaluation.writing import brat_text, pubtator_text, ranked_table
 
 from .errors import NotAllowed
@@ -202,7 +198,7 @@ def _texts(split: Split, left_out: frozenset[str]) -> Download:
 
 
 def _gold(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> Download:
-    form = "A table of codes" if part.scoring["kind"] == Kind.CODING else "Brat files"
+    form = "A table of codes" if part.subtrack.kind_spec.has_ranking else "Brat files"
     zipped = Download(
         gold_key(split, part.subtrack),
         f"{split}: gold for {part.subtrack}",
@@ -213,13 +209,13 @@ def _gold(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> Downloa
     )
     if (
         not split.corpus_name
-        or part.scoring["kind"] == Kind.CODING
+        or part.subtrack.kind_spec.has_ranking
         or not _fits_pubtator(part, part.annotations.name)
     ):
         return zipped
 
     def mentions() -> dict[str, list[Mention]]:
-        gold, has_codes = annotations_of(part), part.scoring["kind"] == Kind.NORM
+        gold, has_codes = annotations_of(part), part.subtrack.kind_spec.has_codes
         return {
             name: [each if has_codes else each._replace(codes=()) for each in gold.mentions[name]]
             for name in gold.documents
@@ -254,20 +250,17 @@ def _with_pubtator(
 
 def _gold_files(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> Iterator[tuple[str, str]]:
     """Laid out so that `baremo score -g` reads the zip as it is."""
-    gold, texts, kind = annotations_of(part), texts_of(split), part.scoring["kind"]
+    gold, texts, kind = annotations_of(part), texts_of(split), part.subtrack.kind_spec
     documents = [name for name in gold.documents if name not in left_out]
-    if kind == Kind.CODING:
-        # A table has no mentions for the scorer to leave out. Its ids stay unmapped, as in any gold.
+    if kind.has_ranking:
         settings = plain_settings(part.scoring)
-        gold = RULE_SETS[settings.rules].prepare(prepared(gold, settings, gold=True), settings)
-        resolve = scored_label(settings)
-        codes = {name: gold.rankings.get(name) or document_codes(gold, name, resolve) for name in documents}
+        codes = kind_under_rules(settings).as_written(gold.only(documents), settings).rankings
         yield f"{split.slug}-{part.subtrack.slug}.tsv", ranked_table(codes)
         yield from ((f"txt/{name}.txt", texts[name]) for name in documents)
         return
     for name in documents:
         yield f"{name}.txt", texts[name]
-        yield f"{name}.ann", brat_text(gold.mentions[name], codes=kind == Kind.NORM)
+        yield f"{name}.ann", brat_text(gold.mentions[name], codes=kind.has_codes)
 
 
 def _scoring_files(challenge: Challenge) -> Iterator[Download]:

@@ -1,18 +1,11 @@
 """What pages and exports call each metric, and how they print its figures."""
 
+from evaluation.metrics import METRICS
 from evaluation.model.rounding import format_score, format_signed, round_figure
 
-METRIC_NAMES = {
-    "map": "MAP",
-    "precision": "Precision",
-    "recall": "Recall",
-    "f1": "F1",
-    "macro_f1": "Macro F1",
-    "codes_per_document": "Codes per document",
-    "tp": "TP",
-    "fp": "FP",
-    "fn": "FN",
-}
+
+def metric_title(key: str) -> str:
+    return METRICS[key].title
 
 
 def format_difference(value: float) -> str:
@@ -28,7 +21,9 @@ def format_figure(value: float | None, metric: str = "") -> str:
         return "–"
     if metric in ("tp", "fp", "fn"):
         return f"{value:,.0f}"
-    if metric == "codes_per_document":
-        # From the three places that everybody may see, so that an organizer and a team read the same.
-        return format_score(round_figure(value), 1)
-    return format_score(value)
+    return format_decimal(value) if metric and not METRICS[metric].is_score else format_score(value)
+
+
+def format_decimal(value: float) -> str:
+    """Round from the three places that everybody may see, so that an organizer and a team read the same."""
+    return format_score(round_figure(value), 1)

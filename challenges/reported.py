@@ -14,19 +14,18 @@ import webencodings
 from django.db import transaction
 
 from accounts.models import User
+from evaluation.metrics import METRICS, metrics_of
 from evaluation.model.findings import Finding, Refused
 from evaluation.model.labels import label_key
-from evaluation.model.settings import Kind
-from evaluation.scoring import ALL, METRICS, variant_name
+from evaluation.model.result import ALL, variant_name
 
-from .metrics import METRIC_NAMES
 from .models import Phase, ReportedResult, Subtrack
 from .roles import act_as_organizer
 
 NAME_COLUMNS = ("subtrack", "team", "run")
 BLANK = ("", "-", "–", "—", "na", "n/a")
 # As papers head their columns.
-_SPELLINGS = {label_key(metric): metric for metric in METRIC_NAMES} | {
+_SPELLINGS = {
     **{"p": "precision", "prec": "precision", "r": "recall", "rec": "recall"},
     **dict.fromkeys(("f", "f1score", "fscore", "fmeasure", "microf1"), "f1"),
 }
@@ -81,9 +80,11 @@ def _rows(table: bytes, filename: str) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _columns(header: Sequence[str]) -> list[str]:
+    spellings = {label_key(metric): metric for metric in METRICS} | _SPELLINGS
+
     def column(cell: str) -> str:
         key = label_key(cell)
-        if metric := _SPELLINGS.get(key.removesuffix("without")):
+        if metric := spellings.get(key.removesuffix("without")):
             return metric + "_without" * key.endswith("without")
         return key if key in NAME_COLUMNS else cell
 
@@ -110,7 +111,7 @@ def _names(row: Mapping[str, str], subtracks: Mapping[str, Subtrack]) -> tuple[S
 def _scores(row: Mapping[str, str], subtrack: Subtrack) -> dict[str, dict[str, float]]:
     variants = {"": ALL} | ({"_without": variant_name(subtrack.without[0])} if subtrack.without else {})
     scores: dict[str, dict[str, float]] = {}
-    metrics, unread = METRICS[Kind(subtrack.kind)], dict(row)
+    metrics, unread = metrics_of(subtrack.kind_spec), dict(row)
     for suffix, variant in variants.items():
         for metric in metrics:
             if (cell := unread.pop(metric + suffix, "")).lower() not in BLANK:
@@ -127,7 +128,7 @@ def _scores(row: Mapping[str, str], subtrack: Subtrack) -> dict[str, dict[str, f
 
 
 def _figure(cell: str, metric: str) -> float:
-    highest = 1_000_000 if metric == "codes_per_document" else 1
+    highest = 1 if METRICS[metric].is_score else 1_000_000
     problem = ValueError(
         f"{cell!r} under {metric} isn't a number from 0 to {highest}. Write 87 percent as 0.87 or 87%."
     )

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from .api import LoadedGold, check, load_gold, score
     from .model.annotations import Mention
     from .model.findings import Finding, Refused
-    from .scoring import Result
+    from .model.result import Result
 else:
     # Loaded on first use, so that importing one module of the package doesn't import them all.
     def __getattr__(name: str) -> object:

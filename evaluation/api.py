@@ -15,21 +15,24 @@ from .inputs import (
     load_texts,
     strings,
 )
+from .kinds import KINDS
 from .matching.selection import gold_codes
 from .model.annotations import Annotations, Mention
 from .model.findings import Finding, Refused
 from .model.ids import code_key
-from .model.settings import Kind, Rules, Settings, Spans, why_invalid
+from .model.result import Result
+from .model.settings import Rules, Settings, Spans
 from .reading import open_gold, open_source, read_run
 from .reading.objects import Data, read_gold_data, read_run_data
-from .scoring import Result, score_run
+from .rules import why_invalid
+from .scoring import score_run
 
 __all__ = ["Finding", "LoadedGold", "Mention", "Refused", "Result", "check", "load_gold", "score"]
 
 METASTASIS = "8000/6"
 """The code that Cantemist's results are also reported without."""
 
-Choice = TypeVar("Choice", Kind, Rules, Spans)
+Choice = TypeVar("Choice", bound=str)
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,7 +103,7 @@ def score(
     if not isinstance(gold, LoadedGold):
         gold = load_gold(
             gold,
-            _choice(Kind, kind),
+            _choice("kind", KINDS.values(), kind),
             texts=texts,
             codes=codes,
             labels=labels,
@@ -108,7 +111,7 @@ def score(
             mapping=mapping,
             skip_discontinuous=skip_discontinuous,
         )
-    elif kind is not None and _choice(Kind, kind) != gold.settings.kind:
+    elif kind is not None and _choice("kind", KINDS.values(), kind) != gold.settings.kind:
         raise ValueError(f"This gold was loaded for {gold.settings.kind}. Load it again for {kind}.")
     elif texts is not None or codes is not None or labels or aliases or mapping or skip_discontinuous:
         raise ValueError(
@@ -129,7 +132,10 @@ def scoring_settings(
 ) -> Settings:
     """The gold's settings with the choices of `score`, or `ValueError` if they define no score."""
     settings = replace(
-        gold.settings, rules=_choice(Rules, rules), spans=_choice(Spans, spans), max_depth=max_depth
+        gold.settings,
+        rules=_choice("rules", Rules, rules),
+        spans=_choice("spans", Spans, spans),
+        max_depth=max_depth,
     )
     if without is None:
         without = () if settings.rules == Rules.HUNFLAIR2_2024 else METASTASIS
@@ -183,7 +189,7 @@ def load_settings(
     skip_discontinuous: bool,
 ) -> Settings:
     return Settings(
-        _choice(Kind, kind),
+        _choice("kind", KINDS.values(), kind),
         strings(labels, "labels"),
         dict(aliases or {}),
         load_codes(codes),
@@ -192,9 +198,8 @@ def load_settings(
     )
 
 
-def _choice(choices: type[Choice], value: str | None) -> Choice:
-    try:
-        return choices(str(value).lower())
-    except ValueError:
-        name = choices.__name__.lower()
-        raise ValueError(f"`{name}` is {value!r}, and must be one of: {', '.join(choices)}.") from None
+def _choice(name: str, choices: Iterable[Choice], value: str | None) -> Choice:
+    by_key = {str(each): each for each in choices}
+    if str(value).lower() not in by_key:
+        raise ValueError(f"`{name}` is {value!r}, and must be one of: {', '.join(by_key)}.")
+    return by_key[str(value).lower()]

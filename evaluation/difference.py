@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from .model.annotations import Annotations, Mention, Span
 from .model.ids import code_key
+from .model.kind import Kind
 from .model.labels import label_key
-from .model.settings import Kind, Settings
+from .model.settings import Settings
 from .model.wording import listed
 
 
@@ -59,11 +60,11 @@ class SettingChange(NamedTuple):
 
 
 def gold_difference(before: Annotations, after: Annotations, kind: Kind) -> Difference:
-    """NER compares mentions, Norm mentions with their codes, and Coding each document's set of codes."""
+    """Compare mentions, with their codes if those are scored, or else each document's set of codes."""
     old, new = set(before.documents), set(after.documents)
     changes: list[Change] = []
     for name in sorted(old | new):
-        if kind == Kind.CODING:
+        if not kind.has_spans:
             changes += _code_changes(name, _codes(before, name), _codes(after, name))
         else:
             changes += _mention_changes(name, _mentions(before, name, kind), _mentions(after, name, kind))
@@ -94,7 +95,7 @@ def _mentions(annotations: Annotations, document: str, kind: Kind) -> dict[objec
     for mention in annotations.mentions.get(document, ()):
         key = mention.span, label_key(mention.label)
         codes = [*merged[key].codes, *mention.codes] if key in merged else mention.codes
-        distinct = {code_key(code): code for code in codes} if kind == Kind.NORM else {}
+        distinct = {code_key(code): code for code in codes} if kind.has_codes else {}
         merged[key] = mention._replace(codes=tuple(distinct.values()))
     return {(key, frozenset(map(code_key, each.codes))): each for key, each in sorted(merged.items())}
 

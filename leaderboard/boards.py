@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from challenges.metrics import format_figure
+from evaluation.model.result import ALL
 from evaluation.model.rounding import shown_difference
-from evaluation.scoring import ALL
 from submissions.visibility import Sight
 
 from .ranking import Row, RowKind, sort_by, top_two

@@ -16,7 +16,7 @@ from challenges.models import GoldVersion, Phase, ScoresShown, Subtrack
 from challenges.phases import scores_shown_on
 from challenges.roles import act_as_organizer
 from challenges.shown import NO_PAGE, Shown
-from evaluation.scoring import ALL
+from evaluation.model.result import ALL
 from jobs.handlers import queue_job
 from jobs.models import Queue
 from submissions.models import Run

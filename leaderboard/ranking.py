@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from evaluation.metrics import METRICS
 from evaluation.model.rounding import round_figure
 from submissions.visibility import Scores
 
@@ -114,5 +115,5 @@ def top_two(rows: Sequence[Row], *, variant: str, metrics: Iterable[str]) -> Map
             {figure for entry in ranked if (figure := entry.shown(variant, metric)) is not None}, reverse=True
         )[:2]
         for metric in metrics
-        if metric != "codes_per_document"
+        if METRICS[metric].is_score
     }

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
-from numpy.typing import NDArray
 
 from challenges.models import Phase, Subtrack
 from evaluation.statistics import holm, intervals, p_values
+from evaluation.statistics.count_arrays import RunCounts
 from jobs.claims import Claim
 from jobs.handlers import queue_job
 from jobs.models import Job, Queue
@@ -69,7 +68,7 @@ def complete_publication(claim: Claim, *, publication_id: int) -> None:
         publication.save(update_fields=["statistics"])
 
 
-def counts_of(digests: Iterable[str], variant_index: int) -> list[NDArray[np.float64]]:
+def counts_of(digests: Iterable[str], variant_index: int) -> list[RunCounts]:
     digests = list(digests)
     stored = dict(Evaluation.objects.filter(counts_digest__in=digests).values_list("counts_digest", "counts"))
     return [unpack_counts(stored[digest])[variant_index] for digest in digests]

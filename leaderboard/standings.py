@@ -9,9 +9,10 @@ from typing import Any, Self, TypeVar, cast
 from django.db.models import QuerySet
 
 from challenges.models import Phase, Subtrack, SubtrackGold
+from challenges.models.subtrack import plain_settings
+from evaluation.model.result import ALL
 from evaluation.model.rounding import LegacyFigure
-from evaluation.scoring import ALL
-from evaluation.statistics import why_no_interval
+from evaluation.rules import why_no_interval
 from submissions.models import Evaluation, standing
 from submissions.visibility import Sight
 
@@ -98,10 +99,7 @@ def standings_of(phase: Phase, subtrack: Subtrack, gold_version_id: int | None) 
         # Rules that can be gamed never rank a phase that takes runs from teams.
         is_ranked=not (gold and gold.can_be_gamed and phase.runs_per_team != 0),
         entries=_measured(evaluations_on(phase, subtrack, gold_version_id)) + reported,
-        no_statistics=(
-            gold and why_no_interval(subtrack.primary_metric, subtrack.kind, gold.scoring["rules"])
-        )
-        or "",
+        no_statistics=(gold and why_no_interval(subtrack.primary_metric, plain_settings(gold.scoring))) or "",
     )
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from challenges.metrics import METRIC_NAMES
+from challenges.metrics import metric_title
+from evaluation.model.result import ALL
 from evaluation.model.rounding import round_figure, shown_difference
-from evaluation.scoring import ALL
 
 from .ranking import Entry, RowKind, best_of_each_system, rank
 
@@ -83,7 +83,7 @@ def metrics_title(columns: Iterable[Column]) -> str:
     """What the figures are: "F1", or "F1 (Gene) and Recall (Disease)" if the entity types differ."""
     types: dict[str, list[str]] = {}
     for entity_type, (first, *_) in by_type(columns).items():
-        types.setdefault(METRIC_NAMES[first.metric], []).append(entity_type)
+        types.setdefault(metric_title(first.metric), []).append(entity_type)
     if len(types) > 1:
         return " and ".join(f"{metric} ({', '.join(names)})" for metric, names in types.items())
     return next(iter(types), "Results")

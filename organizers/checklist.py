@@ -15,7 +15,7 @@ from challenges.models.subtrack import plain_settings
 from challenges.phases import has_public_results, why_scores_wait
 from challenges.roles import act_as_organizer
 from challenges.stored import annotations_of, texts_of
-from evaluation.model.settings import Kind, Rules, can_be_gamed
+from evaluation.model.settings import Rules, can_be_gamed
 from evaluation.model.wording import counted
 
 from .giveaway import how_names_give_away
@@ -83,7 +83,7 @@ def set_open(*, challenge: Challenge, is_open: bool, actor: User) -> None:
 
 def _of_subtrack(subtrack: Subtrack) -> Iterator[Item]:
     url = reverse("edit-subtrack", args=[subtrack.challenge.slug, subtrack.pk])
-    if subtrack.kind != Kind.NER and subtrack.rules == Rules.STANDARD and not subtrack.code_list_id:
+    if subtrack.kind_spec.has_codes and subtrack.rules == Rules.STANDARD and not subtrack.code_list_id:
         yield Item(State.WARN, f"{subtrack} has no code list, so any code is valid.", "Upload one", url)
     if can_be_gamed(plain_settings(subtrack.scoring)) and any(
         subtrack in phase.offered_subtracks for phase in subtrack.challenge.phases.exclude(runs_per_team=0)

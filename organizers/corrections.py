@@ -13,7 +13,6 @@ from challenges.shown import NO_PAGE, Shown
 from challenges.stored import annotations_of, settings_from
 from evaluation.difference import Difference, SettingChange, gold_difference, settings_difference
 from evaluation.model.annotations import Annotations
-from evaluation.model.settings import Kind
 from jobs.models import UNFINISHED
 from jobs.progress import Progress
 from leaderboard.publishing import publish_gold
@@ -42,7 +41,7 @@ def differences(before: GoldVersion | None, after: GoldVersion) -> list[Subtrack
             settings_difference(settings_from(old.scoring), settings_from(new.scoring)) if old and new else []
         )
         result.append(
-            SubtrackDifference(subtrack, gold_difference(was, now, Kind(subtrack.kind)), settings, not new)
+            SubtrackDifference(subtrack, gold_difference(was, now, subtrack.kind_spec), settings, not new)
         )
     return result
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, TypeVar
 
 from challenges.models import Split, Subtrack
-from evaluation.model.settings import Kind
+from evaluation.kinds import KINDS
 from evaluation.reading.layout import names
 
 from .importing import Address, places_of
@@ -117,7 +117,7 @@ class Proposal:
     def _takers(self, offer: _Offer, subtracks: Collection[Subtrack]) -> list[Subtrack]:
         """The subtracks that a place may be for. A first gold may serve many, but a correction only one."""
         able = [
-            each for each in subtracks if each.kind == Kind.CODING or offer.place.content != Content.CODES
+            each for each in subtracks if each.kind_spec.has_ranking or offer.place.content != Content.CODES
         ]
         named = offer.named(self._subtracks_in)
         names_a_kind = offer.named(_kinds)
@@ -146,12 +146,12 @@ def _newest(offers: Sequence[_Offer]) -> list[_Offer]:
 
 def _suits(place: Place, subtrack: Subtrack) -> bool:
     return place.content != Content.ARCHIVE and (place.content == Content.CODES) == (
-        subtrack.kind == Kind.CODING
+        subtrack.kind_spec.has_ranking
     )
 
 
-def _kinds(name: str) -> set[Kind]:
-    return {kind for kind in Kind if names(name, kind)}
+def _kinds(name: str) -> set[str]:
+    return {kind for kind in KINDS if names(name, kind)}
 
 
 def _purposes(name: str) -> set[str]:

@@ -18,7 +18,7 @@ manage = [
     path("announcements/", parts.announcements, name="manage-announcements"),
     *(
         path(f"{kind.name}s/{address}/", view, {"kind": kind}, name=f"{verb}-{kind.name}")
-        for kind in parts.KINDS
+        for kind in parts.PART_TYPES
         for verb, address, view in (
             ("add", "new", parts.edit_part),
             ("edit", "<int:pk>/edit", parts.edit_part),

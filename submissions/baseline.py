@@ -12,7 +12,6 @@ from challenges.stored import annotations_of, texts_of, zip_of
 from evaluation.baseline import predict
 from evaluation.model.annotations import Annotations
 from evaluation.model.labels import label_key
-from evaluation.model.settings import Kind
 from evaluation.writing import brat_text, ranked_table
 from jobs.claims import Claim
 from jobs.handlers import queue_job
@@ -81,13 +80,15 @@ def _new_runs(phase: Phase) -> list[Run]:
 
 def _teacher(subtrack: Subtrack, with_mentions: Sequence[Subtrack]) -> Subtrack | None:
     """Whose gold the lookup learns from. A table of codes has no strings, so Coding learns from Norm."""
+    if not subtrack.kind_spec.has_baseline:
+        return None
     if subtrack in with_mentions:
         return subtrack
     labels = set(map(label_key, subtrack.labels))
     fitting = {
         other
         for other in with_mentions
-        if other.kind == Kind.NORM
+        if other.kind_spec.has_coded_mentions
         and (not labels or not other.labels or labels & set(map(label_key, other.labels)))
     }
     if len(fitting) > 1:
@@ -97,10 +98,10 @@ def _teacher(subtrack: Subtrack, with_mentions: Sequence[Subtrack]) -> Subtrack 
 
 
 def _as_file(predictions: Annotations, subtrack: Subtrack) -> ContentFile:
-    if subtrack.kind == Kind.CODING:
+    if subtrack.kind_spec.has_ranking:
         return ContentFile(ranked_table(predictions.rankings).encode(), name=f"baseline-{subtrack.slug}.tsv")
     files = (
-        (f"{name}.ann", brat_text(mentions, codes=subtrack.kind == Kind.NORM))
+        (f"{name}.ann", brat_text(mentions, codes=subtrack.kind_spec.has_codes))
         for name, mentions in predictions.mentions.items()
     )
     return ContentFile(zip_of(files), name=f"baseline-{subtrack.slug}.zip")

@@ -8,12 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from challenges.models import SubtrackGold
-from evaluation.scoring import Result
+from evaluation.model.result import Counts, Result
 
 
 def pack_counts(result: Result, gold: SubtrackGold) -> bytes:
+    """Store an array of variants by sorted documents, with a field for each count."""
+    variants = [result.columns[variant] for variant in gold.variants]
+    names = dict.fromkeys(name for columns in variants for name in columns)
+    counts = np.zeros((len(variants), len(result.documents)), dtype=[(name, "<f8") for name in names])
+    for rows, columns in zip(counts, variants, strict=True):
+        for name, values in columns.items():
+            rows[name] = values
     buffer = io.BytesIO()
-    np.save(buffer, np.array([result.counts[variant] for variant in gold.variants], dtype=np.float64))
+    np.save(buffer, counts)
     return zlib.compress(buffer.getvalue())
 
 
@@ -21,7 +28,9 @@ def digest_of(stored: bytes) -> str:
     return hashlib.blake2b(stored, digest_size=16).hexdigest()
 
 
-def unpack_counts(stored: bytes | memoryview) -> NDArray[np.float64]:
-    """Indexed by variant as the gold lists them, by sorted document, and by tp, fp, fn, AP and ranked."""
-    counts: NDArray[np.float64] = np.load(io.BytesIO(zlib.decompress(stored)))
-    return counts
+def unpack_counts(stored: bytes | memoryview) -> list[dict[str, NDArray[np.float64]]]:
+    """Give each variant's counts by name. The first release stored five columns without their names."""
+    counts = np.load(io.BytesIO(zlib.decompress(stored)))
+    if counts.dtype.names is None:
+        return [dict(zip(Counts._fields, rows.T, strict=True)) for rows in counts]
+    return [{name: rows[name] for name in counts.dtype.names} for rows in counts]

@@ -5,7 +5,6 @@ from pathlib import PurePosixPath
 
 from challenges.models import Phase, Subtrack
 from challenges.stored import settings_from, texts_of
-from evaluation.model.settings import Kind
 from evaluation.reading import CheckedRun, Source, find_runs, read_run
 
 from .models import Upload
@@ -27,7 +26,7 @@ def entries_of(upload: Upload, phase: Phase, subtrack: Subtrack | None, name: st
         return [Entry(subtrack, tidy_run_name(name) or default_run_name(upload))]
     subtracks = {subtrack.slug: subtrack for subtrack in phase.offered_subtracks}
     with opened(upload) as source:
-        found = find_runs(source, {slug: Kind(subtrack.kind) for slug, subtrack in subtracks.items()})
+        found = find_runs(source, {slug: subtrack.kind_spec for slug, subtrack in subtracks.items()})
     return [
         Entry(subtracks[run.subtrack], tidy_run_name(run.name) or default_run_name(upload), run.path)
         for run in found

@@ -99,7 +99,8 @@ class SeenRun:
     @property
     def may_see_errors(self) -> bool:
         """Errors show the gold, and the run's predictions as its file does."""
-        return self.sight.gold and self.may_download and self.scores is not None
+        has_analysis = bool(self.run.subtrack.kind_spec.errors)
+        return has_analysis and self.sight.gold and self.may_download and self.scores is not None
 
     @property
     def receipt(self) -> Upload | None:

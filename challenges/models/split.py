@@ -1,8 +1,8 @@
 from django.conf import settings
 from django.db import models
 
+from evaluation.model.result import variant_name
 from evaluation.model.settings import can_be_gamed
-from evaluation.scoring import variant_name
 
 from .challenge import Challenge
 from .fields import random_path

@@ -5,13 +5,18 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import models
 
-from evaluation.model.settings import Kind, Rules, Settings, Spans, why_invalid
-from evaluation.scoring import METRICS
+from evaluation.kinds import KINDS
+from evaluation.metrics import metrics_of
+from evaluation.model.kind import Kind
+from evaluation.model.settings import Rules, Settings, Spans
+from evaluation.rules import why_invalid
 
 from .challenge import Challenge
 from .fields import random_path, validate_word_pairs, validate_words
 
-KINDS = {Kind.NER.value: "NER", Kind.NORM.value: "Norm", Kind.CODING.value: "Coding"}
+
+def kind_choices() -> list[tuple[str, str]]:
+    return [(key, kind.display_name) for key, kind in KINDS.items()]
 
 
 class StoredTable(models.Model):
@@ -45,7 +50,7 @@ class Subtrack(models.Model):
     slug = models.SlugField("short name", help_text="Also names its folder in a team archive.")
     title = models.CharField(max_length=100)
     description = models.TextField(blank=True, help_text="Markdown.")
-    kind = models.CharField(max_length=10, choices=KINDS)
+    kind = models.CharField(max_length=30, choices=kind_choices)
     metrics = models.JSONField(
         default=list, blank=True, validators=[validate_words], help_text="The board's columns."
     )
@@ -95,28 +100,33 @@ class Subtrack(models.Model):
     def clean(self) -> None:
         if self.kind not in KINDS or not isinstance(self.metrics, list):
             return
-        known = METRICS[Kind(self.kind)]
-        coding = self.kind == Kind.CODING
-        self.primary_metric = self.primary_metric or ("map" if coding else "f1")
-        # Padding a ranking never lowers MAP, so a Coding board always shows what gives it away.
-        required = [self.primary_metric, *(["precision", "codes_per_document"] if coding else [])]
-        self.metrics = self.metrics or [metric for metric in known if metric != "macro_f1"]
-        if unknown := [str(metric) for metric in [*self.metrics, *required] if metric not in known]:
+        kind, known = self.kind_spec, metrics_of(self.kind_spec)
+        self.primary_metric = self.primary_metric or kind.primary_metric.key
+        required = [self.primary_metric, *(metric.key for metric in kind.required_metrics)]
+        self.metrics = self.metrics or [
+            each.key for each in kind.metrics if each not in kind.optional_metrics
+        ]
+        if unknown := [str(metric) for metric in [*self.metrics, *required] if metric not in list(known)]:
             raise ValidationError(
-                f"{KINDS[self.kind]} has no metric “{unknown[0]}”. Choose from {', '.join(known)}."
+                f"{kind.display_name} has no metric “{unknown[0]}”. Choose from {', '.join(known)}."
             )
-        if self.primary_metric == "codes_per_document":
-            raise ValidationError("Codes per document describes a run, and can't rank it.")
+        if not known[self.primary_metric].is_score:
+            raise ValidationError(f"{known[self.primary_metric].title} describes a run, and can't rank it.")
         self.metrics = list(dict.fromkeys([*self.metrics, *required]))
-        if self.kind == Kind.NER and self.without:
-            raise ValidationError("NER has no codes to exclude.")
-        if self.max_depth is not None and (not coding or self.max_depth == 0):
-            raise ValidationError("Only Coding has a maximum depth, which is at least 1.")
+        if self.without and not kind.has_codes:
+            raise ValidationError(f"{kind.display_name} has no codes to exclude.")
+        if self.max_depth is not None and (not kind.has_ranking or self.max_depth == 0):
+            raise ValidationError("Only a ranking of codes has a maximum depth, which is at least 1.")
         self.spans = self.spans or Spans.EXACT.value
         if self.rules in list(Rules) and self.spans in list(Spans):
             codes = frozenset[str]() if self.code_list_id else None
             if reason := why_invalid(replace(plain_settings(self.scoring), valid_codes=codes)):
                 raise ValidationError(reason)
+
+    @property
+    def kind_spec(self) -> Kind:
+        """The object that answers for its kind."""
+        return KINDS[self.kind]
 
     @property
     def scoring(self) -> dict[str, Any]:
@@ -131,7 +141,7 @@ class Subtrack(models.Model):
 def plain_settings(scoring: Mapping[str, Any]) -> Settings:
     """The library's settings for a subtrack's `scoring`, less those that are kept in files."""
     return Settings(
-        kind=Kind(scoring["kind"]),
+        kind=KINDS[scoring["kind"]],
         labels=tuple(scoring["labels"]),
         aliases=scoring["aliases"],
         without=tuple(scoring["without"]),

@@ -12,10 +12,11 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timeuntil
 from markdown_it import MarkdownIt
 
+from evaluation.metrics import METRICS
 from evaluation.model.rounding import round_figure
 
 from ..dates import zoned
-from ..metrics import METRIC_NAMES, format_difference, format_figure, format_p_value
+from ..metrics import format_difference, format_figure, format_p_value, metric_title
 from ..models import Challenge
 from ..phases import when_scores_show
 from ..roles import is_organizer, team_of
@@ -23,6 +24,8 @@ from ..shown import INPUT_NAME, digest
 
 register = template.Library()
 register.filter("figure", format_figure)
+register.filter("metric_name", metric_title)
+register.filter("is_score", lambda metric: METRICS[metric].is_score)
 register.filter("signed", format_difference)
 register.filter("p_value", format_p_value)
 register.filter("zoned", zoned)
@@ -45,11 +48,6 @@ def markdown(text: str) -> SafeString:
         token.tag = f"h{min(int(token.tag[1]) + shift, 6)}"
     html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
     return mark_safe(nh3.clean(html, attributes=_ATTRIBUTES))
-
-
-@register.filter
-def metric_name(metric: str) -> str:
-    return METRIC_NAMES[metric]
 
 
 @register.filter

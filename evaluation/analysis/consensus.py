@@ -11,9 +11,11 @@ from statistics import median
 from ..matching.selection import cached_code_key
 from ..model.annotations import Annotations, Mention, Span, length_of, overlap_of
 from ..model.icd import morphology_of
+from ..model.kind import Kind
+from ..model.outcomes import Outcomes
 from ..model.rounding import format_share
-from ..model.settings import Kind, Settings
-from .outcomes import Outcomes, judge_run
+from ..model.settings import Settings
+from .outcomes import judge_run
 from .training import Training
 
 
@@ -78,9 +80,9 @@ def likely_gold_errors(runs: Iterable[Outcomes], kind: Kind) -> list[Suspect]:
         for document, outcomes in run.items():
             gold[document] = [each.gold for each in outcomes if each.gold]
             for mention in (each.prediction for each in outcomes if each.fp and each.prediction):
-                unit = (document, mention.span, mention.label if kind == Kind.NER else mention.codes[0])
+                unit = (document, mention.span, mention.codes[0] if kind.has_codes else mention.label)
                 support[unit] += 1
-                example = mention._replace(codes=()) if kind == Kind.NER else mention
+                example = mention if kind.has_codes else mention._replace(codes=())
                 examples.setdefault(unit, (example, voters - 1))
     agreed = sorted((-count, unit) for unit, count in support.items() if count >= max(2, voters // 2 + 1))
     suspects = []

@@ -6,8 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..model.annotations import Span
-from ..model.settings import Kind
-from .outcomes import Outcome, Outcomes
+from ..model.outcomes import Outcome, Outcomes
 from .summary import Summary
 
 LANES = 4
@@ -46,7 +45,7 @@ class Piece(NamedTuple):
 
 def listings_of(outcomes: Outcomes, summary: Summary) -> dict[str, Listing]:
     """Each document's listing. The codes that the summary links to are listed however low they rank."""
-    linked = {code for code, _ in summary.most_spurious if summary.kind == Kind.CODING}
+    linked = {code for code, _ in summary.most_spurious if not summary.kind.has_spans}
     return {document: listing_of(rows, keep=linked) for document, rows in outcomes.items()}
 
 

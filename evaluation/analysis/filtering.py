@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..model.annotations import offsets_of
+from ..model.outcomes import Outcome, Verdict
 from .drawing import Listing
-from .outcomes import Outcome, Verdict
 from .tally import code_of, label_of
 from .training import wording_of
 

@@ -7,13 +7,14 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ..kinds import KINDS
 from ..metrics.formulas import ratio
 from ..model.icd import name_of, wrong_parts
+from ..model.kind import Kind
+from ..model.outcomes import Verdict
 from ..model.rounding import format_score, format_share
-from ..model.settings import Kind
 from .drawing import LANES, Listing, pieces_of
 from .filtering import Filter, confusion_case, facts_of, wording_case
-from .outcomes import ERRORS, Verdict
 from .summary import Summary
 
 STATIC = Path(__file__).with_name("static")
@@ -26,7 +27,8 @@ def summary_html(
 
     Without `quotes`, no word of the documents' texts is shown.
     """
-    return render("summary.html", summary=summary, viewer_url=viewer_url, quotes=quotes)
+    kind = summary.kind if isinstance(summary, Summary) else KINDS[summary["kind"]]
+    return render("summary.html", summary=summary, kind=kind, viewer_url=viewer_url, quotes=quotes)
 
 
 def viewer_html(
@@ -46,7 +48,7 @@ def viewer_html(
         listings=listings,
         texts=texts,
         kind=kind,
-        verdicts=[*ERRORS[kind], Verdict.CORRECT],
+        verdicts=[*kind.errors, Verdict.CORRECT],
         labels=sorted(labels | {shown.label} - {""}),
         finds_nothing=shown != Filter() and not any(map(shown.lets_through, every)),
         code_names=code_names,

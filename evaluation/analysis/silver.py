@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ..matching.preparation import prepared
-from ..matching.selection import cached_code_key, document_codes, scored_ranking, select_mentions
+from ..matching.selection import cached_code_key, document_codes, documents_of, scored_ranking
 from ..model.annotations import Annotations, Mention, Span, text_at
 from ..model.ids import is_valid
-from ..model.labels import label_spellings, scored_label
-from ..model.settings import Kind, Settings
+from ..model.kind import Kind
+from ..model.labels import label_spellings
+from ..model.outcomes import code_alone
+from ..model.settings import Settings
 from ..writing import brat_text
-from .outcomes import code_alone
 
 
 class Elected(NamedTuple):
@@ -35,17 +36,17 @@ def vote(
     if threshold < 1:
         raise ValueError(f"`threshold` is {threshold}, and must be at least 1.")
     runs = (prepared(run, settings, gold=False) for run in runs)
-    if settings.kind == Kind.CODING:
+    if not settings.kind.has_spans:
         return _vote_on_codes(runs, settings, texts, threshold)
-    is_ner = settings.kind == Kind.NER
+    has_codes = settings.kind.has_codes
     # For each document, span and label or code, the label that each of its voters gave it.
     ballots: dict[tuple[str, Span, str], list[str]] = defaultdict(list)
     spellings: dict[str, str] = {}
     for run in runs:
         spellings = label_spellings(settings, run) | spellings
-        for document, mentions in select_mentions(run, texts, settings).items():
-            for (span, choice), label in dict(_choices(mentions, texts[document], settings)).items():
-                ballots[document, span, choice].append(label)
+        for each in documents_of(run, texts, settings, {}):
+            for (span, choice), label in dict(_choices(each.mentions, texts[each.name], settings)).items():
+                ballots[each.name, span, choice].append(label)
 
     passed = sorted(
         (unit for unit in ballots if len(ballots[unit]) >= threshold),
@@ -54,15 +55,15 @@ def vote(
     elected: dict[str, dict[tuple[Span, str], Elected]] = {document: {} for document in sorted(texts)}
     for document, span, choice in passed:
         labels = sorted(ballots[document, span, choice])
-        mention = Mention(spellings[max(labels, key=labels.count)], span, "", () if is_ner else (choice,))
+        mention = Mention(spellings[max(labels, key=labels.count)], span, "", (choice,) if has_codes else ())
         winner = Elected(mention._replace(text=text_at(mention, texts[document])), len(labels))
-        elected[document].setdefault((span, choice if is_ner else ""), winner)
+        elected[document].setdefault((span, "" if has_codes else choice), winner)
     return {document: [rows[key] for key in sorted(rows)] for document, rows in elected.items()}
 
 
 def silver_files(silver: Silver, kind: Kind) -> Iterator[tuple[str, str]]:
     """Each file's name and text: Brat with a `Support` attribute on each mention, or Coding's table."""
-    if kind == Kind.CODING:
+    if not kind.has_spans:
         rows = (
             f"{document}\t{mention.codes[0]}\t{support}\n"
             for document, elected in silver.items()
@@ -71,7 +72,7 @@ def silver_files(silver: Silver, kind: Kind) -> Iterator[tuple[str, str]]:
         yield "silver.tsv", "file\tcode\tsupport\n" + "".join(rows)
         return
     for document, elected in silver.items():
-        mentions = brat_text((mention for mention, _ in elected), codes=kind == Kind.NORM)
+        mentions = brat_text((mention for mention, _ in elected), codes=kind.has_codes)
         supports = (f"A{n}\tSupport T{n} {support}\n" for n, (_, support) in enumerate(elected, start=1))
         yield f"{document}.ann", mentions + "".join(supports)
 
@@ -82,7 +83,7 @@ def _choices(
     for label, span, _, codes, _ in sorted(mentions):
         if not all(start < end <= len(text) for start, end in span):
             continue
-        if settings.kind == Kind.NER:
+        if not settings.kind.has_codes:
             yield (span, label), label
         else:
             keys = map(cached_code_key, codes)
@@ -92,11 +93,10 @@ def _choices(
 def _vote_on_codes(
     runs: Iterable[Annotations], settings: Settings, texts: Mapping[str, str], threshold: int
 ) -> Silver:
-    resolve = scored_label(settings)
     votes: dict[str, Counter[str]] = {document: Counter() for document in sorted(texts)}
     for run in runs:
-        for document, counts in votes.items():
-            counts.update(scored_ranking(document_codes(run, document, resolve), settings, None))
+        for each in documents_of(run, votes, settings, {}):
+            votes[each.name].update(scored_ranking(document_codes(each), settings, None))
     return {
         document: [
             Elected(code_alone(code), counts[code])

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 from ..model.annotations import Mention, length_of
 from ..model.icd import PART_NAMES, name_of, wrong_parts
-from ..model.settings import Kind, Rules, Settings
-from .outcomes import ERRORS, Outcome, Outcomes, Verdict, every_outcome
+from ..model.kind import Kind
+from ..model.outcomes import Outcome, Outcomes, Verdict, every_outcome
+from ..model.settings import Rules, Settings
 from .tally import Tally, code_of, label_of, tally
 from .training import Training, wording_of
 
@@ -77,29 +78,31 @@ def summarise_errors(
 ) -> Summary:
     """`code_names` is by code as `code_key` gives it."""
     every = list(every_outcome(outcomes))
-    is_coding, is_ner = settings.kind == Kind.CODING, settings.kind == Kind.NER
+    kind = settings.kind
     of_kind = {verdict: [each for each in every if each.verdict == verdict] for verdict in Verdict}
-    confusions = _confusions(of_kind[Verdict.WRONG_LABEL] + of_kind[Verdict.WRONG_CODE], is_ner)
+    confusions = _confusions(of_kind[Verdict.WRONG_LABEL] + of_kind[Verdict.WRONG_CODE], kind)
     icd_o = [each for each in confusions if each.parts]
     parts = Counter(part for each in icd_o for part in each.parts * each.count)
     missed, spurious = (
-        most_common(code_of(each.mention) if is_coding else wording_of(each.mention.text) for each in rows)
+        most_common(
+            wording_of(each.mention.text) if kind.has_spans else code_of(each.mention) for each in rows
+        )
         for rows in (of_kind[Verdict.MISSED], of_kind[Verdict.SPURIOUS])
     )
     named = [code for each in confusions[:TOP] for code in (each.gold, each.predicted)]
     named += [code for code, _ in missed + spurious]
     labels = sorted(tally(every, label_of).items())
     return Summary(
-        kind=settings.kind,
+        kind=kind,
         scored_by_other_rules=settings.rules != Rules.STANDARD,
         total=_total(every),
-        kinds=[_error_kind(verdict, of_kind[verdict]) for verdict in ERRORS[settings.kind]],
+        kinds=[_error_kind(verdict, of_kind[verdict]) for verdict in kind.errors],
         boundaries=most_common(map(_boundary_fault, of_kind[Verdict.BOUNDARY])),
         by_label=labels if len(labels) > 1 else [],
-        by_length=[] if is_coding else _banded(every, _LENGTHS, lambda mention: length_of(mention.span)),
-        by_rank=_by_rank(every) if is_coding else [],
-        by_seen_wording=_by_seen_wording(every, training) if training and not is_coding else [],
-        by_seen_code=_by_seen_code(every, training) if training and not is_ner else [],
+        by_length=_banded(every, _LENGTHS, lambda mention: length_of(mention.span)) if kind.has_spans else [],
+        by_rank=_by_rank(every),
+        by_seen_wording=_by_seen_wording(every, training) if training and kind.has_spans else [],
+        by_seen_code=_by_seen_code(every, training) if training and kind.has_codes else [],
         confusions=confusions[:TOP],
         icd_o_confusions=sum(each.count for each in icd_o),
         wrong_parts=[(name, parts[name]) for name in PART_NAMES.values()] if icd_o else [],
@@ -122,8 +125,8 @@ def _error_kind(verdict: Verdict, outcomes: Sequence[Outcome]) -> ErrorKind:
     return ErrorKind(verdict, len(outcomes), total.fp, total.fn)
 
 
-def _confusions(outcomes: Iterable[Outcome], is_ner: bool) -> list[Confusion]:
-    class_of = label_of if is_ner else code_of
+def _confusions(outcomes: Iterable[Outcome], kind: Kind) -> list[Confusion]:
+    class_of = code_of if kind.has_codes else label_of
     pairs = Counter(sorted((class_of(a), class_of(b)) for _, a, b, _ in outcomes if a and b))
     return [Confusion(a, b, count, wrong_parts(a, b) or ()) for (a, b), count in pairs.most_common()]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ..model.annotations import Mention
-from .outcomes import Outcome
+from ..model.outcomes import Outcome
 
 Group = TypeVar("Group", bound=Hashable)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..matching.preparation import prepared
-from ..matching.selection import cached_code_key, select_mentions
+from ..matching.selection import cached_code_key, documents_of
 from ..model.annotations import Annotations
 from ..model.settings import Settings
 
@@ -26,7 +26,7 @@ def training_from(golds: Iterable[Annotations], settings: Settings) -> Training:
     wordings: set[str] = set()
     codes: Counter[str] = Counter()
     for gold in (prepared(each, settings, gold=True) for each in golds):
-        for mentions in select_mentions(gold, gold.mentions, settings).values():
+        for mentions in (each.mentions for each in documents_of(gold, gold.mentions, settings, {})):
             wordings.update(wording_of(mention.text) for mention in mentions)
             uses = {(mention.span, cached_code_key(code)) for mention in mentions for code in mention.codes}
             codes.update(code for _, code in uses)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..model.annotations import Mention
-from ..model.settings import Kind
-from .outcomes import Outcomes, every_outcome
+from ..model.kind import Kind
+from ..model.outcomes import Outcomes, every_outcome
 from .tally import Tally, code_of, label_of, tally
 from .training import wording_of
 
@@ -28,7 +28,7 @@ def class_wins(first: Outcomes, second: Outcomes, kind: Kind) -> Wins:
     """By code; in NER by label or, as one label tells nothing, by the mention's wording."""
     by: str
     class_of: Callable[[Mention], str]
-    if kind != Kind.NER:
+    if kind.has_codes:
         by, class_of = "code", code_of
     elif len(tally([*every_outcome(first), *every_outcome(second)], label_of)) > 1:
         by, class_of = "label", label_of

@@ -9,7 +9,7 @@ from ..formats.parsed import Parsed, ParsedDocument
 from ..model.annotations import Span
 from ..model.ids import code_key, is_valid, mapped
 from ..model.labels import scored_label
-from ..model.settings import Kind, Rules, skips_discontinuous
+from ..model.settings import Rules, skips_discontinuous
 from ..model.wording import counted, listed, quote, with_nearest
 from ..sources.finding_collector import Place, Problem
 from ..sources.spreadsheets import REWRITTEN, SPREADSHEET_CODES
@@ -83,12 +83,7 @@ class Checks:
         for name, document in self.parsed.documents.items():
             keys = self._check_ranking(document) if self.parsed.ranked else self._check_mentions(document)
             depth = self.settings.max_depth
-            if (
-                depth is not None
-                and len(keys) > depth
-                and self.settings.kind is Kind.CODING
-                and not self.gold
-            ):
+            if depth is not None and len(keys) > depth and self.settings.kind.has_ranking and not self.gold:
                 detail = f"{name} with {len(keys):,}. Only the first {depth:,} of a document count"
                 self.findings.note(_TOO_DEEP, document.place(0), detail)
         self._report_labels()
@@ -105,7 +100,7 @@ class Checks:
             return "all its mentions are discontinuous, and those are left out"
         if self.parsed.needs_codes and not self.coded:
             return "no mention has a code, in a note or a “code” column. It may be meant for NER"
-        if self.settings.kind is Kind.CODING and not self.valid and not self.gold:
+        if self.settings.kind.has_ranking and not self.valid and not self.gold:
             return "none of its codes is in the list of valid codes"
         return None
 
@@ -215,7 +210,7 @@ class Checks:
                 )
                 continue
             on_span[key] = code
-            if len(on_span) == 2 and self.settings.kind is Kind.NORM:
+            if len(on_span) == 2 and self.settings.kind.has_spans:
                 self._note_several(document, index, on_span.values())
         if other_ids and len(on_span) == 1:
             self._note_several(document, index, [*codes, other_ids[0]])
@@ -259,7 +254,7 @@ class Checks:
             examples = with_nearest(codes, self.settings.valid_codes or ())
             if self.gold:
                 effect = "Add them to the list if runs should be able to give them."
-            elif self.settings.kind is Kind.CODING:
+            elif self.settings.kind.has_ranking:
                 effect = "Such codes are left out before ranking; check their spelling."
             else:
                 effect = "Each is a false positive; check their spelling."

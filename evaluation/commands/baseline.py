@@ -6,9 +6,10 @@ from pathlib import Path
 import click
 
 from ..inputs import load_texts
+from ..kinds.ner import NER
+from ..kinds.norm import NORM
 from ..model.annotations import Annotations
 from ..model.findings import Finding, Refused
-from ..model.settings import Kind
 from ..writing import brat_text, ranked_table
 from .options import ListsCommand, folders_option
 from .output import echo_findings, exit_refused, printable, write_files
@@ -53,7 +54,7 @@ def baseline(
 
 
 def _read_training(path: str) -> Annotations:
-    gold = load_training(path, [Kind.NORM, Kind.NER])
+    gold = load_training(path, [NORM, NER])
     # Norm leaves out a mention that has no code, but the dictionary keeps it.
     echo_findings("gold", [warning for warning in gold.warnings if warning.kind != "no-code"])
     training = with_texts(gold)

@@ -10,12 +10,14 @@ import click
 
 from ..api import load_settings
 from ..inputs import load_texts
+from ..kinds import KINDS
+from ..kinds.ner import NER
 from ..model.findings import Finding, Refused
-from ..model.settings import Kind, Settings
+from ..model.settings import Settings
 from ..reading import Source, find_runs, open_source, read_run
 from .options import (
     EXISTING_PATH,
-    KINDS,
+    KIND_CHOICE,
     ListsCommand,
     aliases_option,
     codes_option,
@@ -27,7 +29,7 @@ from .options import (
 from .output import REFUSED, echo_findings, echo_json, exit_refused, findings_json, printable
 
 
-class Verdict(NamedTuple):
+class CheckedFile(NamedTuple):
     subtrack: str
     name: str
     path: str
@@ -40,7 +42,11 @@ class Verdict(NamedTuple):
 @click.option("-p", "--run", "--pred_path", "run_option", type=EXISTING_PATH, help="The same as RUN.")
 @folders_option("--texts", "The released texts: folders or archives of .txt files, or PubTator.")
 @click.option(
-    "-s", "--subtask", "kind", type=KINDS, help="What the run is for.  [default: every run of a team archive]"
+    "-s",
+    "--subtask",
+    "kind",
+    type=KIND_CHOICE,
+    help="What the run is for.  [default: every run of a team archive]",
 )
 @codes_option
 @click.option(
@@ -75,36 +81,36 @@ def check(
         raise click.UsageError("Name one run, as in: baremo check RUN --texts DIR")
     try:
         released = load_texts(texts)
-        settings = load_settings(kind or Kind.NER, codes, labels, aliases, mapping, skip_discontinuous)
+        settings = load_settings(kind or NER, codes, labels, aliases, mapping, skip_discontinuous)
         with open_source(Path(path)) as source:
             if kind:
-                verdicts = [Verdict(kind, path, path, *_findings(source, settings, released))]
+                checked = [CheckedFile(kind, path, path, *_findings(source, settings, released))]
             else:
-                verdicts = _check_archive(source, settings, released)
+                checked = _check_archive(source, settings, released)
     except Refused as refusal:
         exit_refused(refusal, as_json=as_json)
     if as_json:
-        _echo_json(verdicts)
+        _echo_json(checked)
     else:
-        _echo_plain(verdicts)
-    if any(verdict.errors for verdict in verdicts):
+        _echo_plain(checked)
+    if any(each.errors for each in checked):
         sys.exit(REFUSED)
 
 
-def _check_archive(source: Source, settings: Settings, texts: Mapping[str, str]) -> list[Verdict]:
+def _check_archive(source: Source, settings: Settings, texts: Mapping[str, str]) -> list[CheckedFile]:
     try:
-        runs = find_runs(source, {kind.value: kind for kind in Kind})
+        runs = find_runs(source, KINDS)
     except Refused as refusal:
         hint = "To check a single run, name its subtrack with -s."
         raise Refused(
             [replace(error, message=f"{error.message} {hint}") for error in refusal.errors]
         ) from None
     return [
-        Verdict(
+        CheckedFile(
             run.subtrack,
             run.name,
             run.path,
-            *_findings(source.under(run.path), replace(settings, kind=Kind(run.subtrack)), texts),
+            *_findings(source.under(run.path), replace(settings, kind=KINDS[run.subtrack]), texts),
         )
         for run in runs
     ]
@@ -114,36 +120,36 @@ def _findings(
     source: Source, settings: Settings, texts: Mapping[str, str]
 ) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
     try:
-        checked = read_run(source, settings, texts, subtrack=settings.kind.value, released=True)
+        checked = read_run(source, settings, texts, subtrack=settings.kind, released=True)
     except Refused as refusal:
         return refusal.warnings, refusal.errors
     return tuple(checked.warnings), ()
 
 
-def _echo_json(verdicts: list[Verdict]) -> None:
-    runs = [verdict._asdict() | findings_json(verdict.warnings, verdict.errors) for verdict in verdicts]
-    warnings = (finding for verdict in verdicts for finding in verdict.warnings)
-    errors = (finding for verdict in verdicts for finding in verdict.errors)
+def _echo_json(checked: list[CheckedFile]) -> None:
+    runs = [each._asdict() | findings_json(each.warnings, each.errors) for each in checked]
+    warnings = (finding for each in checked for finding in each.warnings)
+    errors = (finding for each in checked for finding in each.errors)
     echo_json(findings_json(warnings, errors) | {"runs": runs})
 
 
-def _echo_plain(verdicts: list[Verdict]) -> None:
-    for verdict in verdicts:
-        if len(verdicts) > 1 and (verdict.warnings or verdict.errors):
-            click.secho(f"{_title(verdict)}\n", underline=True)
-        echo_findings("warning", verdict.warnings)
-        echo_findings("error", verdict.errors)
-    for verdict in verdicts:
-        click.echo(f"{_title(verdict)}: {_outcome(verdict)}")
+def _echo_plain(checked: list[CheckedFile]) -> None:
+    for each in checked:
+        if len(checked) > 1 and (each.warnings or each.errors):
+            click.secho(f"{_title(each)}\n", underline=True)
+        echo_findings("warning", each.warnings)
+        echo_findings("error", each.errors)
+    for each in checked:
+        click.echo(f"{_title(each)}: {_outcome(each)}")
 
 
-def _title(verdict: Verdict) -> str:
-    return printable(f"{verdict.name} ({verdict.subtrack})")
+def _title(each: CheckedFile) -> str:
+    return printable(f"{each.name} ({each.subtrack})")
 
 
-def _outcome(verdict: Verdict) -> str:
-    if verdict.errors:
+def _outcome(each: CheckedFile) -> str:
+    if each.errors:
         return "would be refused"
-    if count := len(verdict.warnings):
+    if count := len(each.warnings):
         return f"would be scored, with {count} warning{'s' * (count > 1)}"
     return "would be scored, with no warnings"

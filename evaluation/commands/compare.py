@@ -9,11 +9,13 @@ import click
 from .. import api
 from ..analysis.outcomes import judge_run
 from ..analysis.wins import Wins, class_wins
+from ..metrics import METRICS, metrics_of
 from ..model.findings import Refused
+from ..model.result import ALL
 from ..model.rounding import format_score, format_signed
-from ..model.settings import Kind, Rules
-from ..scoring import ALL, METRICS
-from ..statistics import ALPHA, Comparison, compare_counts, why_no_interval
+from ..model.settings import Rules
+from ..rules import why_no_interval
+from ..statistics import ALPHA, Comparison, compare_counts
 from .options import EXISTING_PATH, ListOption, ListsCommand
 from .output import echo_findings, echo_json, exit_refused, printable
 from .score import asked_settings, score, settings_for
@@ -49,7 +51,7 @@ _OF_SCORE = {
     metavar="RUN_A RUN_B",
     help="The two runs.",
 )
-@click.option("--metric", help="precision, recall, f1 or map.  [default: f1; for coding, map]")
+@click.option("--metric", help="Such as precision, recall, f1 or map.  [default: the kind's primary one]")
 def compare(
     gold_path: str,
     runs: tuple[str, ...],
@@ -67,14 +69,14 @@ def compare(
 
     Exits with 0 when compared, 1 when a run is refused and 2 on wrong usage.
     """
-    metric = (metric or ("map" if kind == Kind.CODING else "f1")).lower()
     asked = asked_settings(kind, reading["codes"], reading["labels"], without, rules, spans, max_depth)
+    metric = (metric or asked.kind.primary_metric.key).lower()
     if len(runs) != 2:
         raise click.UsageError(f"Give two runs, as -p RUN_A RUN_B. This gives {len(runs)}.")
-    if metric not in METRICS[asked.kind]:
-        known = [each for each in METRICS[asked.kind] if not why_no_interval(each, kind, rules)]
+    if metric not in metrics_of(asked.kind):
+        known = [each for each in metrics_of(asked.kind) if not why_no_interval(each, asked)]
         raise click.UsageError(f"{kind} has no metric {metric!r}. Choose from {', '.join(known)}.")
-    if reason := why_no_interval(metric, kind, rules):
+    if reason := why_no_interval(metric, asked):
         raise click.UsageError(reason)
 
     results, outcomes = [], []
@@ -90,11 +92,13 @@ def compare(
             click.echo(f"In {printable(run)}:", err=True)
             exit_refused(refusal, as_json=as_json)
         results.append(result)
-        outcomes.append(judge_run(gold.annotations, predictions, settings, gold.texts))
+        outcomes.append(
+            judge_run(gold.annotations, predictions, settings, gold.texts) if settings.kind.errors else {}
+        )
     first, second = results
     comparisons = {
-        variant: compare_counts(counts, second.counts[variant], metric, first.documents)
-        for variant, counts in first.counts.items()
+        variant: compare_counts(counts, second.columns[variant], metric, first.documents)
+        for variant, counts in first.columns.items()
     }
     wins = class_wins(outcomes[0], outcomes[1], settings.kind)
 
@@ -116,7 +120,7 @@ def compare(
         echo_findings("warning", result.warnings)
     click.echo()
     for code in without:
-        if code not in settings.without or settings.kind == Kind.NER:
+        if code not in settings.variants:
             click.echo(f"There is no score without {printable(code)} on this gold.\n")
     _echo_comparisons(comparisons)
     _echo_wins(comparisons[ALL], wins, by_other_rules=settings.rules != Rules.STANDARD)
@@ -195,4 +199,5 @@ def _verdict(comparison: Comparison) -> str:
 
 
 def _name_of(metric: str) -> str:
-    return metric.upper() if metric in ("f1", "map") else metric
+    title = METRICS[metric].title
+    return title if title.isupper() else title.lower()

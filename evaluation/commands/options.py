@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 import click
 
-from ..model.settings import Kind
+from ..kinds import KINDS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 EXISTING_PATH = click.Path(exists=True)
-KINDS = click.Choice([kind.value for kind in Kind], case_sensitive=False)
+KIND_CHOICE = click.Choice(list(KINDS), case_sensitive=False)
 
 codes_option = click.option(
     "-c", "--codes", "--valid_codes_path", "codes", type=EXISTING_PATH, help="The list of valid codes."

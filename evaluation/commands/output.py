@@ -2,27 +2,20 @@
 
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 from ..model.findings import Finding, Refused
+from ..model.metric import Metric
+from ..model.result import Scores
 from ..model.rounding import format_score
-from ..scoring import Scores
 
 REFUSED = 1
 """The exit code when an input can't be read. Click exits with 2 on wrong usage."""
 
-_HEADINGS = {
-    "map": "MAP",
-    "precision": "P",
-    "recall": "R",
-    "f1": "F1",
-    "macro_f1": "Macro F1",
-    "codes_per_document": "Codes/doc",
-}
 _COUNTS = ("tp", "fp", "fn")
 _COLOURS = {"error": "red", "warning": "yellow", "gold": "cyan"}
 
@@ -67,8 +60,14 @@ def exit_refused(refusal: Refused, *, as_json: bool = False) -> NoReturn:
     sys.exit(REFUSED)
 
 
-def echo_table(rows: Mapping[str, Scores], metrics: Sequence[str]) -> None:
-    table = [["", *(_HEADINGS[metric] for metric in metrics), *(count.upper() for count in _COUNTS)]]
+def echo_table(rows: Mapping[str, Scores], metrics: Mapping[str, Metric]) -> None:
+    table = [
+        [
+            "",
+            *(each.short_title or each.title for each in metrics.values()),
+            *(count.upper() for count in _COUNTS),
+        ]
+    ]
     for name, scores in rows.items():
         figures = [format_score(scores[metric]) for metric in metrics] + [
             str(scores[count]) for count in _COUNTS

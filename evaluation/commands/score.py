@@ -6,15 +6,20 @@ from pathlib import Path
 import click
 
 from .. import api
+from ..kinds import KINDS
+from ..kinds.ner import NER
+from ..metrics import metrics_of
 from ..model.annotations import Annotations
 from ..model.findings import Refused
+from ..model.kind import Kind
+from ..model.result import Result, variant_name
 from ..model.rounding import round_figure
-from ..model.settings import Kind, Rules, Settings, Spans, why_invalid
+from ..model.settings import Rules, Settings, Spans
 from ..reading import open_source, read_codes
-from ..scoring import METRICS, Result, variant_name
+from ..rules import why_invalid
 from .options import (
     EXISTING_PATH,
-    KINDS,
+    KIND_CHOICE,
     ListsCommand,
     aliases_option,
     codes_option,
@@ -40,7 +45,7 @@ from .training import joined, load_training, with_texts
 @click.option(
     "-p", "--run", "--pred_path", "run", required=True, type=EXISTING_PATH, help="The run to score."
 )
-@click.option("-s", "--subtask", "kind", required=True, type=KINDS, help="What to score.")
+@click.option("-s", "--subtask", "kind", required=True, type=KIND_CHOICE, help="What to score.")
 @codes_option
 @json_option
 @click.option(
@@ -114,6 +119,8 @@ def score(
     asked = asked_settings(kind, codes, labels, without, rules, spans, max_depth)
     if train and not report:
         raise click.UsageError("--train only adds to the report. Give --report FILE too.")
+    if report and not asked.kind.errors:
+        raise click.UsageError(f"{asked.kind.display_name} has no error analysis, so it takes no --report.")
     if report and report.suffix.lower() not in (".html", ".htm"):
         # This also keeps a slip of the hand from overwriting a run or a gold.
         raise click.UsageError("The report is a web page. Give --report a name that ends in .html.")
@@ -140,12 +147,16 @@ def score(
     echo_findings("warning", result.warnings)
     for code in without:
         if variant_name(code) not in result.scores:
-            reason = "NER scores no codes" if kind == Kind.NER else "the gold doesn't hold that code"
+            reason = (
+                "the gold doesn't hold that code"
+                if asked.kind.has_codes
+                else f"{asked.kind.display_name} scores no codes"
+            )
             click.echo(f"There is no score without {printable(code)}: {reason}.\n")
-    echo_table(result.scores, METRICS[Kind(kind)])
+    echo_table(result.scores, metrics_of(asked.kind))
     if len(result.labels) > 1:
-        echo_table(result.labels, METRICS[Kind(kind)])
-    click.echo(_official_line(run, result, Kind(kind)))
+        echo_table(result.labels, metrics_of(asked.kind))
+    click.echo(_official_line(run, result, asked.kind))
 
 
 def asked_settings(
@@ -159,7 +170,7 @@ def asked_settings(
 ) -> Settings:
     """The settings that the options give before any file is read, or `UsageError` if they define no score."""
     asked = Settings(
-        Kind(kind),
+        KINDS[kind],
         labels,
         valid_codes=frozenset[str]() if codes else None,
         without=without,
@@ -167,8 +178,8 @@ def asked_settings(
         spans=Spans(spans),
         max_depth=max_depth,
     )
-    if max_depth is not None and asked.kind != Kind.CODING:
-        raise click.UsageError("Only Coding ranks codes, so only it takes --max-depth.")
+    if max_depth is not None and not asked.kind.has_ranking:
+        raise click.UsageError(f"{asked.kind.display_name} ranks no codes, so it takes no --max-depth.")
     if reason := why_invalid(asked):
         raise click.UsageError(reason)
     return asked
@@ -194,7 +205,7 @@ def _write_report(
 ) -> None:
     from ..analysis.report import write_report  # Scoring alone needs no templates.
 
-    parts = [with_texts(load_training(folder, [settings.kind, Kind.NER])) for folder in train]
+    parts = [with_texts(load_training(folder, [settings.kind, NER])) for folder in train]
     training, names = joined(parts) if parts else None, None
     if codes:
         with open_source(Path(codes)) as source:
@@ -217,5 +228,5 @@ def _write_report(
 
 def _official_line(run: str, result: Result, kind: Kind) -> str:
     """The official scorer's last line, which people's scripts read."""
-    metrics = ("map",) if kind == Kind.CODING else ("precision", "recall", "f1")
-    return "|".join([printable(run), *(str(round_figure(result[metric])) for metric in metrics)])
+    metrics = kind.official_metrics or [kind.primary_metric]
+    return "|".join([printable(run), *(str(round_figure(result[metric.key])) for metric in metrics)])

@@ -10,10 +10,9 @@ from urllib.parse import urlsplit
 
 import click
 
+from ..metrics import METRICS
 from ..model.findings import Refused
-from ..model.settings import Kind
 from ..reading import open_source
-from ..scoring import METRICS
 from ..sources.paths import tidy_path
 from ..sources.source import unopenable
 from .client import NO_OUTCOME, Client, Json, findings_in
@@ -198,7 +197,7 @@ def _echo_run(run: Json) -> None:
     elif not run["scores"]:
         click.echo("Accepted and scored. Its scores are hidden until the organizers publish the results.\n")
     else:
-        metrics = METRICS[Kind.CODING if "map" in run["scores"]["all"] else Kind.NER]
+        metrics = {key: metric for key, metric in METRICS.items() if key in run["scores"]["all"]}
         # A server keeps the counts to itself until the gold is released.
         unknown: Json = dict.fromkeys(("tp", "fp", "fn"), "-")
         echo_table({variant: unknown | scores for variant, scores in run["scores"].items()}, metrics)

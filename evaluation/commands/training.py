@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..api import LoadedGold, load_gold
 from ..model.annotations import Annotations, Mention, text_at
 from ..model.findings import Refused
-from ..model.settings import Kind
+from ..model.kind import Kind
 
 
 def load_training(path: str, kinds: Sequence[Kind]) -> LoadedGold:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ..model.annotations import Annotations, Mention, Span
 from ..model.limits import Limits
-from ..model.settings import Kind, Settings
+from ..model.settings import Settings
 from ..model.wording import limit_passed
 from ..sources.finding_collector import FindingCollector, Place, Problem
 
@@ -75,7 +75,7 @@ class Parsed:
 
     @property
     def needs_codes(self) -> bool:
-        return self.settings.kind is not Kind.NER
+        return self.settings.kind.has_codes
 
     def document(self, name: str, file: str, line: int | None = None) -> ParsedDocument | None:
         """Where to put a document's annotations, or None if it isn't known."""

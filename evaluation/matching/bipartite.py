@@ -43,6 +43,10 @@ def pair_up(
     everything = (1 << len(gold)) - 1
     for allowed in (everything & ~_bits(pairs), everything):
         waiting = _grow(pairs, waiting, candidates, allowed)
+    # A pair that was parted can be exact again, if another of the gold's codes is guessed on its span.
+    for prediction in waiting:
+        if (same := candidates(prediction, index.same)) and run[pairs[_first(same)]][0] != run[prediction][0]:
+            pairs[_first(same)] = prediction
     return pairs
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..model.annotations import Mention, Span
 from ..model.ids import is_valid
-from ..model.settings import Kind, Settings, Spans
+from ..model.settings import Settings, Spans
 from .bipartite import pair_up
 from .selection import cached_code_key
 
@@ -21,19 +21,20 @@ class Matching(NamedTuple):
     """The false negatives."""
 
 
-def match_document(
+def match_spans(gold: Sequence[Mention], run: Sequence[Mention], spans: Spans) -> Matching:
+    """Match mentions by label and span. The order of neither side changes the outcome."""
+    return _match_spans(gold, run) if spans == Spans.EXACT else _match_spans_leniently(gold, run, spans)
+
+
+def match_codes(
     gold: Sequence[Mention],
     run: Sequence[Mention],
     settings: Settings,
-    *,
-    code_key: Callable[[str], str] = cached_code_key,
+    key: Callable[[str], str] = cached_code_key,
 ) -> Matching:
-    """Match mentions as `select_mentions` gives them. The order of neither side changes the outcome."""
-    exact = settings.spans == Spans.EXACT
-    if settings.kind == Kind.NER:
-        return _match_spans(gold, run) if exact else _match_spans_leniently(gold, run, settings)
-    match = _match_codes if exact else _match_codes_leniently
-    return match(_by_span(gold, code_key), _by_span(run, code_key), settings)
+    """Match mentions by span and code. The order of neither side changes the outcome."""
+    match = _match_codes if settings.spans == Spans.EXACT else _match_codes_leniently
+    return match(_by_span(gold, key), _by_span(run, key), settings)
 
 
 def _match_spans(gold: Sequence[Mention], run: Sequence[Mention]) -> Matching:
@@ -68,9 +69,9 @@ def _match_codes(gold: dict[Span, Mention], run: dict[Span, Mention], settings: 
     return Matching(hits, spurious, list(unmatched.values()))
 
 
-def _match_spans_leniently(gold: Sequence[Mention], run: Sequence[Mention], settings: Settings) -> Matching:
+def _match_spans_leniently(gold: Sequence[Mention], run: Sequence[Mention], spans: Spans) -> Matching:
     gold, run = list(_distinct(gold).values()), list(_distinct(run).values())
-    pairs = pair_up([(m.span, [m.label]) for m in gold], [(m.span, m.label) for m in run], settings.spans)
+    pairs = pair_up([(m.span, [m.label]) for m in gold], [(m.span, m.label) for m in run], spans)
     return _matching(gold, run, pairs)
 
 

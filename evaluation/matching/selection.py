@@ -1,10 +1,11 @@
 """Which mentions and codes take part in a score, and in what form."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from ..model.annotations import Annotations, Mention, Span
+from ..model.document import Document
 from ..model.ids import code_key, is_valid
 from ..model.labels import scored_label
 from ..model.settings import Settings
@@ -14,27 +15,26 @@ from .preparation import prepared
 cached_code_key = lru_cache(maxsize=2**16)(code_key)
 
 
-def select_mentions(
-    annotations: Annotations, documents: Iterable[str], settings: Settings
-) -> dict[str, list[Mention]]:
-    """Each document's mentions that have a scored label, with the label's key in place of its spelling."""
+def documents_of(
+    annotations: Annotations, names: Iterable[str], settings: Settings, texts: Mapping[str, str]
+) -> Iterator[Document]:
+    """Give one document at a time, so that a run of millions of rows is never copied."""
     resolve = scored_label(settings)
-    return {
-        document: [
+    for name in names:
+        mentions = [
             Mention(key, span, text, codes, other_ids)
-            for label, span, text, codes, other_ids in annotations.mentions.get(document, ())
+            for label, span, text, codes, other_ids in annotations.mentions.get(name, ())
             if (key := resolve(label)) is not None
         ]
-        for document in documents
-    }
+        yield Document(name, texts.get(name), mentions, annotations.rankings.get(name, ()), settings)
 
 
-def without_code(mentions: Sequence[Mention], code: str) -> list[Mention]:
-    key = code_key(code)
-    return [
-        Mention(label, span, text, tuple([code for code in codes if cached_code_key(code) != key]))
-        for label, span, text, codes, _ in mentions
-    ]
+def paired_documents(
+    gold: Annotations, run: Annotations, settings: Settings, texts: Mapping[str, str]
+) -> Iterator[tuple[Document, Document]]:
+    """Pair each of the gold's documents with the run's, which may be empty."""
+    expected, predicted = (documents_of(side, gold.documents, settings, texts) for side in (gold, run))
+    return zip(expected, predicted, strict=True)
 
 
 def rank_codes(mentions: Iterable[Mention]) -> list[str]:
@@ -49,15 +49,9 @@ def rank_codes(mentions: Iterable[Mention]) -> list[str]:
     return [by_first_span[key] for key in sorted(by_first_span, key=lambda key: -frequency[key])]
 
 
-def document_codes(
-    annotations: Annotations, document: str, resolve: Callable[[str], str | None]
-) -> list[str]:
-    """The keys of a document's codes, in rank order and without repeats."""
-    codes = annotations.rankings.get(document)
-    if codes is None:
-        mentions = annotations.mentions.get(document, ())
-        codes = rank_codes(mention for mention in mentions if resolve(mention.label) is not None)
-    return list(dict.fromkeys(map(cached_code_key, codes)))
+def document_codes(document: Document) -> list[str]:
+    """Give the keys of a document's codes, or else of its mentions', in rank order and without repeats."""
+    return list(dict.fromkeys(map(cached_code_key, document.codes or rank_codes(document.mentions))))
 
 
 def scored_ranking(keys: Iterable[str], settings: Settings, without: str | None) -> list[str]:

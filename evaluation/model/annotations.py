@@ -1,10 +1,19 @@
 """What a gold or a run says about its documents, whatever format it came in."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 Span = tuple[tuple[int, int], ...]
 """A mention's fragments in text order, each (start, end) in code points with the end exclusive."""
+
+
+class Content(StrEnum):
+    """Which part of `Annotations` a format fills."""
+
+    MENTIONS = "mentions"
+    RANKINGS = "rankings"
 
 
 class Mention(NamedTuple):
@@ -29,6 +38,13 @@ class Annotations:
     @property
     def documents(self) -> list[str]:
         return sorted(self.mentions.keys() | self.rankings.keys())
+
+    def only(self, documents: Iterable[str]) -> "Annotations":
+        names = list(documents)
+        return Annotations(
+            {name: self.mentions[name] for name in names if name in self.mentions},
+            {name: self.rankings[name] for name in names if name in self.rankings},
+        )
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

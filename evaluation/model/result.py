@@ -1,29 +1,24 @@
 """Per-document counts, and the scores that are built from them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from math import fsum
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Any, NamedTuple, Self
 
-from ..metrics.formulas import f1, ratio
 from .findings import Finding
-from .settings import Kind
 
 Scores = dict[str, float]
 """Unrounded metrics, and the whole numbers `tp`, `fp` and `fn`."""
 
+Columns = Mapping[str, Sequence[float]]
+"""Per-document counts: under each count's name, its value in every document."""
+
 ALL = "all"
 """The variant that leaves no code out."""
 
-METRICS: Mapping[Kind, tuple[str, ...]] = {
-    Kind.NER: ("precision", "recall", "f1", "macro_f1"),
-    Kind.NORM: ("precision", "recall", "f1", "macro_f1"),
-    Kind.CODING: ("map", "precision", "recall", "f1", "codes_per_document"),
-}
-
 
 class Counts(NamedTuple):
-    """What one document adds to a score."""
+    """The five counts of a document that the first release had, and stored without their names."""
 
     tp: int
     fp: int
@@ -31,6 +26,10 @@ class Counts(NamedTuple):
     average_precision: float = 0.0
     ranked: int = 0
     """1 if the document enters MAP."""
+
+    @classmethod
+    def rows_of(cls, columns: Columns) -> list[Self]:
+        return list(map(cls, *(columns.get(name, repeat(0)) for name in cls._fields))) if columns else []
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,6 +44,8 @@ class Result:
     """By variant, one row for each of `documents`."""
     warnings: tuple[Finding, ...] = ()
     """What reading the run found. `score_run` reads nothing, and leaves it empty."""
+    columns: dict[str, dict[str, list[float]]] = field(default_factory=dict)
+    """By variant, every count that has an interval, by name and in the order of `documents`."""
 
     def __getitem__(self, metric: str) -> float:
         return self.scores[ALL][metric]
@@ -63,15 +64,3 @@ class Result:
 
 def variant_name(without: str | None) -> str:
     return ALL if without is None else f"without {without}"
-
-
-def summarise(rows: Sequence[Counts], kind: Kind) -> Scores:
-    """Micro-averaged P, R and F1 of some documents, and for Coding their MAP."""
-    tp = sum(row.tp for row in rows)
-    fp = sum(row.fp for row in rows)
-    fn = sum(row.fn for row in rows)
-    scores: Scores = {"precision": ratio(tp, tp + fp), "recall": ratio(tp, tp + fn), "f1": f1(tp, fp, fn)}
-    if kind == Kind.CODING:
-        scores["map"] = ratio(fsum(row.average_precision for row in rows), sum(row.ranked for row in rows))
-        scores["codes_per_document"] = ratio(tp + fp, len(rows))
-    return scores | {"tp": tp, "fp": fp, "fn": fn}

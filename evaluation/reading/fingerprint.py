@@ -7,7 +7,7 @@ from functools import cache
 from ..model.annotations import Annotations
 from ..model.ids import code_key
 from ..model.labels import scored_label
-from ..model.settings import Kind, Settings
+from ..model.settings import Settings
 
 
 def fingerprint(annotations: Annotations, settings: Settings) -> str:
@@ -18,7 +18,7 @@ def fingerprint(annotations: Annotations, settings: Settings) -> str:
         predictions: list[object]
         if name in annotations.rankings:
             predictions = list(dict.fromkeys(map(key, annotations.rankings[name])))
-        elif settings.kind is Kind.NER:
+        elif not settings.kind.has_codes:
             predictions = [*sorted({(m.span, label(m.label) or "") for m in mentions})]
         else:
             predictions = [*sorted({(m.span, key(code)) for m in mentions for code in m.codes})]

@@ -9,9 +9,11 @@ from enum import Enum, auto
 from itertools import islice
 
 from ..formats.pubtator_lines import first_document
+from ..kinds import KINDS
+from ..model.annotations import Content
 from ..model.findings import Refused
+from ..model.kind import Kind
 from ..model.limits import Limits
-from ..model.settings import Kind
 from ..model.wording import counted, finding, listed, refusal
 from ..sources.cells import filled, split_cells
 from ..sources.finding_collector import FindingCollector, Place
@@ -171,7 +173,7 @@ def _choose(
 
     def is_for_this_kind(candidate: Candidate) -> bool:
         return (candidate.shape is Shape.UNOPENED or _suits(candidate.shape, kind)) and not any(
-            names(part, other) for part in parts[candidate.path] for other in Kind if other != kind
+            names(part, other) for part in parts[candidate.path] for other in KINDS if other != kind
         )
 
     taken = {candidate.path for candidate in chosen}
@@ -214,7 +216,9 @@ def _naming(candidates: list[Candidate], parts: dict[str, list[str]], slug: str)
 
 
 def _suits(shape: Shape, kind: Kind) -> bool:
-    return shape is not Shape.UNOPENED and (shape is Shape.RANKED_TABLE) == (kind is Kind.CODING)
+    return shape is not Shape.UNOPENED and (shape is Shape.RANKED_TABLE) == (
+        kind.reads[0] is Content.RANKINGS
+    )
 
 
 def _best_suited(candidates: list[Candidate], kind: Kind) -> list[Candidate]:

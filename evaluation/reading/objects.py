@@ -10,10 +10,10 @@ from typing import Any
 from ..checks.annotations import Checks
 from ..checks.offsets import check_offsets
 from ..formats.parsed import Parsed, ParsedDocument
-from ..model.annotations import Annotations, Mention
+from ..model.annotations import Annotations, Content, Mention
 from ..model.findings import Finding
 from ..model.limits import Limits
-from ..model.settings import Kind, Settings
+from ..model.settings import Settings
 from ..model.wording import counted, listed, shorten, with_nearest
 from ..sources.finding_collector import FindingCollector, Place, Problem
 from ..sources.paths import document_name, tidy_path
@@ -82,7 +82,9 @@ def _parse(data: Data, settings: Settings, known: Mapping[str, str | None] | Non
 def _fill(document: ParsedDocument, items: Iterable[Item], parsed: Parsed) -> None:
     for number, item in enumerate(items, start=1):
         try:
-            if parsed.settings.kind is Kind.CODING and not isinstance(item, tuple | list | Mapping):
+            if Content.RANKINGS in parsed.settings.kind.reads and not isinstance(
+                item, tuple | list | Mapping
+            ):
                 document.ranking.append(_text(item, "code"))
             else:
                 mention = _mention(item)

@@ -8,8 +8,8 @@ from ..formats.parsed import UNREADABLE, Parsed
 from ..formats.pubtator import read_pubtator
 from ..formats.pubtator_lines import has_mention_line, is_pubtator
 from ..formats.ranked_table import read_ranked_table
+from ..model.annotations import Content
 from ..model.limits import Limits
-from ..model.settings import Kind
 from ..model.wording import refusal
 from ..sources.cells import split_cells
 from ..sources.finding_collector import Place
@@ -41,7 +41,7 @@ def parse(entries: Sequence[SourceFile], parsed: Parsed) -> None:
         label = [] if len(parsed.settings.labels) == 1 else [Column.LABEL]
         _require(table, [Column.DOCUMENT, *label, Column.START, Column.END])
         read_mention_table(table, parsed)
-    elif parsed.settings.kind is Kind.CODING:
+    elif Content.RANKINGS in parsed.settings.kind.reads:
         _require(table, [Column.DOCUMENT, Column.CODE])
         read_ranked_table(table, parsed)
     elif table.header or any(table.rows):  # An empty file is refused later, for being empty.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..model.findings import Refused
-from ..model.settings import Kind
+from ..model.kind import Kind
 from ..model.wording import counted, finding, listed, refusal, shorten
 from ..sources.paths import is_readme
 from ..sources.source import Source

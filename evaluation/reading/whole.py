@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from ..checks.offsets import check_offsets
 from ..formats.parsed import Parsed
+from ..kinds.norm import NORM
 from ..model.annotations import Mention
 from ..model.findings import Finding
 from ..model.limits import Limits
-from ..model.settings import Kind, Settings
+from ..model.settings import Settings
 from ..sources.finding_collector import FindingCollector, Place
 from .gold import open_with_surroundings, own_texts
 from .layout import choose_files
@@ -28,7 +29,7 @@ def read_whole(path: Path, texts: Mapping[str, str], label: str | None = None) -
     """`texts` add to those that come with the mentions. `label` is for a table that has no such column."""
     with open_with_surroundings(path, Limits()) as source:
         findings = FindingCollector(source)
-        settings = Settings(Kind.NORM, labels=(label,) if label else ())
+        settings = Settings(NORM, labels=(label,) if label else ())
         parsed = Parsed(settings, source.limits, findings, converting=True)
         files = choose_files(findings, settings.kind, None, "run")
         parse(files, parsed)

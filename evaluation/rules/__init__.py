@@ -1,0 +1,40 @@
+"""The rule sets that reproduce published figures. Each replaces kinds, so its quirks stay in its module."""
+
+from ..metrics import metrics_of
+from ..model.kind import Kind
+from ..model.settings import Rules, Settings, Spans
+from . import cantemist_2020, hunflair2_2024
+
+_REPLACEMENTS: dict[Rules, tuple[Kind, ...]] = {
+    Rules.CANTEMIST_2020: cantemist_2020.DEFINED,
+    Rules.HUNFLAIR2_2024: hunflair2_2024.DEFINED,
+}
+
+
+def kind_under_rules(settings: Settings) -> Kind:
+    """Give the kind as the settings' rule set counts it."""
+    return next(
+        (kind for kind in _REPLACEMENTS.get(settings.rules, ()) if kind == settings.kind), settings.kind
+    )
+
+
+def why_invalid(settings: Settings) -> str | None:
+    """Say why no score is defined for these settings, or give None if one is."""
+    kind, rules, spans = settings.kind, settings.rules, settings.spans
+    if spans not in kind.span_matchings:
+        return f"{kind.display_name} has no {spans} span matching."
+    if kind not in _REPLACEMENTS.get(rules, [kind]):
+        return f"The {rules} rules don't define {kind.display_name}. Choose the standard rules."
+    if spans not in (defined := kind_under_rules(settings).span_matchings):
+        how = "exactly" if defined == (Spans.EXACT,) else f"only as {' or '.join(defined)}"
+        return (
+            f"For {kind.display_name}, the {rules} rules match spans {how}. Choose so, or the standard rules."
+        )
+    if rules == Rules.HUNFLAIR2_2024 and (given := hunflair2_2024.undefined_options(settings)):
+        return f"The {rules} rules define no {given[0]}. Leave it out, or choose the standard rules."
+    return None
+
+
+def why_no_interval(metric: str, settings: Settings) -> str | None:
+    """Say why a metric has no interval and no test under these settings, or give None if it has them."""
+    return metrics_of(kind_under_rules(settings))[metric].no_interval or None

@@ -3,26 +3,44 @@
 The study scores each entity type by itself, so here a mention only ever meets those of its own label.
 """
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Sequence, Set
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from math import fsum
+from typing import cast
 
+from ..kinds.coding import CODING, Coding
+from ..kinds.ner import NER, Ner
+from ..kinds.norm import NORM, Norm
 from ..matching.mentions import Matching
 from ..matching.selection import cached_code_key
-from ..metrics.formulas import harmonic_mean, ratio
+from ..metrics.codes_per_document import CODES_PER_DOCUMENT
+from ..metrics.f1 import F1
+from ..metrics.formulas import count_matches, harmonic_mean, ratio
+from ..metrics.macro_f1 import MACRO_F1
+from ..metrics.map import MAP
+from ..metrics.precision import PRECISION
+from ..metrics.recall import RECALL
 from ..model.annotations import Annotations, Mention, Span
+from ..model.document import Document
 from ..model.labels import scored_label
-from ..model.result import Counts, Scores, summarise
-from ..model.settings import Kind, Settings, Spans
-from . import standard
+from ..model.metric import Metric, Totals
+from ..model.settings import Settings, Spans
 
 Fragment = tuple[int, int]
 
 
-def prepare(annotations: Annotations, settings: Settings) -> Annotations:
-    """Where ids are scored, only a span's last line that has any is kept, with its whole list."""
-    if settings.kind == Kind.NER:
-        return annotations
+def undefined_options(settings: Settings) -> list[str]:
+    given = {
+        "list of valid codes": settings.valid_codes is not None,
+        "score without a code": bool(settings.without),
+        "maximum depth": settings.max_depth is not None,
+    }
+    return [name for name in given if given[name]]
+
+
+def _last_of_each_span(annotations: Annotations, settings: Settings) -> Annotations:
+    """Keep only a span's last line that has any ids, with its whole list."""
     resolve = scored_label(settings)
     mentions = {}
     for document, lines in annotations.mentions.items():
@@ -34,21 +52,18 @@ def prepare(annotations: Annotations, settings: Settings) -> Annotations:
     return Annotations(mentions, annotations.rankings)
 
 
-def count_mentions(
-    gold: Sequence[Mention], run: Sequence[Mention], settings: Settings
-) -> tuple[Counts, Matching]:
-    """Each side looks for partners afresh, so TP and FN needn't add up to the gold's mentions."""
-    if settings.kind == Kind.NER:
-        fits = _near if settings.spans == Spans.NEAR else _nested
-        of_run, of_gold = _first_unused(run, gold, fits), _first_unused(gold, run, fits)
-    else:
-        of_run, of_gold = _sharing_neighbours(run, gold), _sharing_neighbours(gold, run)
-    matching = Matching(
+def _match(
+    gold: Sequence[Mention],
+    run: Sequence[Mention],
+    partners: Callable[[Sequence[Mention], Sequence[Mention]], list[Mention | None]],
+) -> Matching:
+    """Let each side look for partners afresh, so that TP and FN needn't add up to the gold's mentions."""
+    of_run, of_gold = partners(run, gold), partners(gold, run)
+    return Matching(
         [(partner, prediction) for prediction, partner in zip(run, of_run, strict=True) if partner],
         [prediction for prediction, partner in zip(run, of_run, strict=True) if not partner],
         [mention for mention, partner in zip(gold, of_gold, strict=True) if not partner],
     )
-    return Counts(len(matching.hits), len(matching.spurious), len(matching.missed)), matching
 
 
 def _near(one: Fragment, other: Fragment) -> bool:
@@ -88,26 +103,66 @@ def _sharing_neighbours(mentions: Sequence[Mention], others: Sequence[Mention]) 
     return partners
 
 
-def code_class(mention: Mention) -> Hashable:
-    return mention.codes
+def _macro_f1(totals: Totals) -> float:
+    """Average P and R over all classes, counting an undefined one as 0."""
+    classes = {each for _, each in totals}
+    precision, recall = (
+        ratio(fsum(ratio(totals["tp", c], totals["tp", c] + totals[error, c]) for c in classes), len(classes))
+        for error in ("fp", "fn")
+    )
+    return harmonic_mean(precision, recall)
 
 
-def macro_over_codes(tp: Counter[Hashable], fp: Counter[Hashable], fn: Counter[Hashable]) -> float:
-    """An undefined P or R counts as 0, and both are averaged over all classes."""
-    return _averaged([Counts(tp[ids], fp[ids], fn[ids]) for ids in tp + fp + fn])["f1"]
+def _count_shares(gold: Document, run: Document) -> dict[str, float]:
+    counts = count_matches(gold, run)
+    return {"p": PRECISION.value(counts), "r": RECALL.value(counts), "documents": int(bool(gold.codes))}
 
 
-def count_codes(relevant: Set[str], ranking: Sequence[str]) -> Counts:
-    """A document without gold is skipped."""
-    return standard.count_codes(relevant, ranking if relevant else ())
+def _averaged(metric: Metric, formula: Callable[[float, float], float]) -> Metric:
+    """Give a metric as a formula of P and R, each averaged over the documents that have gold."""
+    return replace(
+        metric,
+        count=_count_shares,
+        value=lambda n: formula(ratio(n["p"], n["documents"]), ratio(n["r"], n["documents"])),
+        no_interval="Under hunflair2-2024 this is that study's own average, which has no interval or test.",
+    )
 
 
-def summarise_codes(rows: Sequence[Counts]) -> Scores:
-    """P and R are averaged over documents."""
-    return summarise(rows, Kind.CODING) | _averaged([row for row in rows if row.ranked])
+class _Ner(Ner):
+    span_matchings = (Spans.NEAR, Spans.NESTED)
+
+    def match(self, gold: Sequence[Mention], run: Sequence[Mention], settings: Settings) -> Matching:
+        return _match(
+            gold, run, partial(_first_unused, fits=_near if settings.spans == Spans.NEAR else _nested)
+        )
 
 
-def _averaged(rows: Sequence[Counts]) -> Scores:
-    precision = ratio(fsum(ratio(row.tp, row.tp + row.fp) for row in rows), len(rows))
-    recall = ratio(fsum(ratio(row.tp, row.tp + row.fn) for row in rows), len(rows))
-    return {"precision": precision, "recall": recall, "f1": harmonic_mean(precision, recall)}
+class _Norm(Norm):
+    metrics = (PRECISION, RECALL, F1, replace(MACRO_F1, value=_macro_f1))
+    span_matchings = (Spans.NEAR,)
+    prepare = staticmethod(_last_of_each_span)
+
+    def match(self, gold: Sequence[Mention], run: Sequence[Mention], settings: Settings) -> Matching:
+        return _match(gold, run, _sharing_neighbours)
+
+    def class_of(self, gold: Mention | None, prediction: Mention | None, text: str | None) -> Hashable:
+        return cast(Mention, prediction or gold).codes
+
+
+class _Coding(Coding):
+    metrics = (
+        MAP,
+        _averaged(PRECISION, lambda precision, _: precision),
+        _averaged(RECALL, lambda _, recall: recall),
+        _averaged(F1, harmonic_mean),
+        CODES_PER_DOCUMENT,
+    )
+    prepare = staticmethod(_last_of_each_span)
+
+    def select(self, gold: Document, run: Document) -> Iterator[tuple[Document, Document]]:
+        """Skip a document without gold."""
+        for relevant, ranking in super().select(gold, run):
+            yield relevant, ranking if relevant.codes else replace(ranking, codes=())
+
+
+DEFINED = (_Ner(NER), _Norm(NORM), _Coding(CODING))

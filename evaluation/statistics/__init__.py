@@ -1,13 +1,12 @@
 """Which differences are real: intervals and tests that resample a score's documents.
 
-Every function takes a run's per-document counts: one variant of `Result.counts`, or the same as an array of
-documents by tp, fp, fn, AP and ranked. Runs that are compared list the same documents in the same order.
+Every function takes a run's per-document counts: one variant of `Result.columns`, or the same as arrays.
+Runs that are compared list the same documents in the same order.
 """
 
 from .bootstrap import Interval, difference_interval, intervals
 from .comparison import Comparison, compare_counts
 from .holm import ALPHA, holm
-from .metrics import why_no_interval
 from .randomisation import p_value, p_values
 
 __all__ = [
@@ -20,5 +19,4 @@ __all__ = [
     "intervals",
     "p_value",
     "p_values",
-    "why_no_interval",
 ]

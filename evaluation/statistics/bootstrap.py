@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from .count_arrays import Array, RunCounts, stack
 from .draws import RESAMPLES, SEED, bootstrap_weights
-from .metrics import Array, metric_of, stack
 
 
 class Interval(NamedTuple):
@@ -18,26 +17,26 @@ class Interval(NamedTuple):
 
 
 def intervals(
-    runs: Sequence[ArrayLike], metric: str, *, resamples: int = RESAMPLES, seed: int = SEED
+    runs: Sequence[RunCounts], metric: str, *, resamples: int = RESAMPLES, seed: int = SEED
 ) -> list[Interval]:
     """Each run's interval, which is the one that it gets alone."""
     return [_middle(values) for values in _resampled(runs, metric, resamples, seed)] if len(runs) else []
 
 
 def difference_interval(
-    first: ArrayLike, second: ArrayLike, metric: str, *, resamples: int = RESAMPLES, seed: int = SEED
+    first: RunCounts, second: RunCounts, metric: str, *, resamples: int = RESAMPLES, seed: int = SEED
 ) -> Interval:
     """The interval of first - second. Both are scored on the same resamples, so it is paired."""
     of_first, of_second = _resampled([first, second], metric, resamples, seed)
     return _middle(of_first - of_second)
 
 
-def _resampled(runs: Sequence[ArrayLike], metric: str, resamples: int, seed: int) -> Array:
+def _resampled(runs: Sequence[RunCounts], metric: str, resamples: int, seed: int) -> Array:
     """Runs by resamples."""
-    counts = stack(runs)
+    counts, value = stack(runs, metric)
     # `@` multiplies run by run, so not even a rounding error depends on the other runs.
     blocks = bootstrap_weights(counts.shape[1], resamples, seed)
-    return np.hstack([metric_of(weights @ counts, metric) for weights in blocks])
+    return np.hstack([value(weights @ counts) for weights in blocks])
 
 
 def _middle(values: Array) -> Interval:

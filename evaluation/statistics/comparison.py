@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from ..metrics import METRICS
 from .bootstrap import Interval, difference_interval, intervals
+from .count_arrays import RunCounts, stack
 from .holm import ALPHA
-from .metrics import FN, FP, metric_of, stack
 from .randomisation import p_value
 
 
@@ -42,21 +42,20 @@ class Comparison:
         return self.p_value <= ALPHA
 
 
-def compare_counts(first: ArrayLike, second: ArrayLike, metric: str, documents: Sequence[str]) -> Comparison:
+def compare_counts(first: RunCounts, second: RunCounts, metric: str, documents: Sequence[str]) -> Comparison:
     """`documents` names the rows of the counts."""
-    counts = stack([first, second])
-    of_first, of_second = metric_of(counts.sum(axis=1), metric).tolist()
+    counts, value = stack([first, second], metric)
+    of_first, of_second = value(counts.sum(axis=1)).tolist()
     first_interval, second_interval = intervals([first, second], metric)
 
-    scores = metric_of(counts, metric).round(12)
-    errors = (counts[..., FP] + counts[..., FN]).astype(int)
-    leads = scores[0] - scores[1]
-    fewer_errors = errors[1] - errors[0]
-    if metric in ("f1", "precision"):
-        # With nothing found, both score 0 however much they made up, yet the overall figure pays for it.
-        leads = np.where(scores.any(axis=0), leads, counts[1, :, FP] - counts[0, :, FP])
-    # An error weighs the same in any document, but in MAP a document weighs the same at any length.
-    margins = np.abs(leads) if metric == "map" else fewer_errors * np.sign(leads)
+    scores = value(counts).round(12)
+    errors = np.array([np.add(run["fp"], run["fn"]) for run in (first, second)], dtype=int)
+    # With nothing found, both score 0 however much they made up, yet the overall figure may pay for it.
+    sums, gaps = counts.sum(axis=1, keepdims=True), counts[1] - counts[0]
+    effects = (value(sums[0]) - value(sums[0] + gaps) + value(sums[1] - gaps) - value(sums[1])).round(12)
+    leads = np.where(scores.any(axis=0), scores[0] - scores[1], effects)
+    # Unless documents weigh the same at any length, an error weighs the same in any document.
+    margins = np.abs(leads) if METRICS[metric].is_document_mean else (errors[1] - errors[0]) * np.sign(leads)
     won: tuple[list[DocumentWin], list[DocumentWin]] = ([], [])
     rows = list(zip(documents, map(tuple, scores.T.tolist()), map(tuple, errors.T.tolist()), strict=True))
     for index in np.argsort(-margins, kind="stable"):

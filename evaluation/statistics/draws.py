@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .metrics import Array
+from .count_arrays import Array
 
 RESAMPLES = 10_000
 SEED = 2020

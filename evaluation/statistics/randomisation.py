@@ -7,24 +7,23 @@ outputs on a random half of the documents, many times, and see how often they th
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from .count_arrays import RunCounts, stack
 from .draws import RESAMPLES, SEED, swaps
-from .metrics import metric_of, stack
 
 _ROUNDING = 1e-12
 """A shuffle that ties with the real difference must count, in whatever order its terms were summed."""
 
 
 def p_value(
-    first: ArrayLike, second: ArrayLike, metric: str, *, resamples: int = RESAMPLES, seed: int = SEED
+    first: RunCounts, second: RunCounts, metric: str, *, resamples: int = RESAMPLES, seed: int = SEED
 ) -> float:
     return p_values(first, [second], metric, resamples=resamples, seed=seed)[0]
 
 
 def p_values(
-    first: ArrayLike,
-    others: Sequence[ArrayLike],
+    first: RunCounts,
+    others: Sequence[RunCounts],
     metric: str,
     *,
     resamples: int = RESAMPLES,
@@ -34,13 +33,13 @@ def p_values(
 
     The real outcome is one of the shuffles, so a p-value is never 0.
     """
-    counts = stack([first, *others])
+    counts, value = stack([first, *others], metric)
     sums = counts.sum(axis=1, keepdims=True)
     gaps = counts[1:] - counts[0]
-    observed = np.abs(metric_of(sums[0], metric) - metric_of(sums[1:], metric))
+    observed = np.abs(value(sums[0]) - value(sums[1:]))
     as_far = np.zeros(len(others))
     for swapped in swaps(counts.shape[1], resamples, seed):
         moved = swapped @ gaps
-        shuffled = np.abs(metric_of(sums[0] + moved, metric) - metric_of(sums[1:] - moved, metric))
+        shuffled = np.abs(value(sums[0] + moved) - value(sums[1:] - moved))
         as_far += (shuffled >= observed - _ROUNDING).sum(axis=1)
     return [(count + 1) / (resamples + 1) for count in as_far.tolist()]

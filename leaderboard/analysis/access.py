@@ -1,16 +1,23 @@
 """Who may see a run's errors. They show the gold, the run's predictions and, in the viewer, the texts."""
 
 from django.core.exceptions import PermissionDenied
+from django.http import Http404
 
 from accounts.types import Viewer
 from challenges.downloads import shares_secret_texts
 from challenges.errors import NotAllowed
-from challenges.models import Phase
+from challenges.models import Phase, Subtrack
 from challenges.roles import ensure_may_get_texts
 from submissions.visibility import SeenRun
 
 
+def ensure_has_analysis(subtrack: Subtrack) -> None:
+    if not subtrack.kind_spec.errors:
+        raise Http404(f"{subtrack.kind_spec.display_name} has no error analysis.")
+
+
 def ensure_may_see_errors(seen: SeenRun) -> None:
+    ensure_has_analysis(seen.run.subtrack)
     if not seen.sight.gold:
         raise PermissionDenied("A run's errors reveal the gold. They open when the organizers release it.")
     if not seen.may_download:

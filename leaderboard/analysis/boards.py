@@ -22,7 +22,7 @@ from evaluation.analysis.filtering import offsets_case
 from evaluation.matching.preparation import prepared
 from evaluation.model.annotations import Mention, offsets_of
 from evaluation.model.icd import name_of
-from evaluation.model.settings import Kind
+from evaluation.model.kind import Kind
 
 from .keeping import Inputs, Order, packed
 from .runs import outcomes_of
@@ -85,11 +85,11 @@ class BoardAnalysis:
 
 def order_board_analysis(phase: Phase, subtrack: Subtrack, *, top: int) -> Order | None:
     gold, runs = published_gold(phase, subtrack), best_official_runs(phase, subtrack)
-    if not gold or not runs:
+    if not gold or not runs or not subtrack.kind_spec.errors:
         return None
-    # NER's gold has no codes, so like the overview we take them from Norm's.
-    norm = gold.version.parts.filter(subtrack__kind=Kind.NORM).first()
-    coded = norm if norm and subtrack.kind == Kind.NER else gold
+    # A gold without codes takes them from one that has them on its mentions, as the overview's NER does.
+    parts = [] if subtrack.kind_spec.has_codes else gold.version.parts.select_related("subtrack")
+    coded = next((part for part in parts if part.subtrack.kind_spec.has_coded_mentions), gold)
     top = min(top, len(runs))
     inputs = {
         "gold": gold.pk,
@@ -114,7 +114,7 @@ def _analysis(inputs: Inputs) -> BoardAnalysis:
     runs = (outcomes_of(predictions, gold) for predictions in inputs["predictions"])
     leaders = [next(runs) for _ in inputs["top_teams"]]
     hard, whole = hard_mentions(leaders), gold_mentions(annotations_of(gold), settings, texts)
-    if settings.kind == Kind.NER:
+    if not settings.kind.has_codes:
         codes = prepared(annotations_of(coded), settings_from(coded.scoring), gold=True)
         hard, whole = with_codes(hard, codes), with_codes(whole, codes)
     suspects = likely_gold_errors(chain(leaders, runs), settings.kind)
@@ -155,9 +155,7 @@ def _context(text: str, mention: Mention) -> tuple[str, str]:
 
 
 def _described(mentions: Sequence[Mention], kind: Kind) -> list[str]:
-    return [
-        f"“{each.text}” {each.label if kind == Kind.NER else ' or '.join(each.codes)}" for each in mentions
-    ]
+    return [f"“{each.text}” {' or '.join(each.codes) if kind.has_codes else each.label}" for each in mentions]
 
 
 def _names_for(excerpts: Sequence[Excerpt], gold: SubtrackGold) -> dict[str, str]:

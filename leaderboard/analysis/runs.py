@@ -7,8 +7,9 @@ from typing import Any
 from challenges.models import SubtrackGold
 from challenges.stored import annotations_of, settings_from, texts_of, unpack_annotations
 from evaluation.analysis.drawing import Listing, listings_of
-from evaluation.analysis.outcomes import Outcome, Outcomes, judge_run
+from evaluation.analysis.outcomes import judge_run
 from evaluation.analysis.summary import summarise_errors
+from evaluation.model.outcomes import Outcome, Outcomes
 from jobs.models import Queue
 from submissions.models import Run
 

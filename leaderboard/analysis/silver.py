@@ -11,7 +11,6 @@ from challenges.models import Phase, Subtrack, SubtrackGold
 from challenges.stored import annotations_of, settings_from, texts_of, unpack_annotations, zip_of
 from evaluation.analysis.silver import silver_files, vote
 from evaluation.model.annotations import Annotations
-from evaluation.model.settings import Kind
 from submissions.models import Run
 
 from .keeping import Inputs, Order
@@ -71,7 +70,7 @@ def make_silver(inputs: Inputs) -> bytes:
         "threshold": inputs["threshold"],
         "voters": voters,
     }
-    folder = "silver/txt" if settings.kind == Kind.CODING else "silver"
+    folder = "silver" if settings.kind.has_spans else "silver/txt"
     return zip_of(
         chain(
             [("README.md", README), (FACTS, json.dumps(facts, indent=2, ensure_ascii=False))],

@@ -6,11 +6,12 @@ from dataclasses import replace
 from django.contrib.auth.models import AnonymousUser
 
 from accounts.types import Viewer
-from challenges.metrics import METRIC_NAMES
+from challenges.metrics import metric_title
 from challenges.models import Challenge
-from challenges.models.subtrack import KINDS
 from challenges.roles import is_organizer
-from evaluation.scoring import ALL
+from evaluation.kinds import KINDS
+from evaluation.metrics import METRICS
+from evaluation.model.result import ALL
 
 from .. import summary
 from ..boards import Board
@@ -30,7 +31,6 @@ LEVEL_NOTE = (
 IN_CORPUS, NOT_STATED = "†", "‡"
 _TRAINING = {True: "in-corpus", False: "cross-corpus", None: "not stated"}
 _TRAINING_SIGNS = {True: IN_CORPUS, False: "", None: NOT_STATED}
-_SHORT = {"precision": "P", "recall": "R", "codes_per_document": "Codes per doc."}
 
 
 def board_table(
@@ -55,8 +55,8 @@ def board_table(
         "Subtrack": standings.title,
         "Variant": board.variant,
         "Runs": "every run" if board.every_run else "best per team",
-        "Ranked by": METRIC_NAMES[primary] if standings.is_ranked else None,
-        "Sorted by": METRIC_NAMES[board.sort],
+        "Ranked by": metric_title(primary) if standings.is_ranked else None,
+        "Sorted by": metric_title(board.sort),
         "Gold version": standings.gold_number,
     }
 
@@ -70,7 +70,7 @@ def board_table(
         *(TEAM, RUN, KIND),
         *([Column("In-corpus", Form.TICK, printed=Printed.IF_USED), _csv_only("Training")] if corpus else []),
         *(variant_columns(board) if others else metric_columns(board)),
-        Column(f"{METRIC_NAMES[primary]} 95% interval", Form.INTERVAL, group, Printed.IF_USED),
+        Column(f"{metric_title(primary)} 95% interval", Form.INTERVAL, group, Printed.IF_USED),
         Column("Level with leader", Form.LEVEL, group, Printed.IF_USED, short=LEVEL),
         Column("Corrected p-value", Form.P_VALUE, group, Printed.NEVER),
         *(column for each in others for column in variant_columns(each)),
@@ -98,7 +98,7 @@ def board_table(
         ]
 
     notes = [
-        f"Ranked by {METRIC_NAMES[primary]} to three places; equal figures share a rank. {MARKS}"
+        f"Ranked by {metric_title(primary)} to three places; equal figures share a rank. {MARKS}"
         if standings.is_ranked
         else "These rules can be gamed, so they rank nobody.",
         any(row.is_level_with_leader for row in board.rows) and LEVEL_NOTE,
@@ -117,10 +117,9 @@ def _csv_only(heading: str, group: str = "") -> Column:
 
 
 def metric_columns(board: Board, group: str = "") -> list[Column]:
-    forms = {"codes_per_document": Form.DECIMAL}
     return [
-        Column(METRIC_NAMES[metric], forms.get(metric, Form.SCORE), group, short=_SHORT.get(metric, ""))
-        for metric in board.standings.metrics
+        Column(metric.title, Form.SCORE if metric.is_score else Form.DECIMAL, group, short=metric.short_title)
+        for metric in map(METRICS.__getitem__, board.standings.metrics)
     ]
 
 
@@ -178,7 +177,11 @@ def summary_tables(challenge: Challenge, viewer: Viewer, kind: str) -> Iterator[
             "Corpora also differ in difficulty, so a drop isn’t all the system’s doing."
         )
         yield Table.of(
-            f"drop-{kind}", f"{KINDS[kind]}: the drop outside the training corpus", columns, drops, [note]
+            f"drop-{kind}",
+            f"{KINDS[kind].display_name}: the drop outside the training corpus",
+            columns,
+            drops,
+            [note],
         )
 
 
@@ -211,7 +214,7 @@ def _summary_table(kind: str, sources: Sequence[summary.Column], systems: Sequen
             parts.append((Column("Average", Form.SCORE, entity_type), averages))
     metrics = summary.metrics_title(sources)
     parts += [
-        (_csv_only("Task"), [KINDS[kind]] * len(systems)),
+        (_csv_only("Task"), [KINDS[kind].display_name] * len(systems)),
         (_csv_only("Metric"), [metrics] * len(systems)),
     ]
     notes = [
@@ -222,5 +225,5 @@ def _summary_table(kind: str, sources: Sequence[summary.Column], systems: Sequen
         f"and {NOT_STATED} one whose training is not stated. Unmarked results are cross-corpus.",
     ]
     columns, values = zip(*parts, strict=True)
-    title = f"{KINDS[kind]}: {metrics} by entity type and corpus"
+    title = f"{KINDS[kind].display_name}: {metrics} by entity type and corpus"
     return Table.of(f"summary-{kind}", title, columns, zip(*values, strict=True), notes)

@@ -6,9 +6,11 @@ from dataclasses import replace
 from challenges.models import Phase, SubtrackGold
 from challenges.stored import annotations_of, settings_from, texts_of, unpack_annotations
 from evaluation.analysis.consensus import gold_mentions
-from evaluation.analysis.outcomes import every_outcome, judge_run
-from evaluation.model.settings import Kind, Rules, Spans, skips_discontinuous
-from evaluation.scoring import ALL, score_run
+from evaluation.analysis.outcomes import judge_run
+from evaluation.model.outcomes import every_outcome
+from evaluation.model.result import ALL
+from evaluation.model.settings import Rules, Spans, skips_discontinuous
+from evaluation.scoring import score_run
 from submissions.models import Run
 
 from ..analysis.keeping import Inputs, Order, packed
@@ -61,7 +63,7 @@ def study_run(inputs: Inputs) -> bytes:
             "found": "".join("01"[is_found] for *_, is_found in found),
             "spans": {
                 spans: score_run(expected, run, replace(standard, spans=spans), texts).scores[ALL]
-                for spans in ([] if settings.kind == Kind.CODING else Spans)
+                for spans in (Spans if settings.kind.has_spans else [])
             },
         }
     )

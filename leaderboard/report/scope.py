@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from accounts.types import Viewer
 from challenges.models import Challenge, Phase, Subtrack
-from challenges.models.subtrack import KINDS
 from challenges.roles import is_organizer
-from evaluation.scoring import ALL
+from evaluation.kinds import KINDS
+from evaluation.model.result import ALL
 from submissions.models import Run
 from submissions.visibility import Sight, sight_of
 
@@ -123,7 +123,7 @@ class Contest:
     def studies(self) -> list[Study] | None:
         """Of the systems that were scored here. None until all are made; empty while the gold is secret."""
         gold = published_gold(self.phase, self.subtrack)
-        if not self.sight.gold or not gold:
+        if not self.sight.gold or not gold or not self.subtrack.kind_spec.errors:
             return []
         rows = {row.entry.run_id: row for row in self.systems if row.entry.run_id}
         ids = list(rows)[:MOST_SYSTEMS]
@@ -160,7 +160,7 @@ class Scope:
         subtracks = self.challenge.subtracks.all()
         uses = Counter(each.title for each in subtracks)
         return {
-            each: each.title + (f" ({KINDS[each.kind]})" if uses[each.title] > 1 else "")
+            each: each.title + (f" ({KINDS[each.kind].display_name})" if uses[each.title] > 1 else "")
             for each in subtracks
         }
 

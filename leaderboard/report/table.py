@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import pandas as pd
 
-from challenges.metrics import format_difference, format_figure, format_p_value
+from challenges.metrics import format_decimal, format_difference, format_figure, format_p_value
 from evaluation.model.rounding import format_share, round_figure
 
 from ..ranking import RowKind
@@ -44,7 +44,7 @@ _PRINT: Mapping[Form, Callable[[Any], str]] = {
     Form.TICK: lambda is_ticked: TICK if is_ticked else "",
     Form.COUNT: "{:,.10g}".format,
     Form.SCORE: format_figure,
-    Form.DECIMAL: lambda value: format_figure(value, "codes_per_document"),
+    Form.DECIMAL: format_decimal,
     Form.DIFFERENCE: format_difference,
     Form.SHARE: format_share,
     Form.P_VALUE: format_p_value,

@@ -9,12 +9,11 @@ from django.core.exceptions import ValidationError
 from accounts.models import User
 from challenges.description import FIELDS
 from challenges.lookalikes import why_corpus_is_misspelt
-from challenges.metrics import METRIC_NAMES
 from challenges.models import Announcement, Challenge, Page, Phase, Resource, Split, Subtrack
 from challenges.shown import Shown
+from evaluation.kinds import KINDS
+from evaluation.metrics import METRICS
 from evaluation.model.labels import label_key
-from evaluation.model.settings import Kind
-from evaluation.scoring import METRICS
 from submissions.training import NO_CORPUS
 
 from .. import editing
@@ -22,9 +21,9 @@ from ..models import CorpusImport
 from .base import PartForm, SlugForm, friendly_input
 from .fields import LinesField
 
-_METRICS = [
-    (key, name) for key, name in METRIC_NAMES.items() if any(key in each for each in METRICS.values())
-]
+
+def _metric_choices() -> list[tuple[str, str]]:
+    return [(key, metric.title) for key, metric in METRICS.items()]
 
 
 def _time_zones() -> list[tuple[str, str]]:
@@ -104,13 +103,13 @@ class SubtrackForm(PartForm):
     )
     """Most tasks keep their defaults, so a new subtrack's form folds them away."""
     metrics = forms.MultipleChoiceField(
-        choices=_METRICS,
+        choices=_metric_choices,
         required=False,
         widget=forms.CheckboxSelectMultiple,
         help_text="The board's columns. With none, the usual ones of its kind.",
     )
     primary_metric = forms.ChoiceField(
-        choices=[("", "The usual one: F1, or MAP for Coding"), *_METRICS],
+        choices=lambda: [("", "The usual one of its kind"), *_metric_choices()],
         required=False,
         help_text="The board ranks by it.",
     )
@@ -136,14 +135,14 @@ class SubtrackForm(PartForm):
         self.order_fields([*(name for name in self.fields if name not in last), *last])
         if self.instance.pk:
             self.fields["kind"].help_text = (
-                "A change to or from Coding brings the new kind's usual metrics and primary metric, "
+                "A kind with other metrics brings its usual ones and its primary metric, "
                 "unless you change those too."
             )
 
     def clean(self) -> dict[str, Any]:
         """Let the metrics that were chosen for another kind give way to this one's."""
         old, new = self.instance.kind, self.cleaned_data.get("kind")
-        if old and new and METRICS[Kind(old)] != METRICS[Kind(new)]:
+        if old and new and KINDS[old].metrics != KINDS[new].metrics:
             usual = {"metrics": [], "primary_metric": ""}
             self.cleaned_data |= {name: usual[name] for name in usual if name not in self.changed_data}
         super().clean()

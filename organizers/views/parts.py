@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.types import UserRequest
 from challenges.corpus import has_new_settings
 from challenges.errors import NotAllowed
-from challenges.metrics import METRIC_NAMES
+from challenges.metrics import metric_title
 from challenges.models import Challenge, Phase, Split, Subtrack
 from challenges.phases import why_scores_wait
 from challenges.responses import ask_to_confirm, errors_on, reporting
@@ -41,7 +41,7 @@ class PartKind:
         return self.form._meta.model.objects.filter(challenge=challenge)
 
 
-KINDS = (
+PART_TYPES = (
     PartKind("subtrack", parts.SubtrackForm, "A subtrack has its own runs, gold and board."),
     PartKind(
         "split", parts.SplitForm, "A split is a set of texts with their gold, such as training or test."
@@ -145,7 +145,7 @@ def edit_part(
             if isinstance(part, Subtrack):
                 _note_new_settings(request, challenge)
                 if pk is not None and "kind" in form.changed_data:
-                    messages.info(request, f"{part} is ranked by {METRIC_NAMES[part.primary_metric]}.")
+                    messages.info(request, f"{part} is ranked by {metric_title(part.primary_metric)}.")
             if isinstance(part, Phase):
                 for warning in filter(None, map(why_scores_wait, part.split.phases.all())):
                     messages.warning(request, warning)

@@ -6,15 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluation.difference import Change, gold_difference, settings_difference
+from evaluation.kinds.coding import CODING
+from evaluation.kinds.ner import NER
+from evaluation.kinds.norm import NORM
 from evaluation.model.annotations import Annotations, Mention
-from evaluation.model.settings import Kind, Settings
+from evaluation.model.settings import Settings
 
 
 def mention(start, end, *codes, label="TUMOR"):
     return Mention(label, ((start, end),), "", codes)
 
 
-def changes(before, after, kind=Kind.NORM):
+def changes(before, after, kind=NORM):
     found = gold_difference(Annotations({"a": before}), Annotations({"a": after}), kind)
     return [(change.before, change.after) for change in found.changes]
 
@@ -22,7 +25,7 @@ def changes(before, after, kind=Kind.NORM):
 def test_documents_come_and_go_with_their_mentions():
     before = Annotations({"kept": [], "edited": [], "gone": [mention(0, 4)]})
     after = Annotations({"kept": [], "edited": [mention(1, 2)], "empty": []})
-    found = gold_difference(before, after, Kind.NER)
+    found = gold_difference(before, after, NER)
     assert (found.documents_added, found.documents_removed, found.documents_changed) == (
         ["empty"],
         ["gone"],
@@ -32,7 +35,7 @@ def test_documents_come_and_go_with_their_mentions():
 
 
 def test_an_empty_document_is_a_difference():
-    assert gold_difference(Annotations(), Annotations({"a": []}), Kind.NER)
+    assert gold_difference(Annotations(), Annotations({"a": []}), NER)
 
 
 @pytest.mark.parametrize(
@@ -63,13 +66,13 @@ def test_spelling_order_and_repeats_are_no_change():
 
 
 def test_ner_has_no_codes():
-    assert changes([mention(0, 4, "1")], [mention(0, 4, "2")], Kind.NER) == []
+    assert changes([mention(0, 4, "1")], [mention(0, 4, "2")], NER) == []
 
 
 def test_coding_compares_sets_of_codes_in_either_format():
     table = Annotations(rankings={"a": ["2", "1", "3"]})
     brat = Annotations({"a": [mention(0, 4, "1"), mention(5, 9, "2"), mention(10, 12, "4")]})
-    assert gold_difference(table, brat, Kind.CODING).changes == [
+    assert gold_difference(table, brat, CODING).changes == [
         Change("a", "3", None),
         Change("a", None, "4"),
     ]
@@ -97,7 +100,7 @@ def test_applying_the_changes_to_the_old_gold_gives_the_new(before, after):
 
 
 def test_each_changed_setting_is_put_into_words():
-    before = Settings(Kind.CODING, aliases={"a": "b"}, valid_codes=frozenset("123"), without=("1",))
+    before = Settings(CODING, aliases={"a": "b"}, valid_codes=frozenset("123"), without=("1",))
     after = replace(before, aliases={"a": "c"}, valid_codes=frozenset("234"), without=(), max_depth=10)
     assert dict(settings_difference(before, after)) == {
         "aliases": "added a = c; removed a = b",

@@ -8,7 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 from evaluation.cli import main
-from evaluation.metrics.formulas import average_precision, harmonic_mean
+from evaluation.metrics.formulas import harmonic_mean
+from evaluation.metrics.map import average_precision
+from evaluation.model.result import Counts
 from evaluation.model.rounding import (
     format_score,
     format_share,
@@ -16,8 +18,7 @@ from evaluation.model.rounding import (
     round_figure,
     shown_difference,
 )
-from evaluation.model.settings import Kind
-from evaluation.scoring import Counts, summarise
+from tests.fixtures.counts import score_of
 
 
 def printed(fraction):
@@ -37,16 +38,14 @@ def counts_around_halves():
 
 
 def test_equal_f1_is_one_number():
-    first, second = (
-        summarise([Counts(tp, fp, 3633 - tp)], Kind.NER)["f1"] for tp, fp in [(3036, 371), (3105, 462)]
-    )
+    first, second = (score_of([Counts(tp, fp, 3633 - tp)], "f1") for tp, fp in [(3036, 371), (3105, 462)])
     assert first == second == 69 / 80
     assert format_score(first) == "0.863"
 
 
 def test_f1_is_the_float_nearest_to_its_fraction():
     for tp, fp, fn in counts_around_halves():
-        assert summarise([Counts(tp, fp, fn)], Kind.NER)["f1"] == float(Fraction(2 * tp, 2 * tp + fp + fn))
+        assert score_of([Counts(tp, fp, fn)], "f1") == float(Fraction(2 * tp, 2 * tp + fp + fn))
 
 
 def test_f1_prints_as_its_fraction_even_if_it_was_stored_with_noise():
@@ -64,7 +63,7 @@ def test_map_prints_as_its_fraction():
         ranks = [sorted(ranking.index(code) + 1 for code in gold) for ranking, gold in documents]
         exact = sum(Fraction(1, first) + Fraction(2, second) for first, second in ranks) / 8
         halves += exact * 2000 % 2 == 1
-        assert format_score(summarise(rows, Kind.CODING)["map"]) == printed(exact)
+        assert format_score(score_of(rows, "map")) == printed(exact)
     assert halves > 100
 
 

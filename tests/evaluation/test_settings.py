@@ -2,9 +2,14 @@ from itertools import product
 
 import pytest
 
-from evaluation.model.settings import Kind, Rules, Settings, Spans, can_be_gamed, why_invalid
+from evaluation.kinds import KINDS
+from evaluation.kinds.coding import CODING
+from evaluation.model.settings import Rules, Settings, Spans, can_be_gamed
+from evaluation.rules import why_invalid
 
-EVERY = [Settings(kind, rules=rules, spans=spans) for rules, kind, spans in product(Rules, Kind, Spans)]
+EVERY = [
+    Settings(kind, rules=rules, spans=spans) for rules, kind, spans in product(Rules, KINDS.values(), Spans)
+]
 
 
 def named(settings, rules):
@@ -27,7 +32,7 @@ def test_settings_that_each_rule_set_defines():
     ],
 )
 def test_options_that_the_study_lacks(option, words):
-    assert words in why_invalid(Settings(Kind.CODING, rules=Rules.HUNFLAIR2_2024, **option))
+    assert words in why_invalid(Settings(CODING, rules=Rules.HUNFLAIR2_2024, **option))
 
 
 def test_only_exact_and_near_standard_scores_can_rank():

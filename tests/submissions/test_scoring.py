@@ -1,5 +1,8 @@
 import hashlib
+import io
+import zlib
 
+import numpy as np
 import pytest
 from django.core import mail
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -31,7 +34,17 @@ def test_a_run_is_scored(task, file, subtrack, expected):
 
 def test_counts_are_stored_for_each_variant_and_gold_document(task):
     stored = unpack_counts(task.score().evaluations.get().counts)
-    assert stored[:, :, :3].tolist() == [[[2, 0, 1], [0, 2, 2], [1, 0, 0]], [[1, 0, 1], [0, 2, 1], [1, 0, 0]]]
+    assert [{name: column.tolist() for name, column in variant.items()} for variant in stored] == [
+        {"tp": [2, 0, 1], "fp": [0, 2, 0], "fn": [1, 2, 0]},
+        {"tp": [1, 0, 1], "fp": [0, 2, 0], "fn": [1, 1, 0]},
+    ]
+
+
+def test_the_first_releases_five_columns_get_their_names():
+    buffer = io.BytesIO()
+    np.save(buffer, np.array([[[1, 2, 3, 0.5, 1]]]))
+    (counts,) = unpack_counts(zlib.compress(buffer.getvalue()))
+    assert counts == {"tp": [1], "fp": [2], "fn": [3], "average_precision": [0.5], "ranked": [1]}
 
 
 def test_an_upload_is_kept_byte_for_byte_and_gets_a_receipt(task):

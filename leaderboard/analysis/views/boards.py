@@ -17,6 +17,7 @@ from challenges.roles import find_phase
 from submissions.visibility import sight_of
 
 from ...spreadsheet import spreadsheet
+from ..access import ensure_has_analysis
 from ..boards import TOP_TEAMS, BoardAnalysis, Excerpt, order_board_analysis
 from ..keeping import unpacked
 from ..silver import background_of, facts_in, order_silver, voting_runs
@@ -78,6 +79,7 @@ def _board(
     if not sight_of(request.user, found).is_organizer:
         raise PermissionDenied("Only this challenge's organizers may see this.")
     track = get_object_or_404(found.challenge.subtracks, slug=subtrack)
+    ensure_has_analysis(track)
     return found, track, {"challenge": found.challenge, "phase": found, "subtrack": track}
 
 

@@ -16,8 +16,7 @@ from challenges.stored import texts_of
 from evaluation.analysis.drawing import Listing
 from evaluation.analysis.filtering import Filter, nearest_document
 from evaluation.analysis.markup import STATIC, summary_html, viewer_html
-from evaluation.analysis.outcomes import Verdict
-from evaluation.model.settings import Kind
+from evaluation.model.outcomes import Verdict
 from submissions.visibility import SeenRun, find_run
 
 from ..access import ensure_may_see_errors, may_get_texts
@@ -56,7 +55,7 @@ def run_viewer(request: HttpRequest, run_id: UUID) -> HttpResponse:
             del query["go"]
             query.pop("from", None)
             return redirect(f"{request.path}?{query.urlencode()}")
-        texts, kind = texts_of(seen.run.phase.split), Kind(gold.scoring["kind"])
+        texts, kind = texts_of(seen.run.phase.split), seen.run.subtrack.kind_spec
         context["html"] = viewer_html(listings, texts, kind, code_names_of(gold), only=document, shown=shown)
     return page(request, "run.html", context)
 

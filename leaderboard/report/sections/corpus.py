@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from challenges.models import SubtrackGold
-from evaluation.model.settings import Kind
+from evaluation.model.kind import Kind
 
 from ...analysis.keeping import unpacked
 from ..measuring import order_gold_counts
@@ -24,6 +24,7 @@ def corpus(scope: Scope) -> Iterator[Item]:
         .select_related("version__split", "subtrack")
         .order_by("subtrack_id", "version__split_id")
     )
+    golds = [gold for gold in golds if gold.subtrack.kind_spec.errors]
     results = [scope.work.result(order_gold_counts(phase, gold)) for gold in golds]
     if not golds or not all(results):
         return
@@ -44,10 +45,10 @@ def corpus(scope: Scope) -> Iterator[Item]:
             split = gold.version.split
             name = "" if split.corpus_name == split.title else split.corpus_name
             rows.append(
-                [scope.tasks[subtrack], name, split.title, *_figures(block[n : n + 1], subtrack.kind)]
+                [scope.tasks[subtrack], name, split.title, *_figures(block[n : n + 1], subtrack.kind_spec)]
             )
         if len(block) > 1:
-            rows.append([scope.tasks[subtrack], "", "Total", *_figures(block, subtrack.kind)])
+            rows.append([scope.tasks[subtrack], "", "Total", *_figures(block, subtrack.kind_spec)])
     columns = [
         contest_columns(scope)[0],
         Column("Corpus", printed=Printed.IF_USED),
@@ -70,12 +71,12 @@ def corpus(scope: Scope) -> Iterator[Item]:
     yield Table.of("corpus", "Documents, mentions and codes", columns, rows, notes)
 
 
-def _figures(splits: pd.DataFrame, kind: str) -> list[int | None]:
+def _figures(splits: pd.DataFrame, kind: Kind) -> list[int | None]:
     documents, mentions, background = map(int, splits[["documents", "mentions", "background"]].sum())
-    codes = None if kind == Kind.NER else int(splits["codes"].explode().nunique())
+    codes = int(splits["codes"].explode().nunique()) if kind.has_codes else None
     return [
         documents,
-        *([None, mentions] if kind == Kind.CODING else [mentions, None]),
+        *([mentions, None] if kind.has_spans else [None, mentions]),
         codes,
         background or None,
     ]

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from evaluation.analysis.outcomes import ERRORS, Verdict
 from evaluation.analysis.summary import TOP
 from evaluation.analysis.training import wording_of
-from evaluation.model.settings import Kind
+from evaluation.model.outcomes import Verdict
 
 from ...analysis.boards import TOP_TEAMS, BoardAnalysis, order_board_analysis
 from ...analysis.keeping import unpacked
@@ -77,7 +76,7 @@ def _by_kind(scope: Scope) -> Iterator[Table]:
     for contest, of_systems in studies.items():
         if of_systems is None:
             return
-        possible = {Verdict.CORRECT, *ERRORS[Kind(contest.subtrack.kind)]}
+        possible = {Verdict.CORRECT, *contest.subtrack.kind_spec.errors}
         rows += [
             [
                 *system_cells(contest, row),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from challenges.metrics import METRIC_NAMES
+from challenges.metrics import metric_title
 from submissions.models import Evaluation
 
 from ..boards import MARKS
@@ -10,14 +10,14 @@ from ..scope import MOST_SYSTEMS, Contest, Scope
 from ..table import Column, Form, Table, marked
 from .common import system_cells, system_columns, systems_note
 
-METRICS = ("precision", "recall", "f1")
+SHOWN = ("precision", "recall", "f1")
 
 
 def by_label(scope: Scope) -> Iterator[Table]:
     # The list of labels, and a rare one's scores, tell of the gold.
     contests = [contest for contest in scope.contests if contest.sight.gold]
     if rows := [row for contest in contests for row in _rows(contest)]:
-        columns = [Column("Label"), *(Column(METRIC_NAMES[metric], Form.SCORE) for metric in METRICS)]
+        columns = [Column("Label"), *(Column(metric_title(metric), Form.SCORE) for metric in SHOWN)]
         notes = [systems_note(contests), "Each label is scored alone.", MARKS]
         yield Table.of("by-label", "Results by label", [*system_columns(scope), *columns], rows, notes)
 
@@ -34,6 +34,6 @@ def _rows(contest: Contest) -> Iterator[list[object]]:
     for label in labels if len(labels) > 1 else []:
         scored = [(row, own) for row in systems if (own := stored[str(row.entry.run_id)].get(label))]
         ranked = [row.rank is not None for row, _ in scored]
-        figures = [marked([own[metric] for _, own in scored], ranked) for metric in METRICS]
+        figures = [marked([own[metric] for _, own in scored], ranked) for metric in SHOWN]
         for (row, _), *cells in zip(scored, *figures, strict=True):
             yield [*system_cells(contest, row), label, *cells]

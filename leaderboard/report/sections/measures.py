@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from challenges.metrics import METRIC_NAMES
+from challenges.metrics import metric_title
+from evaluation.model.result import ALL
 from evaluation.model.rounding import shown_difference
-from evaluation.model.settings import Kind, Spans
-from evaluation.scoring import ALL
+from evaluation.model.settings import Spans
 
 from ..boards import MARKS, system_label
 from ..figures import MOST_ROWS, Figure
@@ -16,7 +16,7 @@ from .labels import by_label
 
 
 def measures(scope: Scope) -> Iterator[Item]:
-    contests = [contest for contest in scope.contests if contest.subtrack.kind != Kind.CODING]
+    contests = [contest for contest in scope.contests if contest.subtrack.kind_spec.has_spans]
     yield from by_label(scope)
     yield from _macro(scope, contests)
     studied = {contest: contest.studies for contest in contests if contest.studies}
@@ -60,7 +60,7 @@ def _lenient(scope: Scope, studied: dict[Contest, list[Study]]) -> Table:
     for spans in Spans:
         group = spans.capitalize()
         columns += [
-            Column(METRIC_NAMES[each], Form.SCORE, group, Printed.NEVER) for each in ("precision", "recall")
+            Column(metric_title(each), Form.SCORE, group, Printed.NEVER) for each in ("precision", "recall")
         ]
         columns.append(Column("F1", Form.SCORE, group))
         columns += [] if spans == Spans.EXACT else [Column("Gain", Form.DIFFERENCE, group)]

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from evaluation.metrics.formulas import ratio
-from evaluation.model.settings import Kind
 
 from ...analysis.boards import TOP_TEAMS
 from ..boards import system_label
@@ -31,7 +30,7 @@ def overlap(scope: Scope) -> Iterator[Item]:
     if compared:
         yield _totals(scope, {contest: sets for contest, (_, sets) in compared.items()})
     for contest, (labels, sets) in compared.items():
-        unit = "Codes of documents" if contest.subtrack.kind == Kind.CODING else "Gold mentions"
+        unit = "Gold mentions" if contest.subtrack.kind_spec.has_spans else "Codes of documents"
         title = f"{contest.title}: the overlap of correct predictions"
         note = "A bar counts the gold that the dotted systems find and the others miss; with no dot, all do."
         note += f" The {MOST_BARS} largest sets are drawn." if len(sets) > MOST_BARS else ""

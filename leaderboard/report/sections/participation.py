@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from challenges.metrics import METRIC_NAMES
-from evaluation.scoring import ALL
+from challenges.metrics import metric_title
+from evaluation.model.result import ALL
 from submissions.models import Run
 
 from ...ranking import RowKind
@@ -102,7 +102,7 @@ def _methods(scope: Scope, tagged: pd.DataFrame, *, untagged: int) -> Table:
     rows = []
     for number, tag, teams, runs, best, median in methods.itertuples(index=False):
         contest = scope.contests[number]
-        metric = METRIC_NAMES[contest.subtrack.primary_metric]
+        metric = metric_title(contest.subtrack.primary_metric)
         rows.append([contest.task, contest.corpus, metric, tag, teams, runs, best, round(median, 4)])
     columns = [*contest_columns(scope), Column("Metric", names_block=True), Column("Method", names_row=True)]
     columns += [Column("Teams", Form.COUNT), Column("Runs", Form.COUNT)]

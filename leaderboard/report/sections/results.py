@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from challenges.metrics import METRIC_NAMES
+from challenges.metrics import metric_title
+from evaluation.model.result import ALL
 from evaluation.model.rounding import round_figure
-from evaluation.scoring import ALL
 
 from ...ranking import Row, RowKind
 from ..boards import KIND, MARKS, TEAM, board_table, metric_cells, metric_columns, reported_note, system_label
@@ -48,7 +48,7 @@ def _best_runs(contests: Sequence[Contest]) -> Table:
         columns += metric_columns(board, contest.task)
         for row, key in zip(rows, teams, strict=True):
             row += of_team.get(key, [None] * len(board.standings.metrics))
-    chosen_by = "; ".join(f"{each.task}: {METRIC_NAMES[each.subtrack.primary_metric]}" for each in contests)
+    chosen_by = "; ".join(f"{each.task}: {metric_title(each.subtrack.primary_metric)}" for each in contests)
     notes = [
         f"The best run is chosen for each subtrack ({chosen_by}).",
         MARKS,
@@ -80,10 +80,10 @@ def _intervals(scope: Scope, contest: Contest) -> Iterator[Figure]:
     if rows:
         note = f"{systems_note([contest])} The intervals come from resampling documents."
         note += f" The first {MOST_ROWS} are drawn." if len(rows) > MOST_ROWS else ""
-        title = f"{contest.title}: {METRIC_NAMES[metric]} with its 95% interval"
+        title = f"{contest.title}: {metric_title(metric)} with its 95% interval"
         name = f"intervals-{contest.name}"
         yield from scope.figure(
-            name, title, note, "intervals", metric=METRIC_NAMES[metric], rows=rows[:MOST_ROWS]
+            name, title, note, "intervals", metric=metric_title(metric), rows=rows[:MOST_ROWS]
         )
 
 

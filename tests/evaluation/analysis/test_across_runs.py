@@ -13,11 +13,12 @@ from evaluation.analysis.consensus import (
 from evaluation.analysis.outcomes import judge_run
 from evaluation.analysis.silver import silver_files, vote
 from evaluation.analysis.training import training_from
+from evaluation.kinds import KINDS
 from evaluation.model.annotations import Annotations, Mention
-from evaluation.model.settings import Kind, Settings
+from evaluation.model.settings import Settings
 from evaluation.reading import open_source, read_run
 
-NER, NORM, CODING = map(Settings, [Kind.NER, Kind.NORM, Kind.CODING])
+NER, NORM, CODING = (Settings(KINDS[key]) for key in ("ner", "norm", "coding"))
 TEXTS = {"a": "Carcinoma con metástasis\nóseas.", "b": "Nada."}
 
 
@@ -43,9 +44,9 @@ def test_a_mention_is_hard_only_if_every_run_gets_it_wrong():
 def test_a_likely_gold_error_needs_more_than_half_of_the_runs_and_at_least_two():
     gold, agreed, half = [mention(14, 24, "8000/6")], mention(14, 30, "8000/6"), mention(0, 9, "8010/3")
     runs = judged(gold, [agreed, agreed, half], [agreed, half], [agreed], gold)
-    (suspect,) = likely_gold_errors(runs, Kind.NORM)
+    (suspect,) = likely_gold_errors(runs, NORM.kind)
     assert (suspect.document, suspect.mention, suspect.support, suspect.gold) == ("a", agreed, 3, gold)
-    assert likely_gold_errors(runs[:1], Kind.NORM) == []
+    assert likely_gold_errors(runs[:1], NORM.kind) == []
 
 
 def test_with_no_hard_mention_the_profile_has_blanks_and_no_zeros():
@@ -97,7 +98,7 @@ def test_a_run_has_one_vote_however_often_and_however_it_spells_a_mention():
 
 
 def test_a_span_keeps_its_best_supported_valid_code():
-    settings = Settings(Kind.NORM, valid_codes=frozenset({"A", "B"}))
+    settings = Settings(NORM.kind, valid_codes=frozenset({"A", "B"}))
     runs = [one(mention(0, 9, "a", "b", "c")), one(mention(0, 9, "B", "c")), one(mention(0, 9, "c"))]
     assert vote(runs, settings, TEXTS, threshold=1)["a"] == [(mention(0, 9, "B"), 2)]
 
@@ -119,7 +120,7 @@ def test_the_silver_standard_is_brat_that_the_reader_reads_back(tmp_path):
         Mention("Tumor", ((0, 9), (25, 30)), "", ("1",)),
         mention(14, 30, "8000/6"),
     ]
-    files = dict(silver_files(vote([one(*mentions), one(mentions[0])], NORM, TEXTS, threshold=1), Kind.NORM))
+    files = dict(silver_files(vote([one(*mentions), one(mentions[0])], NORM, TEXTS, threshold=1), NORM.kind))
     assert files["a.ann"].endswith("A1\tSupport T1 2\nA2\tSupport T2 1\nA3\tSupport T3 1\n")
     read = read_back(files.items(), NORM, tmp_path)
     assert read.warnings == ()
@@ -130,6 +131,6 @@ def test_the_silver_standard_is_brat_that_the_reader_reads_back(tmp_path):
 
 def test_codings_silver_standard_is_a_ranked_table(tmp_path):
     runs = [Annotations(rankings={"a": ["x1", "x2", "x1"], "b": ["x3"]}), Annotations(rankings={"a": ["X2"]})]
-    files = dict(silver_files(vote(runs, CODING, TEXTS, threshold=1), Kind.CODING))
+    files = dict(silver_files(vote(runs, CODING, TEXTS, threshold=1), CODING.kind))
     assert files == {"silver.tsv": "file\tcode\tsupport\na\tX2\t2\na\tX1\t1\nb\tX3\t1\n"}
     assert read_back(files.items(), CODING, tmp_path).annotations.rankings == {"a": ["X2", "X1"], "b": ["X3"]}

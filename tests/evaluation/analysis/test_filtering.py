@@ -9,10 +9,14 @@ from hypothesis import strategies as st
 from evaluation.analysis.drawing import listings_of
 from evaluation.analysis.filtering import Filter, nearest_document
 from evaluation.analysis.markup import summary_html
-from evaluation.analysis.outcomes import Outcome, Verdict, judge_run
+from evaluation.analysis.outcomes import judge_run
 from evaluation.analysis.summary import summarise_errors
+from evaluation.kinds import KINDS
+from evaluation.kinds.coding import CODING
+from evaluation.kinds.ner import NER
 from evaluation.model.annotations import Annotations, Mention
-from evaluation.model.settings import Kind, Settings
+from evaluation.model.outcomes import Outcome, Verdict
+from evaluation.model.settings import Settings
 
 WORDINGS = ["carcinoma", "CARCINOMA", "Coriocarcinoma", "carcinoma  ductal", "Gefäß", "8000/3", "a&b=c", ""]
 CODES = ["8000/3", "8000/31", "8000/3/H", "8000/6"]
@@ -41,7 +45,7 @@ def counted_and_shown(summary, listings):
         yield int(count), sum(sum(map(shown.lets_through, each.outcomes)) for each in listings.values())
 
 
-@given(annotations, annotations, st.sampled_from(Kind))
+@given(annotations, annotations, st.sampled_from(list(KINDS.values())))
 def test_each_link_leads_to_just_the_errors_that_its_row_counts(gold, run, kind):
     summary, listings = analysed(gold, run, kind)
     links = list(counted_and_shown(summary, listings))
@@ -52,7 +56,7 @@ def test_each_link_leads_to_just_the_errors_that_its_row_counts(gold, run, kind)
 
 def test_a_frequent_spurious_code_is_found_however_low_it_ranks():
     run = Annotations(rankings={name: [*(f"{name}{n}" for n in range(60)), "filler"] for name in "ab"})
-    summary, listings = analysed(Annotations(rankings={"a": ["x"], "b": ["x"]}), run, Kind.CODING)
+    summary, listings = analysed(Annotations(rankings={"a": ["x"], "b": ["x"]}), run, CODING)
     code, count = summary.most_spurious[0]
     assert (code.lower(), count) == ("filler", 2)
     assert all(map(Filter(case=code).finds_in, listings.values()))
@@ -81,7 +85,7 @@ def test_the_search_is_of_words_and_codes_and_a_label_is_chosen_whole(shown, is_
 def test_a_document_with_only_a_correct_match_is_reached_if_none_has_an_error_to_show():
     tumour, mass = (Mention("T", ((0, 4),), text, ()) for text in ("tumor", "masa"))
     gold, run = {"a": [], "b": [tumour], "c": [mass], "d": [tumour]}, {"b": [tumour], "c": [mass]}
-    _, listings = analysed(Annotations(gold), Annotations(run), Kind.NER)
+    _, listings = analysed(Annotations(gold), Annotations(run), NER)
     assert nearest_document(listings, Filter(query="tumor"), after="a") == "d"
     assert nearest_document(listings, Filter(query="masa"), after="a") == "c"
     assert nearest_document(listings, Filter(frozenset([Verdict.CORRECT])), after="a") == "b"

@@ -7,17 +7,19 @@ from hypothesis import strategies as st
 
 from evaluation.analysis.drawing import LANES, MAX_SURPLUS_CODES, listing_of, pieces_of
 from evaluation.analysis.markup import summary_html
-from evaluation.analysis.outcomes import Outcome, judge_run
+from evaluation.analysis.outcomes import judge_run
 from evaluation.analysis.summary import Confusion, summarise_errors
 from evaluation.analysis.tally import Tally
 from evaluation.analysis.training import training_from
 from evaluation.analysis.wins import class_wins
+from evaluation.kinds import KINDS
 from evaluation.model.annotations import Annotations, Mention
 from evaluation.model.icd import name_of, wrong_parts
-from evaluation.model.settings import Kind, Rules, Settings, Spans
+from evaluation.model.outcomes import Outcome
+from evaluation.model.settings import Rules, Settings, Spans
 from evaluation.scoring import score_run
 
-NER, NORM, CODING = map(Settings, [Kind.NER, Kind.NORM, Kind.CODING])
+NER, NORM, CODING = (Settings(KINDS[key]) for key in ("ner", "norm", "coding"))
 TEXT = "Carcinoma ductal con metástasis óseas y hepáticas."
 
 
@@ -44,7 +46,7 @@ mentions = st.builds(Mention, st.sampled_from(["A", "a", "B", "C"]), spans, st.j
 annotations = st.dictionaries(st.sampled_from("abc"), st.lists(mentions, max_size=7)).map(Annotations)
 any_settings = st.builds(
     Settings,
-    kind=st.sampled_from(Kind),
+    kind=st.sampled_from(list(KINDS.values())),
     labels=st.sampled_from([(), ("A", "B")]),
     aliases=st.sampled_from([{}, {"c": "b"}]),
     valid_codes=st.sampled_from([None, frozenset({"8000/6", "8140/3", "8140/32/H"})]),
@@ -52,7 +54,7 @@ any_settings = st.builds(
     spans=st.sampled_from(Spans),
     skip_discontinuous=st.booleans(),
     mapping=st.sampled_from([{}, {"X": ("8000/6", "8140/3")}]),
-).map(lambda each: replace(each, spans=Spans.EXACT) if each.kind == Kind.CODING else each)
+).map(lambda each: replace(each, spans=Spans.EXACT) if each.kind == CODING.kind else each)
 
 
 @given(annotations, annotations, annotations, any_settings)
@@ -225,9 +227,9 @@ def test_other_rules_are_analysed_by_the_standard_ones_and_say_so():
 def test_a_class_goes_to_the_run_with_fewer_errors_in_it():
     gold = [mention(0, 9, "1"), mention(21, 31, "2"), mention(32, 37, "3")]
     first, second = judged(gold, [gold[0], gold[2]], NORM), judged(gold, gold[1:], NORM)
-    assert class_wins(first, second, Kind.NORM) == (
+    assert class_wins(first, second, NORM.kind) == (
         "code",
         [("1", Tally(tp=1), Tally(fn=1))],
         [("2", Tally(fn=1), Tally(tp=1))],
     )
-    assert class_wins(first, second, Kind.NER).first[0].name == "carcinoma"
+    assert class_wins(first, second, NER.kind).first[0].name == "carcinoma"

@@ -10,8 +10,11 @@ from playwright.sync_api import expect
 
 from evaluation.analysis.markup import STATIC
 from evaluation.analysis.report import write_report
+from evaluation.kinds.coding import CODING
+from evaluation.kinds.ner import NER
+from evaluation.kinds.norm import NORM
 from evaluation.model.annotations import Annotations, Mention
-from evaluation.model.settings import Kind, Settings
+from evaluation.model.settings import Settings
 from tests.fixtures.browser import violations
 from tests.fixtures.layout import layout_faults
 
@@ -48,7 +51,7 @@ RUN = {
 
 @pytest.fixture
 def open_report(new_page, tmp_path):
-    def opened(kind=Kind.NORM, texts=TEXTS, **options):
+    def opened(kind=NORM, texts=TEXTS, **options):
         path, names = tmp_path / "report.html", {"9590/3": f"Linfoma {MARKUP}"}
         gold, run = Annotations(GOLD), Annotations(RUN)
         write_report(path, gold, run, Settings(kind), texts, title=MARKUP, training=gold, code_names=names)
@@ -112,7 +115,7 @@ def test_a_frequent_wording_leads_to_itself_alone_and_the_search_leaves_labels_o
     labels = {"a": "Tumor", "b": "Tumor", "c": "Carcinoma"}
     run = {name: [Mention(labels[name], ((0, len(text)),), text, ())] for name, text in texts.items()}
     gold, path = Annotations({name: [] for name in texts}), tmp_path / "report.html"
-    write_report(path, gold, Annotations(run), Settings(Kind.NER, ("Tumor", "Carcinoma")), texts, title="Run")
+    write_report(path, gold, Annotations(run), Settings(NER, ("Tumor", "Carcinoma")), texts, title="Run")
     page = new_page()
     page.goto(path.as_uri())
 
@@ -145,7 +148,7 @@ def test_without_texts_the_errors_are_still_listed(open_report):
 
 @pytest.mark.parametrize(
     ("kind", "scheme", "width"),
-    [(Kind.NORM, "light", 1280), (Kind.NORM, "dark", 360), (Kind.CODING, "light", 360)],
+    [(NORM, "light", 1280), (NORM, "dark", 360), (CODING, "light", 360)],
 )
 def test_it_is_accessible(open_report, kind, scheme, width):
     page = open_report(kind, color_scheme=scheme, viewport={"width": width, "height": 800})

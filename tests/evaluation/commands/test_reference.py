@@ -7,7 +7,8 @@ from statistics import median
 import pytest
 
 from evaluation import load_gold
-from evaluation.model.settings import Kind, Settings
+from evaluation.kinds import KINDS
+from evaluation.model.settings import Settings
 from evaluation.reading import open_source, read_run
 
 SYSTEMS = ["lookup", "lookup-longest", "crf", "crf-short", "crf-train", "crf-tiny"]
@@ -157,7 +158,7 @@ def test_baseline_equals_the_reference_run(baremo, reference, cantemist, tmp_pat
 
     def read(path, kind):
         with open_source(path) as source:
-            run = read_run(source, Settings(Kind(kind)), documents).annotations
+            run = read_run(source, Settings(KINDS[kind]), documents).annotations
         return {name: sorted(rows) for name, rows in run.mentions.items() if rows}, run.rankings
 
     for kind, file in FILES.items():

@@ -6,10 +6,11 @@ import zipfile
 
 import pytest
 
+from evaluation.kinds import KINDS
 from evaluation.model.annotations import Mention
 from evaluation.model.findings import Refused
 from evaluation.model.limits import Limits
-from evaluation.model.settings import Kind, Settings
+from evaluation.model.settings import Settings
 from evaluation.reading import open_source, read_run
 
 TEXT = "Niña 🙂 con tumor.\nAños después,\nmetástasis ósea."
@@ -58,7 +59,9 @@ def upload(content, name="upload", limits=LIMITS):
 def read(content, kind="norm", *, name="upload", texts=TEXTS, limits=LIMITS, released=True, **settings):
     subtrack = settings.pop("subtrack", None)
     with upload(content, name, limits) as source:
-        return read_run(source, Settings(Kind(kind), **settings), texts, subtrack=subtrack, released=released)
+        return read_run(
+            source, Settings(KINDS[kind], **settings), texts, subtrack=subtrack, released=released
+        )
 
 
 def read_ann(content, kind="norm", **options):

@@ -7,8 +7,9 @@ import zipfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evaluation.kinds import KINDS
 from evaluation.model.findings import Refused
-from evaluation.model.settings import Kind, Settings
+from evaluation.model.settings import Settings
 from evaluation.reading import find_runs, read_codes, read_gold, read_mapping, read_run, read_texts
 from tests.evaluation.reading.samples import ANN, HEADER, RANKED, TEXT, TEXTS, tarred, upload, zipped
 
@@ -63,9 +64,9 @@ def read_in_every_way(content, name):
         read_codes,
         read_mapping,
         read_texts,
-        lambda source: find_runs(source, {kind.value: kind for kind in Kind}),
+        lambda source: find_runs(source, {kind.value: kind for kind in KINDS.values()}),
     ]
-    for kind in Kind:
+    for kind in KINDS.values():
         readers.append(lambda source, kind=kind: read_run(source, Settings(kind, labels=("X",)), TEXTS))
         readers.append(lambda source, kind=kind: read_gold(source, Settings(kind)))
     for reader in readers:

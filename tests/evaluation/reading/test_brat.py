@@ -3,8 +3,9 @@ import zipfile
 import pytest
 from brat_parser import get_entities_relations_attributes_groups
 
+from evaluation.kinds.norm import NORM
 from evaluation.model.annotations import Mention
-from evaluation.model.settings import Kind, Settings
+from evaluation.model.settings import Settings
 from evaluation.reading import open_source, read_gold
 from tests.evaluation.reading.samples import ANN, MENTIONS, error_of, places, read, read_ann
 
@@ -104,6 +105,6 @@ def test_spans_of_the_corpus_agree_with_brat_parser(reference, tmp_path):
     found = {}
     with open_source(reference / "data/cantemist.zip") as source:
         for split in ("train-set", "dev-set1", "dev-set2", "test-set"):
-            found |= read_gold(source.under(split), Settings(Kind.NORM)).annotations.mentions
+            found |= read_gold(source.under(split), Settings(NORM)).annotations.mentions
     assert len(expected) == 1301
     assert {name: [mention[:3] for mention in mentions] for name, mentions in found.items()} == expected

@@ -1,13 +1,15 @@
 import pytest
 
-from evaluation.model.settings import Kind, Settings
+from evaluation.kinds import KINDS
+from evaluation.kinds.coding import CODING
+from evaluation.model.settings import Settings
 from evaluation.reading import open_gold, open_source, read_codes, read_gold, read_texts, shared_texts
 from tests.evaluation.reading.samples import ANN, MENTIONS, RANKED, TEXT, TEXTS, error_of, places, upload
 
 
 def gold_of(files, kind="norm", *, under="", valid_codes=None, **options):
     with upload(files) as source:
-        return read_gold(source.under(under), Settings(Kind(kind), valid_codes=valid_codes), **options)
+        return read_gold(source.under(under), Settings(KINDS[kind], valid_codes=valid_codes), **options)
 
 
 def texts_of(files):
@@ -50,7 +52,7 @@ def test_table_on_disk_takes_in_the_texts_beside_it(tmp_path):
     for path, content in TABLE_WITH_TEXTS.items():
         (tmp_path / path).parent.mkdir(exist_ok=True)
         (tmp_path / path).write_bytes(content.encode())
-    assert open_gold(tmp_path / "g/gold.tsv", Settings(Kind.CODING)).texts == TEXTS | {"caso2": "Nada."}
+    assert open_gold(tmp_path / "g/gold.tsv", Settings(CODING)).texts == TEXTS | {"caso2": "Nada."}
 
 
 @pytest.mark.parametrize(
@@ -102,7 +104,7 @@ def test_cantemist_is_accepted(reference):
     with open_source(reference / "data/cantemist.zip") as corpus:
         texts = {split: read_texts(corpus.under(split)) for split in [*splits, "background-set"]}
         for split, documents in splits.items():
-            for kind in Kind:
+            for kind in KINDS.values():
                 released = texts[split] | texts["background-set"]
                 settings = Settings(kind, valid_codes=codes)
                 gold = read_gold(corpus.under(split), settings, texts=released, require_texts=True)

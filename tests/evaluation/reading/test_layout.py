@@ -1,6 +1,8 @@
 import pytest
 
-from evaluation.model.settings import Kind, Settings
+from evaluation.kinds import KINDS
+from evaluation.kinds.ner import NER
+from evaluation.model.settings import Settings
 from evaluation.reading import FoundRun, find_runs, open_source, read_run
 from tests.evaluation.reading.samples import (
     ANN,
@@ -14,7 +16,7 @@ from tests.evaluation.reading.samples import (
     zipped,
 )
 
-SUBTRACKS = {kind.value: kind for kind in Kind}
+SUBTRACKS = {kind.value: kind for kind in KINDS.values()}
 OTHER = "T1\tMORFO 0 4\tNiña\n"
 
 
@@ -79,7 +81,7 @@ def test_each_found_run_can_be_read():
     assert runs_in(files) == [("ner", "x-ner"), ("norm", "1-bert-ner"), ("norm", "2"), ("coding", "1.5")]
     with upload(files) as source:
         for run in find_runs(source, SUBTRACKS):
-            checked = read_run(source.under(run.path), Settings(Kind(run.subtrack)), TEXTS)
+            checked = read_run(source.under(run.path), Settings(KINDS[run.subtrack]), TEXTS)
             assert (checked.annotations.documents, checked.warnings) == (["caso1"], ())
 
 
@@ -88,7 +90,7 @@ def test_team_folder_may_be_left_out():
 
 
 def test_longer_slug_wins():
-    subtracks = {"ner": Kind.NER, "ner-drug": Kind.NER}
+    subtracks = {"ner": NER, "ner-drug": NER}
     assert runs_in({"t/ner-drug/1/caso1.ann": ANN}, subtracks) == [("ner-drug", "1")]
 
 

@@ -3,9 +3,12 @@ from dataclasses import replace
 
 import pytest
 
+from evaluation.kinds import KINDS
+from evaluation.kinds.ner import NER
+from evaluation.kinds.norm import NORM
 from evaluation.model.annotations import Annotations, Mention
 from evaluation.model.limits import Limits
-from evaluation.model.settings import Kind, Rules, Settings, Spans
+from evaluation.model.settings import Rules, Settings, Spans
 from evaluation.reading import find_runs, open_gold, read_gold, read_texts
 from evaluation.scoring import score_run
 from tests.evaluation.reading.samples import as_bytes, error_of, places, read, upload
@@ -24,7 +27,7 @@ RUN = {"7": [Mention("Gene", ((0, 7),), "BRCA1/2", ("672",), ("675",)), P53], "8
 
 def gold_of(content, kind="norm", **options):
     with upload(content) as source:
-        return read_gold(source, Settings(Kind(kind)), **options)
+        return read_gold(source, Settings(KINDS[kind]), **options)
 
 
 def texts_of(content, name="upload"):
@@ -146,7 +149,7 @@ def test_mentions_are_never_taken_for_a_text():
 def test_gold_without_text_lines_takes_the_texts_beside_it_but_no_run(tmp_path):
     for name, content in {"gold.txt": LINES, "run.txt": FILE, "7.txt": TEXT, "8.txt": "Nothing."}.items():
         (tmp_path / name).write_bytes(as_bytes(content))
-    gold = open_gold(tmp_path / "gold.txt", Settings(Kind.NER))
+    gold = open_gold(tmp_path / "gold.txt", Settings(NER))
     assert (gold.annotations.mentions, gold.texts) == (GOLD, TEXTS)
 
 
@@ -168,7 +171,7 @@ def test_team_archive():
         "t/norm/1/8.txt": EMPTY,
     }
     with upload(files) as source:
-        runs = find_runs(source, {kind.value: kind for kind in Kind})
+        runs = find_runs(source, {kind.value: kind for kind in KINDS.values()})
     assert [(run.subtrack, run.name) for run in runs] == [("ner", "bern"), ("ner", "flair"), ("norm", "1")]
 
 
@@ -176,6 +179,6 @@ def test_stored_run_can_be_scored_under_either_rule_set():
     stored = json.dumps(vars(read(LINES, texts=TEXTS).annotations))
     run = Annotations.from_json(json.loads(stored))
     gold = Annotations({"7": [Mention("Gene", ((0, 7),), "", ("675",))]})
-    standard = Settings(Kind.NORM, spans=Spans.NEAR)
+    standard = Settings(NORM, spans=Spans.NEAR)
     assert score_run(gold, run, standard)["tp"] == 0
     assert score_run(gold, run, replace(standard, rules=Rules.HUNFLAIR2_2024))["tp"] == 1

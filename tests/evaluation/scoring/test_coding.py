@@ -1,11 +1,13 @@
+from evaluation.kinds.coding import CODING
 from evaluation.matching.selection import rank_codes
 from evaluation.model.annotations import Annotations, Mention
-from evaluation.model.settings import Kind, Rules, Settings
-from evaluation.scoring import Counts, score_run
+from evaluation.model.result import Counts
+from evaluation.model.settings import Rules, Settings
+from evaluation.scoring import score_run
 
 
 def scored(gold, run, **settings):
-    return score_run(Annotations(rankings=gold), Annotations(rankings=run), Settings(Kind.CODING, **settings))
+    return score_run(Annotations(rankings=gold), Annotations(rankings=run), Settings(CODING, **settings))
 
 
 def at(start, end, *codes, label="TUMOR"):
@@ -59,5 +61,5 @@ def test_mentions_rank_by_frequency_then_start_then_end():
 def test_coding_takes_every_code_of_the_mentions_with_a_scored_label():
     gold = Annotations({"a": [at(0, 2, "1", "2"), at(3, 5, "3", label="GENE")]})
     run = Annotations({"a": [at(0, 1, "3", label="GENE"), at(7, 9, "2")]})
-    result = score_run(gold, run, Settings(Kind.CODING, labels=("tumor",)))
+    result = score_run(gold, run, Settings(CODING, labels=("tumor",)))
     assert result.counts["all"] == [Counts(1, 0, 1, 0.5, 1)]

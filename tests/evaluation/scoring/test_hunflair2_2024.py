@@ -1,7 +1,8 @@
 import pytest
 
+from evaluation.kinds import KINDS
 from evaluation.model.annotations import Annotations, Mention
-from evaluation.model.settings import Kind, Rules, Settings, Spans
+from evaluation.model.settings import Rules, Settings, Spans
 from evaluation.scoring import score_run
 
 
@@ -11,7 +12,7 @@ def at(start, end, *codes, others=()):
 
 def scored(kind, spans, gold, run):
     sides = (Annotations(side if isinstance(side, dict) else {"a": side}) for side in (gold, run))
-    return score_run(*sides, Settings(Kind(kind), rules=Rules.HUNFLAIR2_2024, spans=Spans(spans)))
+    return score_run(*sides, Settings(KINDS[kind], rules=Rules.HUNFLAIR2_2024, spans=Spans(spans)))
 
 
 def counts(result):

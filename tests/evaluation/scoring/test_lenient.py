@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.matching.mentions import match_document
+from evaluation.kinds.ner import NER
+from evaluation.kinds.norm import NORM
 from evaluation.model.annotations import Mention
-from evaluation.model.settings import Kind, Settings, Spans
+from evaluation.model.settings import Settings, Spans
 
 FRAGMENTS = st.tuples(st.integers(0, 3), st.integers(4, 7)) | st.tuples(st.integers(0, 1), st.integers(2, 3))
 SPANS = FRAGMENTS.map(lambda fragment: (fragment,)) | st.just(((0, 2), (4, 7)))
@@ -18,7 +19,7 @@ MENTIONS = st.lists(
 )
 every_setting = pytest.mark.parametrize(
     "setting",
-    [Settings(kind, spans=spans) for kind in (Kind.NER, Kind.NORM) for spans in (Spans.NEAR, Spans.NESTED)],
+    [Settings(kind, spans=spans) for kind in (NER, NORM) for spans in (Spans.NEAR, Spans.NESTED)],
     ids=lambda setting: f"{setting.kind} {setting.spans}",
 )
 
@@ -27,8 +28,8 @@ def at(start, end, *codes):
     return Mention("gene", ((start, end),), "", codes)
 
 
-def counts(gold, run, spans, kind=Kind.NER, **options):
-    return tuple(map(len, match_document(gold, run, Settings(kind, spans=spans, **options))))
+def counts(gold, run, spans, kind=NER, **options):
+    return tuple(map(len, kind.match(gold, run, Settings(kind, spans=spans, **options))))
 
 
 def fit(one, other, spans):
@@ -40,7 +41,7 @@ def fit(one, other, spans):
 
 def units(gold, run, kind):
     """The gold's spans with what each accepts, and the distinct predictions."""
-    if kind == Kind.NER:
+    if kind == NER:
         return [(span, {label}) for span, label in {(m.span, m.label) for m in gold}], {
             (m.span, m.label) for m in run
         }
@@ -89,9 +90,7 @@ def test_one_long_prediction_finds_only_one_mention():
 
 
 def test_exact_prediction_is_the_hit():
-    matching = match_document(
-        [at(5, 9)], [at(4, 9), at(5, 9), at(5, 10)], Settings(Kind.NER, spans=Spans.NEAR)
-    )
+    matching = NER.match([at(5, 9)], [at(4, 9), at(5, 9), at(5, 10)], Settings(NER, spans=Spans.NEAR))
     assert matching.hits == [(at(5, 9), at(5, 9))]
 
 
@@ -101,15 +100,20 @@ def test_exact_pair_is_parted_to_make_two():
 
 def test_norm_needs_an_acceptable_and_valid_code():
     gold = [at(0, 5, "1", "2")]
-    assert counts(gold, [at(0, 6, "2")], Spans.NEAR, Kind.NORM) == (1, 0, 0)
-    assert counts(gold, [at(0, 5, "3")], Spans.NEAR, Kind.NORM) == (0, 1, 1)
-    assert counts(gold, [at(0, 5, "2")], Spans.NEAR, Kind.NORM, valid_codes=frozenset("1")) == (0, 1, 1)
-    assert counts(gold, [at(0, 5, "1", "2")], Spans.NEAR, Kind.NORM) == (1, 1, 0)
+    assert counts(gold, [at(0, 6, "2")], Spans.NEAR, NORM) == (1, 0, 0)
+    assert counts(gold, [at(0, 5, "3")], Spans.NEAR, NORM) == (0, 1, 1)
+    assert counts(gold, [at(0, 5, "2")], Spans.NEAR, NORM, valid_codes=frozenset("1")) == (0, 1, 1)
+    assert counts(gold, [at(0, 5, "1", "2")], Spans.NEAR, NORM) == (1, 1, 0)
 
 
 def test_augmenting_path_may_be_longer_than_the_call_stack():
     gold, run = ([at(0, end + shift) for end in range(1, 3001)] for shift in (0, 1))
     assert counts(gold, run, Spans.NEAR) == (3000, 0, 0)
+
+
+def test_a_parted_exact_pair_is_made_again_with_the_golds_other_code():
+    gold, run = [at(1, 4, "2", "3"), at(1, 5, "2")], [at(0, 4, "2"), at(1, 4, "2", "3")]
+    assert NORM.match(gold, run, Settings(NORM, spans=Spans.NEAR)).spurious == [at(0, 4, "2")]
 
 
 @every_setting
@@ -118,21 +122,19 @@ def test_augmenting_path_may_be_longer_than_the_call_stack():
 def test_matching_equals_brute_force_in_any_order(setting, gold, run, random):
     expected, predicted = units(gold, run, setting.kind)
     size, most_exact = brute_force(expected, predicted, setting.spans)
-    hits, spurious, missed = matching = match_document(gold, run, setting)
+    hits, spurious, missed = matching = setting.kind.match(gold, run, setting)
     assert (len(hits), len(spurious), len(missed)) == (size, len(predicted) - size, len(expected) - size)
 
     assert len({found for found, _ in hits}) == len({prediction for _, prediction in hits}) == size
     for found, prediction in hits:
         assert fit(found.span, prediction.span, setting.spans)
-        assert (
-            found.label == prediction.label
-            if setting.kind == Kind.NER
-            else prediction.codes[0] in found.codes
-        )
+        assert found.label == prediction.label if setting.kind == NER else prediction.codes[0] in found.codes
 
-    exact_hits = match_document(gold, run, Settings(setting.kind)).hits
+    exact_hits = setting.kind.match(gold, run, Settings(setting.kind)).hits
     assert {found for found, _ in exact_hits} <= {found for found, _ in hits}
     if most_exact == len(exact_hits):
         assert sum(found.span == prediction.span for found, prediction in hits) == most_exact
 
-    assert match_document(random.sample(gold, len(gold)), random.sample(run, len(run)), setting) == matching
+    assert (
+        setting.kind.match(random.sample(gold, len(gold)), random.sample(run, len(run)), setting) == matching
+    )

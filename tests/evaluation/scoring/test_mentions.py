@@ -1,9 +1,13 @@
 import pytest
 
-from evaluation.matching.mentions import match_document
+from evaluation.kinds.coding import CODING
+from evaluation.kinds.ner import NER
+from evaluation.kinds.norm import NORM
+from evaluation.metrics import metrics_of
 from evaluation.model.annotations import Annotations, Mention
-from evaluation.model.settings import Kind, Rules, Settings
-from evaluation.scoring import METRICS, Counts, score_run
+from evaluation.model.result import Counts
+from evaluation.model.settings import Rules, Settings
+from evaluation.scoring import score_run
 
 
 def at(start, *codes, label="TUMOR", text=""):
@@ -31,7 +35,7 @@ def counts(scores):
     ],
 )
 def test_ner(gold, run, expected):
-    assert counts(scored(Kind.NER, gold, run).scores["all"]) == expected
+    assert counts(scored(NER, gold, run).scores["all"]) == expected
 
 
 @pytest.mark.parametrize(
@@ -47,35 +51,35 @@ def test_ner(gold, run, expected):
     ],
 )
 def test_norm(gold, run, expected):
-    assert counts(scored(Kind.NORM, gold, run).scores["all"]) == expected
+    assert counts(scored(NORM, gold, run).scores["all"]) == expected
 
 
 def test_code_outside_the_list_is_a_false_positive_even_if_the_gold_has_it():
     mentions = [at(0, "1+2"), at(3, "1+9")]
-    result = scored(Kind.NORM, mentions, mentions, valid_codes=frozenset("12"))
+    result = scored(NORM, mentions, mentions, valid_codes=frozenset("12"))
     assert counts(result.scores["all"]) == (1, 1, 1)
 
 
 def test_without_removes_exactly_that_code_from_both_sides():
     gold = [at(0, "8000/6"), at(3, "8000/6/H"), at(6, "8000/6", "8140/6"), at(9, "8000/1")]
     run = [at(0, "8000/64"), at(3, "8000/6/H"), at(6, "8000/6"), at(9, "8000/6")]
-    result = scored(Kind.NORM, gold, run, without=("8000/6",))
+    result = scored(NORM, gold, run, without=("8000/6",))
     assert result.counts == {"all": [Counts(2, 2, 2)], "without 8000/6": [Counts(1, 1, 2)]}
 
 
 @pytest.mark.parametrize(
     ("kind", "variants"),
-    [(Kind.NER, ["all"]), (Kind.NORM, ["all", "without 9"]), (Kind.CODING, ["all", "without 9"])],
+    [(NER, ["all"]), (NORM, ["all", "without 9"]), (CODING, ["all", "without 9"])],
 )
 def test_shape_of_the_scores_says_nothing_of_the_gold(kind, variants):
     result = scored(kind, [at(0, "1")], [at(0, "1")], without=("9",))
     assert list(result.scores) == list(result.counts) == variants
-    assert set(result.scores["all"]) == {*METRICS[kind], "tp", "fp", "fn"}
+    assert set(result.scores["all"]) == {*metrics_of(kind), "tp", "fp", "fn"}
 
 
 def test_only_gold_documents_count_even_empty_or_skipped_ones():
     gold = Annotations({"skipped": [at(0)], "empty": []})
-    result = score_run(gold, Annotations({"empty": [at(0)], "background": [at(0)]}), Settings(Kind.NER))
+    result = score_run(gold, Annotations({"empty": [at(0)], "background": [at(0)]}), Settings(NER))
     assert result.documents == ["empty", "skipped"]
     assert result.counts["all"] == [Counts(0, 1, 0), Counts(0, 0, 1)]
 
@@ -83,7 +87,7 @@ def test_only_gold_documents_count_even_empty_or_skipped_ones():
 def test_results_per_label_follow_aliases_and_leave_other_labels_out():
     gold = [at(0, label="species"), at(3, label="HUMAN"), at(6, label="AGE")]
     run = [at(0, label="Organism"), at(3, label="species"), at(9, label="AGE")]
-    result = scored(Kind.NER, gold, run, labels=("Species", "Human", "Food"), aliases={"organism": "species"})
+    result = scored(NER, gold, run, labels=("Species", "Human", "Food"), aliases={"organism": "species"})
     assert counts(result.scores["all"]) == (1, 1, 1)
     assert {label: counts(scores) for label, scores in result.labels.items()} == {
         "Species": (1, 1, 0),
@@ -95,29 +99,29 @@ def test_results_per_label_follow_aliases_and_leave_other_labels_out():
 def test_ner_macro_takes_its_classes_from_the_document():
     gold, run = [at(0, text="x"), at(3, text="y"), at(6, text="z")], [at(0, text="x")]
     # With the text, R is (1/2 + 0) / 2; without it, (1 + 0 + 0) / 3. P is 1.
-    assert scored(Kind.NER, gold, run, {"a": "ca ca tu"})["macro_f1"] == pytest.approx(0.4)
-    assert scored(Kind.NER, gold, run)["macro_f1"] == pytest.approx(0.5)
+    assert scored(NER, gold, run, {"a": "ca ca tu"})["macro_f1"] == pytest.approx(0.4)
+    assert scored(NER, gold, run)["macro_f1"] == pytest.approx(0.5)
 
 
 def test_norm_macro_charges_a_miss_to_the_first_gold_code():
     # Class 1: P 1, R 1. Class 2: R 0.
-    result = scored(Kind.NORM, [at(0, "2", "1"), at(3, "2", "1")], [at(0, "1")])
+    result = scored(NORM, [at(0, "2", "1"), at(3, "2", "1")], [at(0, "1")])
     assert result["macro_f1"] == pytest.approx(2 / 3)
 
 
 def test_matching_names_the_mentions():
-    matching = match_document([at(0, "1"), at(3, "2")], [at(0, "1", "9")], Settings(Kind.NORM))
+    matching = NORM.match([at(0, "1"), at(3, "2")], [at(0, "1", "9")], Settings(NORM))
     assert matching == ([(at(0, "1"), at(0, "1"))], [at(0, "9")], [at(3, "2")])
 
 
 @pytest.mark.parametrize(
     ("kind", "gold", "run", "precision", "recall"),
     [
-        pytest.param(Kind.NER, [at(0), at(3)], [at(0)] * 3, 3, 1.5, id="a repeated span"),
-        pytest.param(Kind.NORM, [at(0, "1")], [at(0, "1")] * 2, 2, 2, id="a repeated code"),
-        pytest.param(Kind.NORM, [at(0, "1")], [at(0, "2", "1", "3")], 1, 1, id="free guesses"),
-        pytest.param(Kind.NORM, [at(0, "1", "2")], [at(0, "1"), at(0, "2")], 1, 1, id="both right codes"),
-        pytest.param(Kind.NORM, [at(0, "1/H")], [at(0, "1/h")], 0, 0, id="case"),
+        pytest.param(NER, [at(0), at(3)], [at(0)] * 3, 3, 1.5, id="a repeated span"),
+        pytest.param(NORM, [at(0, "1")], [at(0, "1")] * 2, 2, 2, id="a repeated code"),
+        pytest.param(NORM, [at(0, "1")], [at(0, "2", "1", "3")], 1, 1, id="free guesses"),
+        pytest.param(NORM, [at(0, "1", "2")], [at(0, "1"), at(0, "2")], 1, 1, id="both right codes"),
+        pytest.param(NORM, [at(0, "1/H")], [at(0, "1/h")], 0, 0, id="case"),
     ],
 )
 def test_cantemist_2020(kind, gold, run, precision, recall):

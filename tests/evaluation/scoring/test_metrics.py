@@ -5,9 +5,12 @@ import pytrec_eval
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation.metrics.formulas import average_precision, harmonic_mean, macro_f1
+from evaluation.kinds.coding import CODING
+from evaluation.metrics.formulas import harmonic_mean
+from evaluation.metrics.macro_f1 import MACRO_F1
+from evaluation.metrics.map import average_precision
 from evaluation.model.annotations import Annotations
-from evaluation.model.settings import Kind, Settings
+from evaluation.model.settings import Settings
 from evaluation.scoring import score_run
 
 
@@ -26,7 +29,8 @@ def test_f1_of_nothing_is_zero():
 
 def test_macro_averages_precision_and_recall_over_different_classes():
     # P over a, b: (2/3 + 0) / 2. R over a, c, d: (1 + 0 + 0) / 3.
-    assert macro_f1(Counter("aa"), Counter("ab"), Counter("cd")) == pytest.approx(1 / 3)
+    totals = Counter({("tp", "a"): 2, ("fp", "a"): 1, ("fp", "b"): 1, ("fn", "c"): 1, ("fn", "d"): 1})
+    assert MACRO_F1.value(totals) == pytest.approx(1 / 3)
 
 
 codes = st.lists(st.sampled_from("ABCDEFGH"), unique=True, min_size=1)
@@ -41,5 +45,5 @@ def test_map_equals_trec_eval(gold, run):
     answered = judge.evaluate(
         {name: {code: -float(rank) for rank, code in enumerate(row)} for name, row in run.items()}
     )
-    result = score_run(Annotations(rankings=gold), Annotations(rankings=run), Settings(Kind.CODING))
+    result = score_run(Annotations(rankings=gold), Annotations(rankings=run), Settings(CODING))
     assert result["map"] == pytest.approx(sum(row["map"] for row in answered.values()) / len(gold))

@@ -4,9 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evaluation.kinds import KINDS
+from evaluation.kinds.ner import NER
+from evaluation.kinds.norm import NORM
+from evaluation.metrics import metrics_of
 from evaluation.model.annotations import Annotations, Mention
-from evaluation.model.settings import Kind, Rules, Settings
-from evaluation.scoring import METRICS, score_run
+from evaluation.model.settings import Rules, Settings
+from evaluation.scoring import score_run
 
 LABELS = ("TUMOR", "GENE")
 mentions = st.builds(
@@ -20,14 +24,14 @@ annotations = st.builds(
     Annotations,
     st.dictionaries(st.sampled_from("abc"), st.lists(mentions, min_size=1, max_size=6), min_size=1),
 )
-every_kind = pytest.mark.parametrize("kind", Kind)
+every_kind = pytest.mark.parametrize("kind", KINDS.values())
 
 
 @every_kind
 @given(gold=annotations)
 def test_gold_scores_one_against_itself(kind, gold):
     result = score_run(gold, gold, Settings(kind))
-    assert {result[metric] for metric in METRICS[kind] if metric != "codes_per_document"} == {1}
+    assert {result[metric] for metric in metrics_of(kind) if metric != "codes_per_document"} == {1}
 
 
 @every_kind
@@ -46,7 +50,7 @@ def test_order_of_mentions_changes_nothing(kind, rules, gold, run, random):
 @every_kind
 @given(gold=annotations, run=annotations, extra=mentions)
 def test_wrong_prediction_costs_a_false_positive_and_never_raises_f1(kind, gold, run, extra):
-    wrong = extra._replace(span=((7, 9),)) if kind == Kind.NER else extra._replace(codes=("wrong",))
+    wrong = extra._replace(span=((7, 9),)) if kind == NER else extra._replace(codes=("wrong",))
     document = gold.documents[0]
     padded = Annotations(run.mentions | {document: [*run.mentions.get(document, []), wrong]})
     before, after = (score_run(gold, side, Settings(kind)) for side in (run, padded))
@@ -61,7 +65,7 @@ def test_repeating_a_run_changes_nothing(kind, gold, run):
     assert score_run(gold, twice, Settings(kind)) == score_run(gold, run, Settings(kind))
 
 
-@pytest.mark.parametrize("kind", [Kind.NER, Kind.NORM])
+@pytest.mark.parametrize("kind", [NER, NORM])
 @given(gold=annotations, run=annotations)
 def test_result_of_a_label_is_its_score_alone(kind, gold, run):
     settings = Settings(kind, labels=LABELS)

@@ -8,18 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluation import api
-from evaluation.model.settings import Kind
-from evaluation.scoring import Counts, summarise
-from evaluation.statistics import (
-    compare_counts,
-    difference_interval,
-    holm,
-    intervals,
-    p_value,
-    p_values,
-    why_no_interval,
-)
-from evaluation.statistics.metrics import metric_of
+from evaluation.kinds.coding import CODING
+from evaluation.kinds.ner import NER
+from evaluation.metrics.counting import totals_of
+from evaluation.metrics.f1 import F1
+from evaluation.model.result import Counts
+from evaluation.model.settings import Rules, Settings
+from evaluation.rules import why_no_interval
+from evaluation.statistics import compare_counts, difference_interval, holm, intervals, p_value, p_values
+from evaluation.statistics.count_arrays import stack
+from tests.fixtures.counts import named, score_of
 
 METRICS = ["precision", "recall", "f1", "map"]
 
@@ -31,7 +29,9 @@ def interval(counts, metric, **options):
 def simulated(random, sizes, recall):
     """A run that finds each gold mention with some chance, which varies with the document's size."""
     tp = random.binomial(sizes, recall - 0.005 * sizes)
-    return np.column_stack([tp, random.poisson(sizes / 5), sizes - tp, tp / np.maximum(sizes, 1), sizes > 0])
+    return named(
+        np.column_stack([tp, random.poisson(sizes / 5), sizes - tp, tp / np.maximum(sizes, 1), sizes > 0])
+    )
 
 
 def runs_with(*recalls, documents=100):
@@ -44,10 +44,10 @@ small = st.integers(0, 9)
 
 
 @given(st.lists(st.builds(Counts, small, small, small, st.floats(0, 1), st.integers(0, 1)), min_size=1))
-def test_the_resampled_formulas_are_the_scorers(rows):
-    expected = summarise(rows, Kind.CODING)
+def test_a_formula_gives_the_same_for_arrays_as_for_numbers(rows):
     for metric in METRICS:
-        assert metric_of(np.array(rows, dtype=float).sum(axis=0), metric) == pytest.approx(expected[metric])
+        counts, value = stack([named(rows)], metric)
+        assert value(counts[0]).tolist() == [score_of([row], metric) for row in rows]
 
 
 @pytest.mark.parametrize("metric", ["f1", "map"])
@@ -64,7 +64,7 @@ def test_with_no_true_difference_about_one_test_in_twenty_rejects(metric):
 
 def test_about_95_intervals_in_100_hold_the_true_score():
     random = np.random.default_rng(0)
-    truth = metric_of(simulated(random, random.poisson(10, 500_000), 0.8).sum(axis=0), "f1")
+    truth = F1.value(totals_of(simulated(random, random.poisson(10, 500_000), 0.8)))
     held = []
     for trial in range(500):
         low, high = interval(simulated(random, random.poisson(10, 150), 0.8), "f1", resamples=500, seed=trial)
@@ -74,15 +74,15 @@ def test_about_95_intervals_in_100_hold_the_true_score():
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_a_p_value_is_that_of_trying_every_swap(metric):
-    first, second = ([Counts(*row) for row in run.tolist()] for run in runs_with(0.85, 0.7, documents=8))
+    first, second = (Counts.rows_of(run) for run in runs_with(0.85, 0.7, documents=8))
 
     def gap(swap):
         pairs = [pair[::-1] if swapped else pair for swapped, *pair in zip(swap, first, second, strict=True)]
-        one, other = (summarise(side, Kind.CODING)[metric] for side in zip(*pairs, strict=True))
+        one, other = (score_of(side, metric) for side in zip(*pairs, strict=True))
         return round(abs(one - other), 10)
 
     exact = np.mean([gap(swap) >= gap([0] * 8) for swap in product([0, 1], repeat=8)])
-    assert p_value(first, second, metric) == pytest.approx(exact, abs=0.015)
+    assert p_value(named(first), named(second), metric) == pytest.approx(exact, abs=0.015)
 
 
 def test_a_p_value_is_never_zero():
@@ -103,7 +103,7 @@ def test_the_order_of_two_runs_only_turns_the_difference_round():
 
 
 def test_a_run_that_finds_nothing_has_an_interval_of_zero():
-    assert interval([Counts(0, 0, 3), Counts(0, 0, 0)], "precision") == (0, 0)
+    assert interval(named([Counts(0, 0, 3), Counts(0, 0, 0)]), "precision") == (0, 0)
 
 
 @pytest.mark.parametrize(
@@ -122,22 +122,22 @@ def test_a_runs_interval_and_raw_p_value_ignore_the_rest_of_the_board(metric):
 
 
 def test_metrics_that_counts_cannot_give_are_refused():
-    assert "no interval" in why_no_interval("macro_f1", "ner", "standard")
-    assert "no interval" in why_no_interval("f1", "coding", "hunflair2-2024")
-    assert why_no_interval("map", "coding", "cantemist-2020") is None
-    with pytest.raises(ValueError, match="not 'macro_f1'"):
+    assert "no interval" in why_no_interval("macro_f1", Settings(NER, rules=Rules("standard")))
+    assert "no interval" in why_no_interval("f1", Settings(CODING, rules=Rules("hunflair2-2024")))
+    assert why_no_interval("map", Settings(CODING, rules=Rules("cantemist-2020"))) is None
+    with pytest.raises(ValueError, match="no interval"):
         interval(runs_with(0.8)[0], "macro_f1")
 
 
 def test_runs_on_different_documents_are_refused():
     with pytest.raises(ValueError, match="same documents"):
-        p_value([Counts(1, 0, 0)], [Counts(1, 0, 0)] * 2, "f1")
+        p_value(named([Counts(1, 0, 0)]), named([Counts(1, 0, 0)] * 2), "f1")
 
 
 def test_each_document_goes_to_the_run_that_is_better_on_it():
     first = [Counts(1, 0, 1), Counts(9, 0, 0), Counts(0, 2, 0), Counts(1, 1, 1)]
     second = [Counts(0, 0, 2), Counts(6, 0, 3), Counts(0, 0, 0), Counts(1, 1, 1)]
-    comparison = compare_counts(first, second, "f1", ["short", "long", "empty", "same"])
+    comparison = compare_counts(named(first), named(second), "f1", ["short", "long", "empty", "same"])
     assert comparison.difference == pytest.approx(22 / 27 - 14 / 21)
     assert [[win.document for win in wins] for wins in comparison.documents_won] == [
         ["long", "short"],
@@ -153,7 +153,7 @@ def test_the_reference_intervals_and_p_values(reference, tmp_path):
     expected = json.loads((reference / "runs" / "statistics.json").read_text())
     gold = api.load_gold(tmp_path / "test-set" / "cantemist-ner", "ner")
     names = ["crf", "crf-short", "crf-tiny", "crf-train", "lookup-longest"]
-    counts = {name: api.score(gold, reference / "runs" / name / "ner.zip").counts["all"] for name in names}
+    counts = {name: api.score(gold, reference / "runs" / name / "ner.zip").columns["all"] for name in names}
     for name, bounds in expected["interval_95"].items():
         assert interval(counts[name], "f1") == pytest.approx(bounds, abs=0.002)
     for pair, p in expected["p_value"].items():

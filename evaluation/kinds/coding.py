@@ -1,0 +1,80 @@
+"""Coding: each document's ranked codes against its set of gold codes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from ..matching.preparation import prepared
+from ..matching.selection import document_codes, documents_of, rank_codes, scored_ranking
+from ..metrics.codes_per_document import CODES_PER_DOCUMENT
+from ..metrics.f1 import F1
+from ..metrics.map import MAP
+from ..metrics.precision import PRECISION
+from ..metrics.recall import RECALL
+from ..model.annotations import Annotations, Content
+from ..model.document import Document
+from ..model.icd import family_of, wrong_parts
+from ..model.ids import code_key
+from ..model.kind import Kind
+from ..model.outcomes import Outcome, Verdict, code_alone
+from ..model.settings import Settings
+
+
+class Coding(Kind):
+    display_name = "Coding"
+    unit = "code"
+    metrics = (MAP, PRECISION, RECALL, F1, CODES_PER_DOCUMENT)
+    primary_metric = MAP
+    required_metrics = (PRECISION, CODES_PER_DOCUMENT)  # They give a padded ranking away.
+    reads = (Content.RANKINGS, Content.MENTIONS)
+    format_key = "codes"
+    has_codes = has_ranking = has_baseline = True
+    errors = (Verdict.MISSED, Verdict.SPURIOUS, Verdict.WRONG_CODE)
+
+    def select(self, gold: Document, run: Document) -> Iterator[tuple[Document, Document]]:
+        relevant, predicted = document_codes(gold), document_codes(run)
+        for without in gold.settings.variants:
+            left_out = without and code_key(without)
+            yield (
+                replace(gold, codes=[code for code in relevant if code != left_out]),
+                replace(run, codes=scored_ranking(predicted, gold.settings, without)),
+            )
+
+    def count_matches(self, gold: Document, run: Document) -> dict[str, int]:
+        tp = len(set(gold.codes).intersection(run.codes))
+        return {"tp": tp, "fp": len(run.codes) - tp, "fn": len(gold.codes) - tp}
+
+    def as_written(self, annotations: Annotations, settings: Settings) -> Annotations:
+        """Turn mentions into rankings. A table has none for the scorer to leave out, so that is done here."""
+        kept = self.prepare(prepared(annotations, replace(settings, mapping={}), gold=True), settings)
+        documents = documents_of(kept, annotations.documents, settings, {})
+        return Annotations(
+            rankings={each.name: list(each.codes) or rank_codes(each.mentions) for each in documents}
+        )
+
+    def judge(self, gold: Document, run: Document) -> list[Outcome]:
+        return _judge_ranking(gold.codes, run.codes)
+
+
+def _judge_ranking(relevant: Iterable[str], ranking: Sequence[str]) -> list[Outcome]:
+    """A wrong code stands for a missed one of its family: the best ranked takes the closest."""
+    gold = set(relevant)
+    missed: dict[str | None, list[str]] = defaultdict(list)
+    for code in sorted(gold.difference(ranking)):
+        missed[family_of(code)].append(code)
+    outcomes = []
+    for rank, code in enumerate(ranking, start=1):
+        if code in gold:
+            outcomes.append(Outcome(Verdict.CORRECT, code_alone(code), code_alone(code), rank))
+        elif (family := family_of(code)) and (close := missed.get(family)):
+            closest = min(close, key=lambda each: len(wrong_parts(each, code) or ()))
+            close.remove(closest)
+            outcomes.append(Outcome(Verdict.WRONG_CODE, code_alone(closest), code_alone(code), rank))
+        else:
+            outcomes.append(Outcome(Verdict.SPURIOUS, None, code_alone(code), rank))
+    left = sorted(chain.from_iterable(missed.values()))
+    return outcomes + [Outcome(Verdict.MISSED, code_alone(code), None) for code in left]
+
+
+CODING = Coding("coding")

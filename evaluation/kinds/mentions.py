@@ -1,0 +1,89 @@
+"""What the kinds that match mentions have in common."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
+
+from ..matching.mentions import Matching, match_spans
+from ..metrics.f1 import F1
+from ..metrics.macro_f1 import MACRO_F1
+from ..metrics.precision import PRECISION
+from ..metrics.recall import RECALL
+from ..model.annotations import Mention, overlap_of
+from ..model.document import Document
+from ..model.kind import Kind
+from ..model.outcomes import Outcome, Verdict
+from ..model.settings import Settings, Spans
+
+
+class MentionKind(Kind):
+    unit = "mention"
+    metrics = (PRECISION, RECALL, F1, MACRO_F1)
+    primary_metric = F1
+    optional_metrics = (MACRO_F1,)
+    official_metrics = (PRECISION, RECALL, F1)
+    has_spans = True
+    span_matchings: tuple[str, ...] = tuple(Spans)
+    has_baseline = True
+
+    misnamed: Verdict
+    """The error of a prediction that has the right span."""
+
+    def match(self, gold: Sequence[Mention], run: Sequence[Mention], settings: Settings) -> Matching:
+        raise NotImplementedError
+
+    def agree(self, gold: Mention, prediction: Mention) -> bool:
+        """Whether two mentions would match if their spans did."""
+        raise NotImplementedError
+
+    def class_of(self, gold: Mention | None, prediction: Mention | None, text: str | None) -> Hashable:
+        """Give the class that a TP, an FP or an FN counts under in macro F1."""
+        raise NotImplementedError
+
+    @lru_cache(maxsize=1)  # noqa: B019 (kinds live as long as the process)
+    def matching(self, gold: Document, run: Document) -> Matching:
+        """Match a document once for all its metrics."""
+        return self.match(gold.mentions, run.mentions, gold.settings)
+
+    def count_matches(self, gold: Document, run: Document) -> dict[str, int]:
+        hits, spurious, missed = self.matching(gold, run)
+        return {"tp": len(hits), "fp": len(spurious), "fn": len(missed)}
+
+    def classes(self, gold: Document, run: Document) -> Iterator[tuple[str, Hashable]]:
+        hits, spurious, missed = self.matching(gold, run)
+        yield from (("tp", self.class_of(found, prediction, gold.text)) for found, prediction in hits)
+        yield from (("fp", self.class_of(None, prediction, gold.text)) for prediction in spurious)
+        yield from (("fn", self.class_of(mention, None, gold.text)) for mention in missed)
+
+    def judge(self, gold: Document, run: Document) -> list[Outcome]:
+        outcomes = self._outcomes(self.matching(gold, run), gold.settings.spans)
+        return sorted(outcomes, key=lambda outcome: (outcome.mention.span, outcome.gold is None))
+
+    def _outcomes(self, matching: Matching, spans: Spans) -> Iterator[Outcome]:
+        """Pair FNs with FPs one to one: by span first, then by agreeing otherwise, then by overlap."""
+
+        def spans_match(gold: Mention, prediction: Mention) -> bool:
+            # The scorer is asked, since under near or nested matching they needn't be equal.
+            return bool(match_spans([gold], [prediction._replace(label=gold.label)], spans).hits)
+
+        missed, spurious = dict(enumerate(matching.missed)), dict(enumerate(matching.spurious))
+        candidates = sorted(
+            (not spans_match(gold, prediction), not self.agree(gold, prediction), -overlap, i, j)
+            for i, gold in missed.items()
+            for j, prediction in spurious.items()
+            if (overlap := overlap_of(gold.span, prediction.span)) or gold.span == prediction.span
+        )
+        for other_span, _, _, i, j in candidates:
+            if i in missed and j in spurious:
+                yield Outcome(
+                    Verdict.BOUNDARY if other_span else self.misnamed, missed.pop(i), spurious.pop(j)
+                )
+
+        yield from (Outcome(Verdict.CORRECT, gold, prediction) for gold, prediction in matching.hits)
+        yield from (Outcome(Verdict.MISSED, gold, None) for gold in missed.values())
+        gold_spans = {gold.span for gold in chain(matching.missed, (gold for gold, _ in matching.hits))}
+        for prediction in spurious.values():
+            # A further guess at a gold span has invented no mention.
+            yield Outcome(
+                self.misnamed if prediction.span in gold_spans else Verdict.SPURIOUS, None, prediction
+            )

@@ -1,0 +1,33 @@
+"""NER: the unit is a document, a label and a span."""
+
+from collections.abc import Hashable, Sequence
+from typing import cast
+
+from ..matching.mentions import Matching, match_spans
+from ..model.annotations import Annotations, Mention, text_at
+from ..model.outcomes import Verdict
+from ..model.settings import Settings
+from .mentions import MentionKind
+
+
+class Ner(MentionKind):
+    display_name = "NER"
+    misnamed = Verdict.WRONG_LABEL
+    errors = (Verdict.MISSED, Verdict.SPURIOUS, Verdict.BOUNDARY, misnamed)
+
+    def match(self, gold: Sequence[Mention], run: Sequence[Mention], settings: Settings) -> Matching:
+        return match_spans(gold, run, settings.spans)
+
+    def agree(self, gold: Mention, prediction: Mention) -> bool:
+        return gold.label == prediction.label
+
+    def class_of(self, gold: Mention | None, prediction: Mention | None, text: str | None) -> Hashable:
+        return text_at(cast(Mention, gold or prediction), text)
+
+    def as_written(self, annotations: Annotations, settings: Settings) -> Annotations:
+        return Annotations(
+            {name: [Mention(*each[:3]) for each in rows] for name, rows in annotations.mentions.items()}
+        )
+
+
+NER = Ner("ner")

@@ -1,0 +1,21 @@
+"""One document of a gold or a run, as metrics and kinds get it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from .annotations import Mention
+
+if TYPE_CHECKING:
+    from .settings import Settings
+
+
+@dataclass(eq=False, slots=True)
+class Document:
+    name: str
+    text: str | None
+    mentions: Sequence[Mention]
+    """Those of a scored label, with the label's key in place of its spelling."""
+    codes: Sequence[str]
+    """Its own codes, best first."""
+    settings: "Settings"

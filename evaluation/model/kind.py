@@ -1,0 +1,74 @@
+"""What a kind of subtrack decides. Code that depends on the kind asks this object, and never compares it."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from .annotations import Annotations, Content
+from .document import Document
+from .metric import Metric
+from .outcomes import Outcome, Verdict
+
+if TYPE_CHECKING:
+    from .settings import Settings
+
+
+class Kind(str):
+    """It equals its key, such as "ner", which is what commands take and databases store."""
+
+    display_name: str
+    unit: str
+    """What one TP is, as a noun."""
+    metrics: tuple[Metric, ...]
+    primary_metric: Metric
+    required_metrics: tuple[Metric, ...] = ()
+    """Columns that no board may drop."""
+    optional_metrics: tuple[Metric, ...] = ()
+    """Those that a board shows only if asked."""
+    official_metrics: tuple[Metric, ...] = ()
+    """The figures on the last line of `baremo score`. With none, the primary one."""
+
+    reads: tuple[Content, ...] = (Content.MENTIONS,)
+    """What its files may hold, the most fitting first."""
+    format_key: str = "brat"
+    """The format in which its golds and its baseline's runs are written."""
+    has_spans = False
+    has_codes = False
+    has_ranking = False
+    span_matchings: tuple[str, ...] = ("exact",)
+
+    errors: tuple[Verdict, ...] = ()
+    """What `judge` can find. A kind with none has no error analysis, viewer or silver standard."""
+    has_baseline = False
+    """Whether looking up the training data's mentions makes a run for it."""
+
+    @property
+    def value(self) -> str:
+        return str(self)
+
+    @property
+    def has_coded_mentions(self) -> bool:
+        return self.has_spans and self.has_codes
+
+    def count_matches(self, gold: Document, run: Document) -> dict[str, int]:
+        """Count a document's `tp`, `fp` and `fn`."""
+        raise NotImplementedError
+
+    def select(self, gold: Document, run: Document) -> Iterator[tuple[Document, Document]]:
+        """Give both as they are scored, once for each of `settings.variants`."""
+        return ((gold, run) for _ in gold.settings.variants)
+
+    def prepare(self, annotations: Annotations, settings: "Settings") -> Annotations:
+        """Change a whole gold or run before anything is counted."""
+        return annotations
+
+    def classes(self, gold: Document, run: Document) -> Iterable[tuple[str, Hashable]]:
+        """For a macro average, name each TP, FP and FN of a document with its class."""
+        return ()
+
+    def judge(self, gold: Document, run: Document) -> list[Outcome]:
+        """List a document's TPs and errors, in the order in which they are shown."""
+        raise NotImplementedError
+
+    def as_written(self, annotations: Annotations, settings: "Settings") -> Annotations:
+        """Keep what a file for this kind holds."""
+        return annotations
