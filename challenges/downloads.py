@@ -16,10 +16,11 @@ from django.db.models import Q, QuerySet
 from django.http import Http404
 
 from accounts.types import Viewer
-from evaluation.model.annotations import Mention
+from evaluation.formats import FORMATS, formats_holding
+from evaluation.formats.base import Format
+from evaluation.model.annotations import Annotations
 from evaluation.reading.texts import text_key
-from evaluation.rules import kind_under_rules
-from evaluation.writing import brat_text, pubtator_text, ranked_table
+from evaluation.writing import files_for
 
 from .errors import NotAllowed
 from .models import Challenge, CodeList, IdMapping, Phase, Resource, Split, Subtrack, SubtrackGold
@@ -37,8 +38,8 @@ class Download:
     filename: str
     open: Callable[[], IO[bytes]]
     gold_of: Split | None = None
-    pubtator: "Download | None" = None
-    """The same in one PubTator file, which is how taggers take and give a corpus."""
+    alternatives: "Mapping[str, Download]" = field(default_factory=dict)
+    """By a format's title, the same in one file with the texts, as taggers take and give a corpus."""
 
 
 @dataclass
@@ -84,7 +85,7 @@ def ensure_may_download(viewer: Viewer, challenge: Challenge) -> None:
 def downloads_of(viewer: Viewer, challenge: Challenge) -> dict[str, Download]:
     """Every file of the shelves, in every form, by its key."""
     offered = (each for shelf in shelves_of(viewer, challenge) for each in shelf.downloads)
-    return {form.key: form for each in offered for form in (each, each.pubtator) if form}
+    return {form.key: form for each in offered for form in (each, *each.alternatives.values())}
 
 
 def gold_key(split: Split, subtrack: Subtrack) -> str:
@@ -194,73 +195,71 @@ def _texts(split: Split, left_out: frozenset[str]) -> Download:
     )
     if not split.corpus_name:
         return zipped
-    return _with_pubtator(zipped, split, lambda: dict.fromkeys(texts_of(split).keys() - left_out, ()))
+    formats = [each for each in FORMATS.values() if each.holds_texts]
+    return _with_alternatives(
+        zipped, split, formats, lambda: Annotations({name: [] for name in texts_of(split).keys() - left_out})
+    )
 
 
 def _gold(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> Download:
-    form = "A table of codes" if part.subtrack.kind_spec.has_ranking else "Brat files"
+    settings = plain_settings(part.scoring)
+
+    def annotations() -> Annotations:
+        gold = annotations_of(part)
+        return gold.only(name for name in gold.documents if name not in left_out)
+
+    def open_zip() -> IO[bytes]:
+        """Lay it out so that `baremo score -g` reads it as it is. Ids stay unmapped, as in any gold."""
+        gold, name = annotations(), f"{split.slug}-{part.subtrack.slug}"
+        texts = {document: texts_of(split)[document] for document in gold.documents}
+        return io.BytesIO(zip_of(files_for(gold, settings, name, texts, gold=True).items()))
+
     zipped = Download(
         gold_key(split, part.subtrack),
         f"{split}: gold for {part.subtrack}",
-        f"{form} with their texts, {part.version}",
+        f"As {FORMATS[settings.kind.format_key].title}, with the texts, {part.version}",
         f"{split.challenge.slug}-{split.slug}-{part.subtrack.slug}-v{part.version.number}.zip",
-        lambda: io.BytesIO(zip_of(_gold_files(split, part, left_out))),
+        open_zip,
         gold_of=split,
     )
-    if (
-        not split.corpus_name
-        or part.subtrack.kind_spec.has_ranking
-        or not _fits_pubtator(part, part.annotations.name)
-    ):
-        return zipped
-
-    def mentions() -> dict[str, list[Mention]]:
-        gold, has_codes = annotations_of(part), part.subtrack.kind_spec.has_codes
-        return {
-            name: [each if has_codes else each._replace(codes=()) for each in gold.mentions[name]]
-            for name in gold.documents
-            if name not in left_out
-        }
-
-    return _with_pubtator(zipped, split, mentions)
+    formats = _lossless_formats(part, part.annotations.name) if split.corpus_name else []
+    return _with_alternatives(
+        zipped, split, formats, lambda: settings.kind.as_written(annotations(), settings)
+    )
 
 
 @lru_cache(maxsize=256)
-def _fits_pubtator(part: SubtrackGold, stored_name: str) -> bool:
-    """PubTator has no form for fragments, nor for a code that holds one of its own separators."""
-    return all(
-        len(mention.span) == 1 and set(",;:").isdisjoint("".join(mention.codes))
-        for mentions in annotations_of(part).mentions.values()
-        for mention in mentions
-    )
+def _lossless_formats(part: SubtrackGold, stored_name: str) -> list[Format]:
+    """List the formats that hold texts, and every mention and code of a gold."""
+    return [
+        each
+        for each in formats_holding(part.subtrack.kind_spec.reads[0])
+        if each.holds_texts
+        and not any(
+            loss.cases for loss in each.losses(annotations_of(part), {}) if loss.noun in ("mention", "code")
+        )
+    ]
 
 
-def _with_pubtator(
-    zipped: Download, split: Split, mentions: Callable[[], Mapping[str, Sequence[Mention]]]
+def _with_alternatives(
+    zipped: Download, split: Split, formats: Sequence[Format], annotations: Callable[[], Annotations]
 ) -> Download:
-    def open_pubtator() -> IO[bytes]:
+    def open_as(target: Format) -> IO[bytes]:
         # In name order, like a zip: any other might tell scored documents from background.
-        in_order = dict(sorted(mentions().items()))
-        return io.BytesIO(pubtator_text(in_order, texts_of(split), gold=True).encode())
+        whole = annotations()
+        return io.BytesIO(target.write(whole.only(whole.documents), texts_of(split), gold=True)[""].encode())
 
-    filename = zipped.filename.removesuffix(".zip") + ".pubtator"
-    pubtator = replace(zipped, key=f"{zipped.key}.pubtator", filename=filename, open=open_pubtator)
-    return replace(zipped, pubtator=pubtator)
-
-
-def _gold_files(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> Iterator[tuple[str, str]]:
-    """Laid out so that `baremo score -g` reads the zip as it is."""
-    gold, texts, kind = annotations_of(part), texts_of(split), part.subtrack.kind_spec
-    documents = [name for name in gold.documents if name not in left_out]
-    if kind.has_ranking:
-        settings = plain_settings(part.scoring)
-        codes = kind_under_rules(settings).as_written(gold.only(documents), settings).rankings
-        yield f"{split.slug}-{part.subtrack.slug}.tsv", ranked_table(codes)
-        yield from ((f"txt/{name}.txt", texts[name]) for name in documents)
-        return
-    for name in documents:
-        yield f"{name}.txt", texts[name]
-        yield f"{name}.ann", brat_text(gold.mentions[name], codes=kind.has_codes)
+    stem = zipped.filename.removesuffix(".zip")
+    alternatives = {
+        each.title: replace(
+            zipped,
+            key=f"{zipped.key}.{each.key}",
+            filename=stem + each.extension,
+            open=partial(open_as, each),
+        )
+        for each in formats
+    }
+    return replace(zipped, alternatives=alternatives)
 
 
 def _scoring_files(challenge: Challenge) -> Iterator[Download]:

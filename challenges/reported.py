@@ -9,6 +9,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum
 
 import webencodings
 from django.db import transaction
@@ -18,6 +19,7 @@ from evaluation.metrics import METRICS, metrics_of
 from evaluation.model.findings import Finding, Refused
 from evaluation.model.labels import label_key
 from evaluation.model.result import ALL, variant_name
+from evaluation.sources.table import Header, find_header
 
 from .models import Phase, ReportedResult, Subtrack
 from .roles import act_as_organizer
@@ -30,6 +32,10 @@ _SPELLINGS = {
     **dict.fromkeys(("f", "f1score", "fscore", "fmeasure", "microf1"), "f1"),
 }
 _FRACTION = re.compile(r"0?[.,][0-9]+|[0-9.,]+ ?%").fullmatch
+
+
+class _NameColumn(Enum):
+    SUBTRACK, TEAM, RUN = ("subtrack",), ("team",), ("run",)
 
 
 @transaction.atomic
@@ -58,25 +64,32 @@ def import_reported_results(*, phase: Phase, table: bytes, filename: str, source
 
 def _rows(table: bytes, filename: str) -> Iterator[tuple[int, dict[str, str]]]:
     text, _ = webencodings.decode(table, "utf-8")
-    for delimiter in "\t;,":
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter)
-        rows = ([unicodedata.normalize("NFC", " ".join(cell.split())) for cell in row] for row in reader)
-        try:
-            header = next((each for each in map(_columns, rows) if set(NAME_COLUMNS) <= set(each)), None)
-            if header is None:
-                continue
-            if twice := [name for name in header if name and header.count(name) > 1]:
-                message = f"The header has two columns for “{twice[0]}”. Remove or rename one."
-                raise Refused([Finding("unreadable-header", message, filename, reader.line_num)])
-            for row in rows:
-                if any(row) and _columns(row) != header:  # Joined tables repeat their header.
-                    cells = dict.fromkeys(NAME_COLUMNS, "") | dict(zip(header, row, strict=False))
-                    yield reader.line_num, cells | ({"overflow": "yes"} if any(row[len(header) :]) else {})
-        except csv.Error as error:
-            raise Refused([Finding("unreadable-line", f"{error}.", filename, reader.line_num)]) from error
-        return
-    message = "No row names the columns subtrack, team and run. Add that header, followed by the metrics."
-    raise Refused([Finding("no-header", message, filename)])
+    lines = io.StringIO(text, newline=None).readlines()
+    found = find_header(enumerate(map(str.rstrip, lines), start=1), _NameColumn, _is_header)
+    if found is None:
+        message = "No row names the columns subtrack, team and run. Add that header, followed by the metrics."
+        raise Refused([Finding("no-header", message, filename)])
+    above = found.line - 1
+    reader = csv.reader(lines[above:], delimiter=found.separator)
+    rows = ([unicodedata.normalize("NFC", " ".join(cell.split())) for cell in row] for row in reader)
+    try:
+        header = _columns(next(rows))
+        if twice := [name for name in header if name and header.count(name) > 1]:
+            message = f"The header has two columns for “{twice[0]}”. Remove or rename one."
+            raise Refused([Finding("unreadable-header", message, filename, found.line)])
+        for row in rows:
+            if any(row) and _columns(row) != header:  # Joined tables repeat their header.
+                cells = dict.fromkeys(NAME_COLUMNS, "") | dict(zip(header, row, strict=False))
+                yield (
+                    above + reader.line_num,
+                    cells | ({"overflow": "yes"} if any(row[len(header) :]) else {}),
+                )
+    except csv.Error as error:
+        raise Refused([Finding("unreadable-line", f"{error}.", filename, above + reader.line_num)]) from error
+
+
+def _is_header(header: Header) -> bool:
+    return len(header.columns) == len(NAME_COLUMNS) and header.separator != " "
 
 
 def _columns(header: Sequence[str]) -> list[str]:

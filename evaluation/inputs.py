@@ -25,7 +25,7 @@ def existing_path(path: object, what: str) -> Path:
 
 
 def load_texts(texts: Texts) -> dict[str, str]:
-    """Each document's text, from folders or archives of `.txt` files, from PubTator, or from a dict."""
+    """Each document's text, from folders, archives or files that hold texts, or from a dict."""
     if isinstance(texts, Mapping):
         if wrong := [name for name, text in texts.items() if not isinstance(text, str)]:
             raise TypeError(f"The text of {wrong[0]!r} must be a string.")
@@ -39,7 +39,7 @@ def load_texts(texts: Texts) -> dict[str, str]:
                 [
                     Finding(
                         "no-texts",
-                        "There is no text here. Give DOCUMENT.txt files, or PubTator with text lines.",
+                        "There is no text here. Give DOCUMENT.txt files, or a format that holds its texts.",
                         str(path),
                     )
                 ]

@@ -28,10 +28,11 @@ from challenges.models.fields import shown_filename
 from challenges.roles import act_as_organizer, ensure_organizer
 from challenges.shown import NO_PAGE, Shown
 from challenges.stored import original_names_of
+from evaluation.formats import is_text
 from evaluation.model.annotations import Annotations
 from evaluation.model.findings import Finding, Refused
 from evaluation.reading import Source, open_source
-from evaluation.sources.paths import document_name, is_text
+from evaluation.sources.paths import document_name
 from jobs.claims import Claim
 from jobs.handlers import queue_job
 from jobs.models import Queue

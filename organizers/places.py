@@ -1,15 +1,15 @@
 """Where in an organizer's file the texts and the gold lie, so that they choose and never type a path."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
-from enum import StrEnum
 from typing import NamedTuple
 
+from evaluation.formats import FORMATS, format_titles, is_text
+from evaluation.formats.base import Format
 from evaluation.model.wording import counted, refusal
 from evaluation.reading import Source
-from evaluation.reading.layout import Shape, find_candidates
-from evaluation.sources.paths import folder_of, is_text
+from evaluation.reading.layout import find_candidates
+from evaluation.sources.paths import folder_of
 from evaluation.sources.source import SourceFile
 
 WHOLE = "/"
@@ -18,23 +18,8 @@ MOST_CHOICES = 100
 """More folders than this, or more tables in one, mean one for each document. Nobody chooses among those."""
 
 
-class Content(StrEnum):
-    TEXTS = "texts"
-    BRAT = "brat"
-    PUBTATOR = "pubtator"
-    MENTIONS = "mentions"
-    CODES = "codes"
-    ARCHIVE = "archive"
-
-
-_CONTENTS = {
-    Shape.BRAT: Content.BRAT,
-    Shape.PUBTATOR: Content.PUBTATOR,
-    Shape.PUBTATOR_FOLDER: Content.PUBTATOR,
-    Shape.MENTION_TABLE: Content.MENTIONS,
-    Shape.RANKED_TABLE: Content.CODES,
-    Shape.UNOPENED: Content.ARCHIVE,
-}
+TEXTS, ARCHIVE = "texts", "archive"
+"""What a place may hold besides annotations, which are named by their format's key."""
 
 
 class Place(NamedTuple):
@@ -45,43 +30,51 @@ class Place(NamedTuple):
     files: int
 
     def __str__(self) -> str:
-        holds: dict[str, str] = {
-            Content.TEXTS: counted(self.files, "text"),
-            Content.BRAT: counted(self.files, ".ann file"),
-            Content.PUBTATOR: counted(self.files, "PubTator file"),
-            Content.MENTIONS: "table of mentions",
-            Content.CODES: "table of codes",
-            Content.ARCHIVE: "packed file",
-        }
+        if self.content in FORMATS:
+            noun = FORMATS[self.content].file_noun
+        else:
+            noun = "text" if self.content == TEXTS else "packed file"
         where = {WHOLE: "All folders", "": "Top folder"}.get(self.path, self.path)
-        return f"{where} ({holds[self.content]})"
+        return f"{where} ({counted(self.files, noun) if self.files > 1 or self._is_folder else noun})"
+
+    @property
+    def format(self) -> Format | None:
+        return FORMATS.get(self.content)
+
+    @property
+    def _is_folder(self) -> bool:
+        return self.has_texts or bool(self.format and self.format.is_folder)
 
     @property
     def has_texts(self) -> bool:
-        return self.content in (Content.TEXTS, Content.PUBTATOR)
+        return self.content == TEXTS or bool(self.format and self.format.holds_texts)
 
     @property
     def has_gold(self) -> bool:
-        return self.content != Content.TEXTS
+        return self.content != TEXTS
 
 
 def find_places(source: Source) -> dict[Place, Source]:
     """Each place, with just its files. A table of answers that was saved as .txt is never among the texts."""
     candidates = find_candidates(source)
     annotations = {entry.path for candidate in candidates for entry in candidate.entries}
-    texts = defaultdict(list)
+    by_folder: dict[str, dict[str, list[SourceFile]]] = {TEXTS: defaultdict(list)}
     for entry in source.entries:
         if is_text(entry.path) and entry.path not in annotations:
-            texts[folder_of(entry.path)].append(entry)
-    brat = {each.path: each.entries for each in candidates if each.shape is Shape.BRAT}
-    others = [each for each in candidates if each.shape is not Shape.BRAT]
+            by_folder[TEXTS][folder_of(entry.path)].append(entry)
+    others = []
+    for each in candidates:
+        if each.format and each.format.is_folder:
+            by_folder.setdefault(each.format.key, {})[each.path] = list(each.entries)
+        else:
+            others.append(each)
     crowds = Counter(folder_of(each.path) for each in others)
-    found: list[tuple[Content, str, Sequence[SourceFile]]] = [
-        (_CONTENTS[each.shape], each.path, each.entries)
+    found = [
+        (each.format.key if each.format else ARCHIVE, each.path, each.entries)
         for each in others
         if crowds[folder_of(each.path)] <= MOST_CHOICES
     ]
-    for content, folders in ((Content.TEXTS, texts), (Content.BRAT, brat)):
+    for content, folders in by_folder.items():
         if len(folders) <= MOST_CHOICES:
             found += [(content, folder, entries) for folder, entries in folders.items()]
         if len(folders) > 1:
@@ -89,7 +82,7 @@ def find_places(source: Source) -> dict[Place, Source]:
             found.append((content, WHOLE, [entry for entry in source.entries if entry.path in paths]))
     if not found:
         message = (
-            "It holds no texts (.txt), no Brat files (.ann), no PubTator and no table (.tsv or .csv). "
+            f"It holds no texts (.txt), and no file is {format_titles()}. "
             "Zip the corpus's folder, and send that."
         )
         raise refusal("wrong-format", message, source.name)

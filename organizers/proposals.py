@@ -10,7 +10,7 @@ from evaluation.reading.layout import names
 
 from .importing import Address, places_of
 from .models import CorpusFile, CorpusImport
-from .places import WHOLE, Content, Place
+from .places import WHOLE, Place
 
 Named = TypeVar("Named")
 
@@ -116,9 +116,8 @@ class Proposal:
 
     def _takers(self, offer: _Offer, subtracks: Collection[Subtrack]) -> list[Subtrack]:
         """The subtracks that a place may be for. A first gold may serve many, but a correction only one."""
-        able = [
-            each for each in subtracks if each.kind_spec.has_ranking or offer.place.content != Content.CODES
-        ]
+        held = offer.place.format
+        able = [each for each in subtracks if not held or held.content in each.kind_spec.reads]
         named = offer.named(self._subtracks_in)
         names_a_kind = offer.named(_kinds)
         if named or names_a_kind:
@@ -145,9 +144,7 @@ def _newest(offers: Sequence[_Offer]) -> list[_Offer]:
 
 
 def _suits(place: Place, subtrack: Subtrack) -> bool:
-    return place.content != Content.ARCHIVE and (place.content == Content.CODES) == (
-        subtrack.kind_spec.has_ranking
-    )
+    return place.format is not None and place.format.content is subtrack.kind_spec.reads[0]
 
 
 def _kinds(name: str) -> set[str]:

@@ -10,9 +10,11 @@ from challenges.file_cleanup import delete_on_commit
 from challenges.models import Phase, Subtrack, SubtrackGold
 from challenges.stored import annotations_of, texts_of, zip_of
 from evaluation.baseline import predict
+from evaluation.formats import FORMATS
 from evaluation.model.annotations import Annotations
 from evaluation.model.labels import label_key
-from evaluation.writing import brat_text, ranked_table
+from evaluation.model.settings import Settings
+from evaluation.writing import files_for
 from jobs.claims import Claim
 from jobs.handlers import queue_job
 from jobs.models import Queue
@@ -98,10 +100,9 @@ def _teacher(subtrack: Subtrack, with_mentions: Sequence[Subtrack]) -> Subtrack 
 
 
 def _as_file(predictions: Annotations, subtrack: Subtrack) -> ContentFile:
-    if subtrack.kind_spec.has_ranking:
-        return ContentFile(ranked_table(predictions.rankings).encode(), name=f"baseline-{subtrack.slug}.tsv")
-    files = (
-        (f"{name}.ann", brat_text(mentions, codes=subtrack.kind_spec.has_codes))
-        for name, mentions in predictions.mentions.items()
-    )
-    return ContentFile(zip_of(files), name=f"baseline-{subtrack.slug}.zip")
+    name, kind = f"baseline-{subtrack.slug}", subtrack.kind_spec
+    files = files_for(predictions, Settings(kind), name, {}, gold=False)
+    if FORMATS[kind.format_key].is_folder:
+        return ContentFile(zip_of(files.items()), name=f"{name}.zip")
+    ((name, text),) = files.items()
+    return ContentFile(text.encode(), name=name)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from ..formats.brat import brat_text
 from ..matching.preparation import prepared
 from ..matching.selection import cached_code_key, document_codes, documents_of, scored_ranking
 from ..model.annotations import Annotations, Mention, Span, text_at
@@ -12,7 +13,6 @@ from ..model.kind import Kind
 from ..model.labels import label_spellings
 from ..model.outcomes import code_alone
 from ..model.settings import Settings
-from ..writing import brat_text
 
 
 class Elected(NamedTuple):
@@ -72,7 +72,7 @@ def silver_files(silver: Silver, kind: Kind) -> Iterator[tuple[str, str]]:
         yield "silver.tsv", "file\tcode\tsupport\n" + "".join(rows)
         return
     for document, elected in silver.items():
-        mentions = brat_text((mention for mention, _ in elected), codes=kind.has_codes)
+        mentions = brat_text(mention for mention, _ in elected)
         supports = (f"A{n}\tSupport T{n} {support}\n" for n, (_, support) in enumerate(elected, start=1))
         yield f"{document}.ann", mentions + "".join(supports)
 

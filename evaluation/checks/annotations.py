@@ -67,8 +67,13 @@ class _Uses:
 
 
 class Checks:
-    def __init__(self, parsed: Parsed, *, gold: bool) -> None:
-        self.parsed, self.settings, self.findings, self.gold = parsed, parsed.settings, parsed.findings, gold
+    def __init__(self, parsed: Parsed) -> None:
+        self.parsed, self.settings, self.findings, self.gold = (
+            parsed,
+            parsed.settings,
+            parsed.findings,
+            parsed.is_gold,
+        )
         self.label = scored_label(self.settings)
         self.unknown_labels, self.unknown_codes = _Uses(), _Uses()
         self.gold_labels = _Uses()
@@ -141,7 +146,7 @@ class Checks:
             return _ALTERNATIVES
         if self.settings.rules == Rules.HUNFLAIR2_2024:
             return _ID_LISTS_KEPT
-        return _ID_LISTS if self.parsed.pubtator else _GUESSES
+        return _ID_LISTS if self.parsed.format.lists_ids else _GUESSES
 
     def _check_ranking(self, document: ParsedDocument) -> set[str]:
         """Gives the valid codes. Works on whole sets, and walks the rows only to place a finding."""
@@ -273,7 +278,7 @@ class Checks:
                 f"Every code ends in “.0”, as in {quote(longest)}, and is compared as that text. "
                 "pandas does this to a column of numbers with a gap; read it with dtype=str."
             )
-            self.findings.add("decimal-codes", message, Place(self.parsed.table), count=len(codes))
+            self.findings.add("decimal-codes", message, Place(self.parsed.only_file), count=len(codes))
 
 
 def _and_more(examples: list[str], names: list[str]) -> str:

@@ -5,20 +5,23 @@ from pathlib import Path
 
 import click
 
+from ..formats import FORMATS
 from ..inputs import load_texts
+from ..kinds import KINDS
 from ..kinds.ner import NER
 from ..kinds.norm import NORM
 from ..model.annotations import Annotations
 from ..model.findings import Finding, Refused
-from ..writing import brat_text, ranked_table
+from ..model.settings import Settings
+from ..writing import files_for
 from .options import ListsCommand, folders_option
 from .output import echo_findings, exit_refused, printable, write_files
 from .training import load_training, with_texts
 
 
 @click.command(cls=ListsCommand)
-@folders_option("--train", "Annotated training data: folders, archives, PubTator or mention tables.")
-@folders_option("--texts", "The texts to annotate: folders or archives of .txt files, or PubTator.")
+@folders_option("--train", "Annotated training data: folders, archives or files, as for a gold.")
+@folders_option("--texts", "The texts to annotate: folders, archives or files that hold them.")
 @click.option(
     "--out",
     required=True,
@@ -65,11 +68,14 @@ def _read_training(path: str) -> Annotations:
 
 
 def _files(run: Annotations, *, coded: bool) -> dict[str, str]:
-    files = {f"ner/{name}.ann": brat_text(rows, codes=False) for name, rows in run.mentions.items()}
-    if coded:
-        files |= {f"norm/{name}.ann": brat_text(rows, codes=True) for name, rows in run.mentions.items()}
-        # Cantemist's own tables have no header.
-        _, files["coding.tsv"] = ranked_table(dict(sorted(run.rankings.items()))).split("\n", 1)
+    files = {}
+    for key, kind in KINDS.items():
+        if kind.has_baseline and (coded or not kind.has_codes):
+            written = files_for(run.only(run.documents), Settings(kind), key, {}, gold=False)
+            if FORMATS[kind.format_key].is_folder:
+                files |= {f"{key}/{name}": text for name, text in written.items()}
+            else:  # Cantemist's own tables have no header.
+                files |= {name: text.partition("\n")[2] for name, text in written.items()}
     return files
 
 

@@ -40,7 +40,7 @@ class CheckedFile(NamedTuple):
 @click.command(cls=ListsCommand)
 @click.argument("run", required=False, type=EXISTING_PATH)
 @click.option("-p", "--run", "--pred_path", "run_option", type=EXISTING_PATH, help="The same as RUN.")
-@folders_option("--texts", "The released texts: folders or archives of .txt files, or PubTator.")
+@folders_option("--texts", "The released texts: folders, archives or files that hold them.")
 @click.option(
     "-s",
     "--subtask",

@@ -40,7 +40,7 @@ from .training import joined, load_training, with_texts
     "gold_path",
     required=True,
     type=EXISTING_PATH,
-    help="The gold: a folder, archive, table or PubTator file. Its texts are taken from in or beside it.",
+    help="The gold: a folder, archive or file. Its texts are taken from in or beside it.",
 )
 @click.option(
     "-p", "--run", "--pred_path", "run", required=True, type=EXISTING_PATH, help="The run to score."

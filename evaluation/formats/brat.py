@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ..model.annotations import Mention, Span
+from ..model.annotations import Annotations, Mention, Span
 from ..model.findings import Refused
 from ..model.ids import without_namespace
 from ..model.wording import quote, shorten
+from ..sources.cells import on_one_line
 from ..sources.finding_collector import Place, Problem
-from ..sources.lines import read_lines
-from ..sources.paths import document_name
+from ..sources.paths import document_name, is_debris
 from ..sources.source import SourceFile
+from .base import Format, Loss
 from .parsed import UNREADABLE, Parsed, ParsedDocument
 
 # The two lines that make up nearly every file, exactly as brat writes them.
@@ -30,6 +31,8 @@ _READ_PAST = re.compile(r"(?:[REAM][0-9]\S*+|\*)\s.*?[TER][0-9]").match
 _GLUED = re.compile(
     r"T[0-9]{1,9}\t\S{1,99} [0-9]+ [0-9]|[#N][0-9]{1,9}\t(?:AnnotatorNotes|Reference)\s"
 ).search
+
+_SPACE_IN_LABEL = re.compile(r"\s(?![^\W\d])|[^\S ]")
 
 _EXPECTED = {
     "T": "a mention must be its id, a tab, “LABEL START END”, a tab and its text",
@@ -56,22 +59,56 @@ _ORPHAN = Problem(
 _NOT_TEXT = Problem("wrong-format", "file", "files", "{count} can't be read. {first}", refuses=True)
 
 
-def read_brat(entries: Iterable[SourceFile], parsed: Parsed) -> None:
-    files: dict[str, str] = {}
-    for entry in entries:
-        name = document_name(entry.path)
-        if name in files:
-            parsed.note_second_file(files[name], Place(entry.path))
-            continue
-        files[name] = entry.path
-        # An unknown document is read too: a run's faults must not depend on which documents are scored.
-        document = parsed.document(name, entry.path) or ParsedDocument(entry.path)
-        try:
-            _File(entry, document, parsed).read()
-        except Refused as refused:
-            if refused.errors[0].kind != _NOT_TEXT.kind:
-                raise
-            parsed.findings.note(_NOT_TEXT, Place(entry.path), refused.errors[0].message)
+class Brat(Format):
+    key = option = "brat"
+    title = "Brat"
+    description = "Brat files named DOCUMENT.ann, in a zip or tar.gz"
+    file_noun = ".ann file"
+    suffixes = (".ann", ".ann.txt")  # Notepad adds .txt to whatever name it is given.
+    extension = ".ann"
+    is_folder = True
+    how_to_list_document = "add an empty .ann file"
+
+    def read(self, files: Sequence[SourceFile], parsed: Parsed) -> None:
+        paths: dict[str, str] = {}
+        for entry in files:
+            name = document_name(entry.path)
+            if name in paths:
+                parsed.note_second_file(paths[name], Place(entry.path))
+                continue
+            paths[name] = entry.path
+            # An unknown document is read too: a run's faults must not depend on which documents are scored.
+            document = parsed.document(name, entry.path) or ParsedDocument(entry.path)
+            try:
+                _File(entry, document, parsed).read()
+            except Refused as refused:
+                if refused.errors[0].kind != _NOT_TEXT.kind:
+                    raise
+                parsed.findings.note(_NOT_TEXT, Place(entry.path), refused.errors[0].message)
+
+    def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:
+        files = {f"{name}.ann": brat_text(rows) for name, rows in annotations.mentions.items()}
+        return files | {f"{name}.txt": text for name, text in texts.items()}
+
+    def losses(self, annotations: Annotations, texts: Mapping[str, str]) -> Iterator[Loss]:
+        message = (
+            "A name that starts with a dot or ~$ makes a hidden file, which isn't read, for {count}: {cases}."
+        )
+        yield Loss("document-name", "document", message, list(filter(is_debris, annotations.mentions)))
+
+
+def brat_text(mentions: Iterable[Mention]) -> str:
+    """Write one document's `.ann` file, with a note for each code."""
+    lines, notes = [], 0
+    for number, mention in enumerate(mentions, start=1):
+        offsets = ";".join(f"{start} {end}" for start, end in mention.span)
+        # After a space, a digit would start the offsets. Labels compare the same with "_".
+        label = _SPACE_IN_LABEL.sub("_", mention.label)
+        lines.append(f"T{number}\t{label} {offsets}\t{on_one_line(mention.text)}\n")
+        for code in mention.codes:
+            notes += 1
+            lines.append(f"#{notes}\tAnnotatorNotes T{number}\t{code}\n")
+    return "".join(lines)
 
 
 class _File:
@@ -84,7 +121,7 @@ class _File:
 
     def read(self) -> None:
         mentions, codes, room = self.mentions, self.codes, self.parsed.limits.mentions
-        for number, line in enumerate(read_lines(self.entry, self.parsed.limits), start=1):
+        for number, line in enumerate(self.parsed.lines(self.entry), start=1):
             if match := _PLAIN_MENTION(line):
                 identifier, label, start, end, text = match.groups()
                 fragment = (int(start), int(end))

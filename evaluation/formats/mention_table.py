@@ -2,20 +2,53 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from ..model.annotations import Mention
+from ..model.annotations import Annotations, Mention
+from ..model.settings import Settings
 from ..model.wording import quote
-from ..sources.cells import filled, is_offset, offset, offsets_fault, split_cells, split_plain
+from ..sources.cells import filled, is_offset, join_cells, offset, offsets_fault, split_cells, split_plain
 from ..sources.finding_collector import Place
 from ..sources.paths import document_name, tidy_path
 from ..sources.table import Column, Table
+from .base import Loss, Sample, traceless_documents
 from .parsed import UNREADABLE, Parsed
+from .tables import TableFormat
 
 _LINES_IN_A_CELL = 10
 
 
-def read_mention_table(table: Table, parsed: Parsed) -> None:
+class MentionTable(TableFormat):
+    key, option = "mentions", "table"
+    description = "a table with the header “filename, label, start_span, end_span, text, code”"
+    file_noun = "table of mentions"
+
+    def recognises(self, sample: Sample) -> bool:
+        return not sample.is_among_texts and sample.table.has_mentions
+
+    def required_columns(self, settings: Settings) -> list[Column]:
+        label = [] if len(settings.labels) == 1 else [Column.LABEL]
+        return [Column.DOCUMENT, *label, Column.START, Column.END]
+
+    def read_rows(self, table: Table, parsed: Parsed) -> None:
+        _read_mentions(table, parsed)
+
+    def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:
+        """Write a row for each mention, or for each of its codes if it has several."""
+        rows = [join_cells("filename", "label", "start_span", "end_span", "text", "code")]
+        for document, mentions in annotations.mentions.items():
+            for label, span, text, codes, _ in mentions:
+                starts, ends = (";".join(map(str, offsets)) for offsets in zip(*span, strict=True))
+                rows += [join_cells(document, label, starts, ends, text, code) for code in codes or [""]]
+        return {"": "".join(rows)}
+
+    def losses(self, annotations: Annotations, texts: Mapping[str, str]) -> Iterator[Loss]:
+        yield traceless_documents(annotations)
+        message = "A table holds no texts, which leaves out {count}: {cases}. Keep them beside it."
+        yield Loss("texts", "text", message, list(texts))
+
+
+def _read_mentions(table: Table, parsed: Parsed) -> None:
     labels = parsed.settings.labels
     only_label = labels[0] if len(labels) == 1 and Column.LABEL not in table.columns else ""
     read = {index for column, index in table.columns.items() if column not in (Column.SCORE, Column.RANK)}

@@ -1,7 +1,7 @@
 """What every format's reader fills: the annotations, and where each one stood."""
 
 from array import array
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
 from ..model.annotations import Annotations, Mention, Span
@@ -9,6 +9,9 @@ from ..model.limits import Limits
 from ..model.settings import Settings
 from ..model.wording import limit_passed
 from ..sources.finding_collector import FindingCollector, Place, Problem
+from ..sources.lines import read_lines
+from ..sources.source import SourceFile
+from .base import Format
 
 MOST_FRAGMENTS = 100
 UNREADABLE = Problem(
@@ -26,6 +29,13 @@ _TWO_FILES = Problem(
     "file is",
     "files are",
     "{count} for a document that already has one: {first}. Keep one file for each document.",
+    refuses=True,
+)
+TWO_TEXTS = Problem(
+    "two-files",
+    "document has",
+    "documents have",
+    "{count} two different texts: {first}. Keep one, or rename one.",
     refuses=True,
 )
 _UNREAD = Problem(
@@ -65,10 +75,11 @@ class Parsed:
     """The documents to keep; all of them if None."""
     documents: dict[str, ParsedDocument] = field(default_factory=dict)
     unknown: dict[str, Place] = field(default_factory=dict)
-    table: str | None = None
-    """The file's path, if all was read from one table or one PubTator file."""
+    format: Format = field(default_factory=Format)
+    only_file: str | None = None
+    """Its path, if one file holds every document."""
     ranked: bool = False
-    pubtator: bool = False
+    is_gold: bool = False
     converting: bool = False
     """Whether to report what no score depends on, and is otherwise read past."""
     _mentions: int = 0
@@ -76,6 +87,9 @@ class Parsed:
     @property
     def needs_codes(self) -> bool:
         return self.settings.kind.has_codes
+
+    def lines(self, file: SourceFile) -> Iterator[str]:
+        return read_lines(file, self.limits)
 
     def document(self, name: str, file: str, line: int | None = None) -> ParsedDocument | None:
         """Where to put a document's annotations, or None if it isn't known."""

@@ -2,17 +2,27 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
 
-from ..model.annotations import Mention
+from ..model.annotations import Annotations, Mention
+from ..model.findings import Refused
 from ..model.ids import without_namespace
-from ..sources.cells import offset, offsets_fault, split_cells
-from ..sources.finding_collector import Place
-from ..sources.paths import document_name, tidy_path
+from ..model.wording import limit_passed
+from ..sources.cells import offset, offsets_fault, on_one_line, split_cells
+from ..sources.finding_collector import FindingCollector, Place
+from ..sources.lines import read_lines
+from ..sources.paths import document_name, file_name, tidy_path
 from ..sources.source import SourceFile
-from .parsed import UNREADABLE, Parsed
-from .pubtator_lines import TEXT_LINE, pubtator_lines
+from .base import Format, Loss, Sample, cases_where, traceless_documents
+from .parsed import TWO_TEXTS, UNREADABLE, Parsed
 
+_TEXT_LINE = re.compile(r"([^|\t,;]{1,255})\|([ta])\|(.*)", re.DOTALL).fullmatch
+_MENTION_LINE = re.compile(r'[^\t]++\t(?:"?[0-9]++(?:\.0)?"?\t){2}[^\t]*+\t[^\t]').match
+_TOP_LINES = 30
+_ENDING = re.compile(r"(?:\.(?:pubtator|txt|tsv)){1,3}\Z", re.IGNORECASE)
 _ID_SEPARATOR = re.compile("[,;]")
 _RELATION_TYPE = re.compile(r"(?!(?i:na|nan|none|null|inf)\Z)[^\W\d_][\w:. -]*+").fullmatch
 _EXPECTED = (
@@ -21,22 +31,125 @@ _EXPECTED = (
 )
 
 
-def read_pubtator(entries: Iterable[SourceFile], parsed: Parsed) -> None:
-    """The mentions. A text line only says that its document is there; `read_texts` gives the texts."""
-    parsed.pubtator = True
-    files: dict[str, str] = {}
-    for entry in entries:
-        repeated = set()
-        for number, line in pubtator_lines(entry, parsed.limits):
-            name = _read_line(line, Place(entry.path, number), parsed)
-            if name and files.setdefault(name, entry.path) != entry.path and name not in repeated:
-                repeated.add(name)
-                parsed.note_second_file(files[name], Place(entry.path, number))
+class PubTator(Format):
+    key = option = "pubtator"
+    title = "PubTator"
+    description = "a PubTator file"
+    file_noun = "PubTator file"
+    extension = ".pubtator"
+    suffixes = (extension,)
+    holds_texts = lists_ids = True
+    text_form = "“ID|t|title” and “ID|a|abstract” lines"
+    how_to_list_document = "give it its text lines"
+
+    def recognises(self, sample: Sample) -> bool:
+        if _first_document(sample) is not None:
+            return True
+        # Below a damaged first line, and without a header, a mention line can only be PubTator.
+        return sample.is_expected and not sample.table.header and any(map(_MENTION_LINE, _top_lines(sample)))
+
+    def is_one_document(self, sample: Sample) -> bool:
+        """True of `123.txt`, `PMID_123.PubTator.txt` and an empty file, but not of `run-1.txt`."""
+        document, stem = _first_document(sample), _ENDING.sub("", file_name(sample.file.path))
+        return not document or stem.removesuffix(document_name(document)).strip("_-").lower() in ("", "pmid")
+
+    def read(self, files: Sequence[SourceFile], parsed: Parsed) -> None:
+        """Read the mentions. A text line only says that its document is there."""
+        paths: dict[str, str] = {}
+        for entry in files:
+            repeated = set()
+            for number, line in _numbered(parsed.lines(entry)):
+                name = _read_line(line, Place(entry.path, number), parsed)
+                if name and paths.setdefault(name, entry.path) != entry.path and name not in repeated:
+                    repeated.add(name)
+                    parsed.note_second_file(paths[name], Place(entry.path, number))
+
+    def read_texts(self, file: SourceFile, findings: FindingCollector) -> Iterator[tuple[str, str, Place]]:
+        """Join title and abstract by a line break, so that they can be written apart again."""
+        parts: dict[str, dict[str, tuple[str, Place]]] = defaultdict(dict)
+        limits = findings.source.limits
+        for number, line in _numbered(read_lines(file, limits)):
+            if match := _TEXT_LINE(line):
+                name, here = document_name(tidy_path(match[1].strip())), Place(file.path, number)
+                text, first = parts[name].setdefault(match[2], (match[3], here))
+                if text != match[3]:
+                    findings.note(TWO_TEXTS, here, f"{first} and {here}")
+                if len(parts) > limits.files:
+                    raise limit_passed("documents", limits.files, file.path, number)
+        for name, lines in parts.items():
+            ordered = [lines[part] for part in "ta" if part in lines]
+            if name:
+                yield name, "\n".join(text for text, _ in ordered).removesuffix("\n"), ordered[0][1]
+
+    def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:
+        """Write a gold's codes on one line, and a run's each on its own. A text's first line is the title."""
+        lines = []
+        for document, mentions in annotations.mentions.items():
+            if document in texts:
+                title, _, abstract = map(on_one_line, texts[document].partition("\n"))
+                lines += [f"{document}|t|{title}", f"{document}|a|{abstract}"]
+            for label, span, text, codes, other_ids in mentions:
+                guesses = [codes[:1] + other_ids, *((code,) for code in codes[1:])]
+                id_lists = [codes] if gold else guesses
+                for ids in id_lists if len(span) == 1 else ():
+                    cells = (document, *map(str, span[0]), text, label, ",".join(ids))
+                    lines.append("\t".join(map(on_one_line, cells)))
+            lines.append("")
+        return {"": "".join(f"{line}\n" for line in lines)}
+
+    def losses(self, annotations: Annotations, texts: Mapping[str, str]) -> Iterator[Loss]:
+        yield traceless_documents(annotations, written=texts)
+        message = "PubTator has no discontinuous spans, which leaves out {count}: {cases}."
+        yield Loss("discontinuous", "mention", message, cases_where(annotations, lambda m: len(m.span) > 1))
+        message = "There is no text, and so no title or abstract, for {count}: {cases}. Give --texts."
+        yield Loss("missing-text", "document", message, [n for n in annotations.mentions if n not in texts])
+        message = (
+            "PubTator holds a title and an abstract, so other line breaks and tabs become spaces in {count}: "
+            "{cases}. The offsets still fit."
+        )
+        joined = {name: text.replace("\n", "", 1) for name, text in texts.items()}
+        yield Loss(
+            "line-breaks", "text", message, [n for n, text in joined.items() if on_one_line(text) != text]
+        )
+        message = "PubTator splits ids at “,” and “;”, which changes {count}: {cases}."
+        codes = dict.fromkeys(
+            code for rows in annotations.mentions.values() for m in rows for code in m.codes
+        )
+        yield Loss("changed-code", "code", message, [code for code in codes if _ids(code) != (code,)])
+        message = "A text line can't be read after a name with “|”, “,” or “;”. Rename {count}: {cases}."
+        yield Loss(
+            "document-name", "document", message, [name for name in texts if not _TEXT_LINE(f"{name}|t|")]
+        )
+
+
+def _numbered(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Number the lines that aren't empty, less the tabs and quotes that a spreadsheet adds."""
+    for number, line in enumerate(lines, start=1):
+        line = line.lstrip("\ufeff").rstrip("\t\r")
+        if line.startswith('"') and len(cells := split_cells(line, "\t")) == 1:
+            line = cells[0]
+        if line.strip():
+            yield number, line
+
+
+def _top_lines(sample: Sample) -> list[str]:
+    if b"|" in sample.head or b"\t" in sample.head:  # Thousands of texts are passed over here.
+        with suppress(Refused):  # Whoever reads it says why.
+            return [line for _, line in islice(_numbered(read_lines(sample.top, sample.limits)), _TOP_LINES)]
+    return []
+
+
+def _first_document(sample: Sample) -> str | None:
+    """Give the first document's id if the file starts with a mention, or soon has a text line."""
+    top = _top_lines(sample)
+    if top and _MENTION_LINE(top[0]):
+        return top[0].partition("\t")[0].strip('" ')
+    return next((match[1].strip() for match in map(_TEXT_LINE, top) if match), None)
 
 
 def _read_line(line: str, place: Place, parsed: Parsed) -> str | None:
     """Gives the document that the line adds to, if any."""
-    if match := TEXT_LINE(line):
+    if match := _TEXT_LINE(line):
         name = document_name(tidy_path(match[1].strip()))
         cells = []
     else:
@@ -58,7 +171,7 @@ def _read_line(line: str, place: Place, parsed: Parsed) -> str | None:
             parsed.note_unread("field after the ids", place)
         if span and document is not None:
             # A gold accepts any id of a list, and a prediction means the first.
-            scored = len(ids) if parsed.known is None else 1
+            scored = len(ids) if parsed.is_gold else 1
             document.mentions.append(
                 Mention(sys.intern(cells[4]), span, cells[3], ids[:scored], ids[scored:])
             )

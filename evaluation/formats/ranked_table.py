@@ -1,15 +1,21 @@
 """The ranked table: a document and a code on each row, best code first."""
 
 import re
+from collections.abc import Mapping
+from itertools import islice
 from math import inf, nan
 
+from ..model.annotations import Annotations, Content
+from ..model.settings import Settings
 from ..model.wording import limit_passed, quote
-from ..sources.cells import filled, separator_of, split_cells, split_plain
+from ..sources.cells import filled, join_cells, separator_of, split_cells, split_plain
 from ..sources.finding_collector import Place, Problem
 from ..sources.paths import document_name, tidy_path
 from ..sources.spreadsheets import REWRITTEN
 from ..sources.table import Column, Table
+from .base import TABLE_SUFFIXES, Sample
 from .parsed import UNREADABLE, Parsed, ParsedDocument
+from .tables import TableFormat
 
 _SEVERAL_CODES = re.compile(r"[,;]|[^\s+|]\s++[^\s+|]")
 _BRAT_LINE = re.compile(r"T[0-9]+\s+\S+ [0-9]+ [0-9]+")
@@ -24,9 +30,32 @@ _SCORE_ORDER = Problem(
 _REMEMBERED = 500_000
 
 
-def read_ranked_table(table: Table, parsed: Parsed) -> None:
-    parsed.ranked = True
-    _Reader(table, parsed).read()
+class RankedTable(TableFormat):
+    key = "codes"
+    description = "a table with a document and a code on each row, best code first"
+    file_noun = "table of codes"
+    content = Content.RANKINGS
+
+    def recognises(self, sample: Sample) -> bool:
+        if sample.is_expected or sample.file.path.lower().endswith(TABLE_SUFFIXES):
+            return True
+        if sample.is_among_texts:
+            return False
+        table = sample.table
+        rows = [filled(split_cells(line, table.separator)) for _, line in islice(table.rows, 3)]
+        coded = all(len(row) in (2, 3) and re.fullmatch(r"\S*?[0-9]\S*+", row[1][:99]) for row in rows)
+        return bool(table.header or (rows and coded))
+
+    def required_columns(self, settings: Settings) -> list[Column]:
+        return [Column.DOCUMENT, Column.CODE]
+
+    def read_rows(self, table: Table, parsed: Parsed) -> None:
+        _Reader(table, parsed).read()
+
+    def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:
+        """Write a row for each code. A document without codes has none."""
+        rows = (join_cells(name, code) for name, ranking in annotations.rankings.items() for code in ranking)
+        return {"": join_cells("file", "code") + "".join(rows)}
 
 
 class _Reader:

@@ -30,6 +30,11 @@ def listed(names: Collection[str]) -> str:
     return shown if len(names) <= EXAMPLES else f"{shown} and {len(names) - EXAMPLES:,} more"
 
 
+def alternatives(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} or {last}" if others else last
+
+
 def with_nearest(names: Iterable[str], known: Collection[str]) -> list[str]:
     """The first few names, each with the known name that it most resembles, if any does."""
     from rapidfuzz import fuzz, process  # Only a run with a mistake pays for this import.

@@ -1,26 +1,29 @@
 """The list of valid codes: one on each row, perhaps with its name."""
 
 import re
+from enum import Enum
 
 from ..model.ids import code_key
-from ..model.labels import label_key
 from ..model.wording import listed, quote, refusal
-from ..sources.cells import SEPARATORS, filled, split_cells
+from ..sources.cells import filled, split_cells
 from ..sources.finding_collector import FindingCollector, Place
 from ..sources.lines import read_lines
 from ..sources.paths import is_readme
 from ..sources.source import Source, SourceFile
 from ..sources.spreadsheets import REWRITTEN, SPREADSHEET_CODES
-from ..sources.table import TITLE_ROWS, Column
+from ..sources.table import Column, Header, find_header
 
-_CODE_COLUMNS = (*Column.CODE.value, "conceptid", "taxid", "id")
-_NAME_COLUMNS = ("name", "term", "description", "label", "nombre", "término", "descripción", "descriptor")
 _FIRST_SEPARATOR = re.compile(r'\s*+(?:"[^"]*+"|[^\t;, ]*+) *?([\t;,]| (?=[^\t;, ]))')
 _NEEDS_CARE = re.compile(r'[\s;,"+|\ufeff]').search
 _COMMENT = re.compile(r"\n#.*")
 _AFTER_FIRST_CELL = re.compile(r"\t.*")
 _ROW_OF_CELLS = re.compile(r"\n([^\t\n]*+\t.*)")
 _INDENTED_ROW = re.compile(r"\n(\t.*)")
+
+
+class _Column(Enum):
+    CODE = (*Column.CODE.value, "conceptid", "taxid", "id")
+    NAME = ("name", "term", "description", "label", "nombre", "término", "descripción", "descriptor")
 
 
 def read_codes(source: Source, *, names: bool = True) -> dict[str, str]:
@@ -65,22 +68,22 @@ def only_file(source: Source, what: str) -> SourceFile:
 
 def _header(lines: list[str]) -> tuple[int, str | None, int, int]:
     """The number of lines to pass, the separator if a header shows it, and the code's and name's columns."""
-    for number, line in enumerate(lines[: TITLE_ROWS + 1], start=1):
-        for separator in SEPARATORS:
-            header = list(map(label_key, split_cells(line, separator)))
-            code = next((header.index(name) for name in _CODE_COLUMNS if name in header), None)
-            name = next((header.index(name) for name in _NAME_COLUMNS if name in header), None)
-            if code is None or any(cell[:1].isdigit() for cell in header):
-                continue
-            if separator != " " or (name is not None and len(header) <= 3):
-                below = "".join(lines[number : number + 1])
-                # R numbers the rows, and gives that column no cell in the header.
-                shift = below.startswith('"1"') and len(split_cells(below, _separator_of(below))) > len(
-                    header
-                )
-                shown = _separator_of(below) if shift else separator if len(header) > 1 else None
-                return number, shown, code + shift, (code + 1 if name is None else name) + shift
-    return 0, None, 0, 1
+    header = find_header(enumerate(lines, start=1), _Column, _is_header)
+    if header is None:
+        return 0, None, 0, 1
+    number, separator, cells, columns = header
+    below = "".join(lines[number : number + 1])
+    # R numbers the rows, and gives that column no cell in the header.
+    shift = below.startswith('"1"') and len(split_cells(below, _separator_of(below))) > len(cells)
+    shown = _separator_of(below) if shift else separator if len(cells) > 1 else None
+    at_code = columns[_Column.CODE] + shift
+    return number, shown, at_code, columns[_Column.NAME] + shift if _Column.NAME in columns else at_code + 1
+
+
+def _is_header(header: Header) -> bool:
+    _, separator, cells, columns = header
+    is_prose = separator == " " and (_Column.NAME not in columns or len(cells) > 3)
+    return _Column.CODE in columns and not is_prose and not any(cell[:1].isdigit() for cell in cells)
 
 
 def _check(codes: dict[str, str], lines: list[str], entry: SourceFile, source: Source) -> None:

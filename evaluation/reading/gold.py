@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..checks.annotations import Checks
 from ..checks.offsets import check_offsets
+from ..formats import is_text
 from ..formats.parsed import UNREADABLE, Parsed
-from ..formats.pubtator_lines import is_pubtator
 from ..model.annotations import Annotations
 from ..model.findings import Finding
 from ..model.limits import Limits
@@ -16,11 +16,11 @@ from ..model.settings import Settings
 from ..model.wording import counted, listed, quote
 from ..sources.finding_collector import FindingCollector, Place
 from ..sources.opening import file_entry, open_source
-from ..sources.paths import document_name, folder_of, is_debris, is_text
+from ..sources.paths import document_name, folder_of, is_debris
 from ..sources.source import SizeBudget, Source, SourceFile
 from .layout import choose_files
 from .parsing import parse
-from .texts import decode_texts
+from .texts import decode_texts, format_holding_texts
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,13 @@ def read_gold(
 ) -> Gold:
     """The gold in `source`, or `Refused`.
 
-    Its documents are its `.ann` files, those of a PubTator file that holds its texts, or a table's
-    documents and the texts beside it or in its `txt/`.
+    Its documents are those that its files name. One file without texts, such as a table, also has those of
+    the texts beside it or in its `txt/`.
     Being in `texts`, which may hold a background set, doesn't make a document one of the gold's.
     With `expect_labels`, several labels get a warning unless the settings name them.
     """
     findings = FindingCollector(source)
-    parsed = Parsed(settings, source.limits, findings)
+    parsed = Parsed(settings, source.limits, findings, is_gold=True)
     files = choose_files(findings, settings.kind, subtrack, "gold")
     parse(files, parsed)
     _refuse_unknown_header(parsed)
@@ -61,13 +61,13 @@ def read_gold(
         present = set(texts)
     if require_texts or texts:
         _check_missing_texts(parsed, present, refuses=require_texts)
-    checks = Checks(parsed, gold=True)
+    checks = Checks(parsed)
     checks.run()
     if expect_labels:
         checks.report_unnamed_labels()
     check_offsets(parsed, texts, strict=True)
     if not findings.refuses and (reason := checks.why_nothing_is_left()):
-        place = Place(parsed.table or source.label)
+        place = Place(parsed.only_file or source.label)
         findings.add("nothing-to-score", f"The gold has nothing to score: {reason}.", place, refuses=True)
     return Gold(parsed.annotations(), texts, findings.close())
 
@@ -104,9 +104,9 @@ def own_texts(files: Sequence[SourceFile], parsed: Parsed) -> dict[str, str]:
 
 
 def _find_texts(files: Sequence[SourceFile], parsed: Parsed) -> tuple[dict[str, str], list[SourceFile]]:
-    """The texts inside the files, and the files of further texts. One PubTator file with texts needs none."""
-    inside = decode_texts(files, parsed.findings) if parsed.pubtator else {}
-    beside = [] if inside and parsed.table else _texts_beside(files, parsed)
+    """The texts inside the files, and the files of further texts. One file with texts needs none."""
+    inside = decode_texts(files, parsed.findings) if parsed.format.holds_texts else {}
+    beside = [] if inside and parsed.only_file else _texts_beside(files, parsed)
     return inside, [entry for entry in beside if document_name(entry.path) not in inside]
 
 
@@ -115,7 +115,7 @@ def _decode_own(beside: Sequence[SourceFile], parsed: Parsed) -> dict[str, str]:
 
 
 def _texts_beside(files: Sequence[SourceFile], parsed: Parsed) -> list[SourceFile]:
-    """A PubTator file that lies there is a run or another split, and not a text."""
+    """A file with annotations that lies there is a run or another split, and not a text."""
     source, paths = parsed.findings.source, {entry.path for entry in files}
     folders = {folder_of(entry.path) for entry in files}
     folders |= {f"{folder}/txt".lstrip("/") for folder in folders}
@@ -125,7 +125,7 @@ def _texts_beside(files: Sequence[SourceFile], parsed: Parsed) -> list[SourceFil
         if folder_of(entry.path) in folders
         and is_text(entry.path)
         and entry.path not in paths
-        and (document_name(entry.path) in parsed.documents or not is_pubtator(entry, source.limits))
+        and (document_name(entry.path) in parsed.documents or not format_holding_texts(entry, source.limits))
     ]
 
 
@@ -149,24 +149,22 @@ def _check_unannotated(parsed: Parsed, beside: Sequence[SourceFile]) -> None:
     if not (names := sorted(files.keys() - parsed.documents.keys())):
         return
     subject = counted(len(names), "text beside the gold has", "texts beside the gold have")
-    if parsed.table:
+    if parsed.only_file:
         for name in names:
             parsed.document(name, files[name])
         message = f"{subject} no row: {listed(names)}. Each is scored as a document with nothing to find."
-    elif parsed.pubtator:
-        message = f"{subject} no PubTator lines: {listed(names)}. To have one scored, give it its text lines."
     else:
-        message = f"{subject} no .ann file: {listed(names)}. To have one scored, add an empty .ann file."
+        noun, advice = parsed.format.file_noun, parsed.format.how_to_list_document
+        message = f"{subject} no {noun}: {listed(names)}. To have one scored, {advice}."
     parsed.findings.add("unannotated-text", message, Place(files[names[0]]), count=len(names), examples=names)
 
 
 def _check_missing_texts(parsed: Parsed, present: Collection[str], *, refuses: bool) -> None:
     if missing := [name for name in parsed.documents if name not in present]:
         first = parsed.documents[missing[0]]
-        place = first.place(0) if parsed.table and first.lines else Place(first.file)
+        place = first.place(0) if parsed.only_file and first.lines else Place(first.file)
         subject = counted(len(missing), "gold document has", "gold documents have")
-        form = "“ID|t|title” and “ID|a|abstract” lines" if parsed.pubtator else "DOCUMENT.txt"
-        message = f"{subject} no text: {listed(missing)}. Add each as {form}."
+        message = f"{subject} no text: {listed(missing)}. Add each as {parsed.format.text_form}."
         parsed.findings.add(
             "missing-text", message, place, count=len(missing), examples=missing, refuses=refuses
         )

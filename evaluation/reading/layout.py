@@ -3,55 +3,24 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from enum import Enum, auto
-from itertools import islice
 
-from ..formats.pubtator_lines import first_document
+from ..formats import format_named_by, format_titles, formats_holding, is_text, recognise
+from ..formats.base import TABLE_SUFFIXES, Format, Sample
 from ..kinds import KINDS
 from ..model.annotations import Content
 from ..model.findings import Refused
 from ..model.kind import Kind
-from ..model.limits import Limits
 from ..model.wording import counted, finding, listed, refusal
-from ..sources.cells import filled, split_cells
 from ..sources.finding_collector import FindingCollector, Place
 from ..sources.opening import inner_entries
-from ..sources.paths import (
-    document_name,
-    file_name,
-    folder_of,
-    is_archive,
-    is_brat,
-    is_named_pubtator,
-    is_readme,
-    is_text,
-)
+from ..sources.paths import document_name, file_name, folder_of, is_archive, is_readme
 from ..sources.source import Source, SourceFile
-from ..sources.table import Table, open_table
 
-_TABLES = (".tsv", ".csv", ".tab")
 _UNOPENED = (".rar", ".7z", ".bz2", ".xz", ".xlsx", ".xls", ".ods")
 _WORD = re.compile(r"[A-ZÁÉÍÓÚÑ]+(?![a-záéíóúñ])|[^\W\d_][a-záéíóúñ]*|\d+")
-_PUBTATOR_ENDING = re.compile(r"(?:\.(?:pubtator|txt|tsv)){1,3}\Z", re.IGNORECASE)
 # A folder with more .txt files than this holds texts, and they aren't opened in search of a table.
 _FEW_TEXTS = 20
-
-
-class Shape(Enum):
-    BRAT = auto()
-    PUBTATOR_FOLDER = auto()
-    """A file for each document."""
-    PUBTATOR = auto()
-    MENTION_TABLE = auto()
-    RANKED_TABLE = auto()
-    UNOPENED = auto()
-    """An archive or a spreadsheet."""
-
-    @property
-    def is_folder(self) -> bool:
-        return self in (Shape.BRAT, Shape.PUBTATOR_FOLDER)
 
 
 @dataclass(frozen=True)
@@ -60,70 +29,55 @@ class Candidate:
 
     path: str
     entries: Sequence[SourceFile]
-    shape: Shape
+    format: Format | None
+    """None for an archive or a spreadsheet, which isn't opened."""
+    is_folder: bool = False
+
+    def suits(self, kind: Kind) -> bool:
+        return self.format is not None and self.format.content is kind.reads[0]
 
 
 def find_candidates(source: Source) -> list[Candidate]:
-    brat: dict[str, list[SourceFile]] = defaultdict(list)
+    folders: dict[tuple[str, Format], list[SourceFile]] = defaultdict(list)
     others = []
     for entry in source.entries:
-        if is_brat(entry.path):
-            brat[folder_of(entry.path)].append(entry)
+        if (named := format_named_by(entry.path)) and named.is_folder:
+            folders[folder_of(entry.path), named].append(entry)
         elif not is_readme(entry.path):
             others.append(entry)
-    candidates = [Candidate(folder, entries, Shape.BRAT) for folder, entries in brat.items()]
+    annotated = {folder for folder, _ in folders}
     texts = Counter(folder_of(entry.path) for entry in others if is_text(entry.path))
     opened_in_vain: Counter[str] = Counter()
-    by_document: dict[str, list[SourceFile]] = defaultdict(list)
+    single = []
     for entry in others:
         folder, name = folder_of(entry.path), file_name(entry.path).lower()
-        shape = None
+        sample, found = Sample(entry, source.limits), None
         if is_archive(name) or name.endswith(_UNOPENED):
-            shape = Shape.UNOPENED
-        elif name.endswith(_TABLES) or is_named_pubtator(name):
-            shape = _shape(entry, source.limits, may_be_table=True)
+            single.append(Candidate(entry.path, [entry], None))
+        elif name.endswith(TABLE_SUFFIXES) or format_named_by(name):
+            found = _format_of(sample)
         elif (
             (name.endswith(".txt") or "." not in name)
-            and folder not in brat
+            and folder not in annotated
             and opened_in_vain[folder] <= _FEW_TEXTS
         ):
-            shape = _shape(entry, source.limits, may_be_table=texts[folder] <= _FEW_TEXTS)
-            opened_in_vain[folder] += shape is None and entry.size > 0
-        if shape is Shape.PUBTATOR_FOLDER:
-            by_document[folder].append(entry)
-        elif shape:
-            candidates.append(Candidate(entry.path, [entry], shape))
-    return candidates + [
-        Candidate(folder, files, Shape.PUBTATOR_FOLDER) for folder, files in by_document.items()
-    ]
+            sample.is_among_texts = texts[folder] > _FEW_TEXTS
+            found = _format_of(sample)
+            opened_in_vain[folder] += found is None and entry.size > 0
+        if found and found.is_one_document(sample):
+            folders[folder, found].append(entry)
+        elif found:
+            single.append(Candidate(entry.path, [entry], found))
+    whole = [Candidate(folder, files, found, is_folder=True) for (folder, found), files in folders.items()]
+    return whole + single
 
 
-def _shape(entry: SourceFile, limits: Limits, *, may_be_table: bool) -> Shape | None:
-    """A file that is named neither as a table nor as PubTator counts only if it starts like one."""
-    named = entry.path.lower().endswith(_TABLES)
-    with suppress(Refused):  # Reading it says why, if it turns out to be the run.
-        top = entry.held(b"".join(islice(entry.chunks(), 1)))
-        if first := first_document(top, limits):
-            return Shape.PUBTATOR_FOLDER if _is_named_after(entry, first) else Shape.PUBTATOR
-        if may_be_table and not is_named_pubtator(entry.path):
-            return _table_shape(open_table(top, limits), named=named)
-    if is_named_pubtator(entry.path):
-        return Shape.PUBTATOR_FOLDER  # Such as the empty file of a document in which nothing was found.
-    return Shape.RANKED_TABLE if named else None
-
-
-def _table_shape(table: Table, *, named: bool) -> Shape | None:
-    if table.has_mentions:
-        return Shape.MENTION_TABLE
-    rows = [filled(split_cells(line, table.separator)) for _, line in islice(table.rows, 3)]
-    coded = all(len(row) in (2, 3) and re.fullmatch(r"\S*?[0-9]\S*+", row[1][:99]) for row in rows)
-    return Shape.RANKED_TABLE if named or table.header or (rows and coded) else None
-
-
-def _is_named_after(entry: SourceFile, document: str) -> bool:
-    """As in `123.txt`, `123.pubtator` and `PMID_123.PubTator.txt`, but not `run-1.txt` for the document 1."""
-    stem = _PUBTATOR_ENDING.sub("", file_name(entry.path))
-    return stem.removesuffix(document_name(document)).strip("_-").lower() in ("", "pmid")
+def _format_of(sample: Sample) -> Format | None:
+    try:
+        return recognise(sample)
+    except Refused:  # Reading it says why, if it turns out to be the run.
+        is_table = sample.file.path.lower().endswith(TABLE_SUFFIXES)
+        return formats_holding(Content.RANKINGS)[0] if is_table else None
 
 
 def names(part: str, slug: str) -> bool:
@@ -164,7 +118,7 @@ def _choose(
         if len(files := [entry for entry in source.entries if not is_readme(entry.path)]) == 1:
             return files
         holds = f"It holds {listed([entry.path for entry in source.entries])}." if files else "It is empty."
-        message = f"There is no {what} here: no .ann files, no PubTator and no .tsv or .csv table. {holds}"
+        message = f"There is no {what} here: no file is {format_titles()}. {holds}"
         raise refusal(f"no-{what}", message, source.label)
     parts = _below_common_folder(candidates)
     named = _naming(candidates, parts, subtrack or kind) or _naming(candidates, parts, kind) or candidates
@@ -172,7 +126,7 @@ def _choose(
     _refuse_several(chosen, source, what)
 
     def is_for_this_kind(candidate: Candidate) -> bool:
-        return (candidate.shape is Shape.UNOPENED or _suits(candidate.shape, kind)) and not any(
+        return (candidate.format is None or candidate.suits(kind)) and not any(
             names(part, other) for part in parts[candidate.path] for other in KINDS if other != kind
         )
 
@@ -215,15 +169,9 @@ def _naming(candidates: list[Candidate], parts: dict[str, list[str]], slug: str)
     return by_depth[min(by_depth)] if by_depth else []
 
 
-def _suits(shape: Shape, kind: Kind) -> bool:
-    return shape is not Shape.UNOPENED and (shape is Shape.RANKED_TABLE) == (
-        kind.reads[0] is Content.RANKINGS
-    )
-
-
 def _best_suited(candidates: list[Candidate], kind: Kind) -> list[Candidate]:
-    suited = [candidate for candidate in candidates if _suits(candidate.shape, kind)]
-    readable = [candidate for candidate in candidates if candidate.shape is not Shape.UNOPENED]
+    suited = [candidate for candidate in candidates if candidate.suits(kind)]
+    readable = [candidate for candidate in candidates if candidate.format]
     return suited or readable or candidates
 
 
@@ -231,7 +179,7 @@ def _refuse_several(chosen: list[Candidate], source: Source, what: str) -> None:
     """Folders that cover different documents, such as test/ and background/, are one run."""
     if len(chosen) == 1:
         return
-    if chosen[0].shape.is_folder and len({candidate.shape for candidate in chosen}) == 1:
+    if all(each.is_folder and each.format is chosen[0].format for each in chosen):
         folders = [{document_name(entry.path) for entry in candidate.entries} for candidate in chosen]
         repeated = sum(map(len, folders)) - len(set().union(*folders))
         if repeated * 2 <= min(map(len, folders)):

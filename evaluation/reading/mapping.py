@@ -2,26 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from enum import Enum
 from itertools import chain, islice
 from typing import NamedTuple
 
 from ..formats.parsed import UNREADABLE
 from ..model.ids import mapping_of, without_namespace
-from ..model.labels import label_key
 from ..model.wording import quote, refusal
-from ..sources.cells import SEPARATORS, filled, separator_of, split_cells
+from ..sources.cells import filled, split_cells
 from ..sources.finding_collector import FindingCollector, Place
 from ..sources.lines import read_lines
 from ..sources.source import Source
 from ..sources.spreadsheets import REWRITTEN, SPREADSHEET_CODES
-from ..sources.table import TITLE_ROWS, Row, is_empty
+from ..sources.table import TITLE_ROWS, Header, Row, find_header, is_empty, usual_separator
 from .codes import only_file
 
-_OLD = ("from", "source", "old", "subjectid")
-_NEW = ("to", "target", "new", "objectid")
 _ID_SEPARATOR = re.compile("[,;]")
 _ONE_ID = re.compile(r"[^\s,;]++").fullmatch
 _EXPECTED = "a row must be an id and the id that it maps to. Among more columns, name them “from” and “to”"
+
+
+class _Column(Enum):
+    OLD = ("from", "source", "old", "subjectid")
+    NEW = ("to", "target", "new", "objectid")
 
 
 class _Layout(NamedTuple):
@@ -50,17 +53,18 @@ def read_mapping(source: Source) -> dict[str, tuple[str, ...]]:
 
 
 def _layout(top: list[Row]) -> _Layout:
-    for number, line in top:
-        for separator in SEPARATORS:
-            header = list(map(label_key, split_cells(line, separator)))
-            old, new = ([header.index(name) for name in names if name in header] for names in (_OLD, _NEW))
-            if old and new and (separator != " " or len(header) == 2):
-                return _Layout(separator, (old[0], new[0]), number)
-    separators = [separator_of(line) for _, line in top]
+    if header := find_header(top, _Column, _is_header):
+        return _Layout(
+            header.separator, (header.columns[_Column.OLD], header.columns[_Column.NEW]), header.line
+        )
     # A header may also name the two vocabularies, as “umls, mesh” does.
     digits = [any(map(str.isdigit, line)) for _, line in top]
     named = len(top) > 1 and not digits[0] and all(digits[1:])
-    return _Layout(max(SEPARATORS, key=separators.count), None, top[0][0] if named else 0)
+    return _Layout(usual_separator(top), None, top[0][0] if named else 0)
+
+
+def _is_header(header: Header) -> bool:
+    return len(header.columns) == 2 and (header.separator != " " or len(header.cells) == 2)
 
 
 def _pairs(

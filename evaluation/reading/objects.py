@@ -29,7 +29,7 @@ _FORMS = "a Mention, (start, end, label), (start, end, label, code) or a dict wi
 
 def read_gold_data(data: Data, settings: Settings, texts: Mapping[str, str]) -> Gold:
     parsed = _parse(data, settings, None)
-    checks = Checks(parsed, gold=True)
+    checks = Checks(parsed)
     checks.run()
     check_offsets(parsed, texts, strict=True)
     _refuse_if_nothing_is_left(checks, "gold")
@@ -40,7 +40,7 @@ def read_run_data(
     data: Data, settings: Settings, documents: Mapping[str, str | None]
 ) -> tuple[Annotations, tuple[Finding, ...]]:
     parsed = _parse(data, settings, documents)
-    checks = Checks(parsed, gold=False)
+    checks = Checks(parsed)
     checks.run()
     check_offsets(parsed, documents, strict=False)
     _check_documents(parsed, documents.keys())
@@ -57,7 +57,9 @@ def name_of(document: object) -> str:
 
 def _parse(data: Data, settings: Settings, known: Mapping[str, str | None] | None) -> Parsed:
     limits = Limits()
-    parsed = Parsed(settings, limits, FindingCollector(Source("", [], limits, [])), known=known)
+    parsed = Parsed(
+        settings, limits, FindingCollector(Source("", [], limits, [])), known=known, is_gold=known is None
+    )
     keys: dict[str, str] = {}
     for key, items in data.items():
         name = name_of(key)

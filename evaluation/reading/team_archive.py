@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ..formats import format_titles
 from ..model.findings import Refused
 from ..model.kind import Kind
 from ..model.wording import counted, finding, listed, refusal, shorten
@@ -23,28 +24,28 @@ class FoundRun:
 def find_runs(source: Source, subtracks: Mapping[str, Kind]) -> list[FoundRun]:
     """Every run, in the order of the subtracks and then by name."""
     start = f"{source.root}/" if source.root else ""
-    shapes = {f"{found.path}/".removeprefix(start)[:-1]: found.shape for found in find_candidates(source)}
-    homes = _homes([path.split("/") for path in shapes], subtracks)
+    found_at = {
+        f"{found.path}/".removeprefix(start)[:-1]: found.is_folder for found in find_candidates(source)
+    }
+    homes = _homes([path.split("/") for path in found_at], subtracks)
     layout = f"Lay the archive out as TEAM/SUBTRACK/RUN, where SUBTRACK names one of {', '.join(subtracks)}."
-    if stray := [path or "the top folder" for path, home in zip(shapes, homes, strict=True) if not home]:
+    if stray := [path or "the top folder" for path, home in zip(found_at, homes, strict=True) if not home]:
         subject = counted(len(stray), "run belongs", "runs belong")
         message = f"{subject} to no subtrack: {listed(stray)}. {layout}"
         raise Refused([finding("no-subtrack", message, stray[0], count=len(stray), examples=stray)])
 
     runs: dict[str, FoundRun] = {}
     folders = set()
-    for (path, shape), (depth, slug) in zip(shapes.items(), filter(None, homes), strict=True):
+    for (path, is_folder), (depth, slug) in zip(found_at.items(), filter(None, homes), strict=True):
         parts = path.split("/")
         folders.add("/".join(parts[: depth + 1]))
         run = "/".join(parts[: depth + 2])
         name = parts[: depth + 2][-1]
-        if run == path and not shape.is_folder:
+        if run == path and not is_folder:
             name = name.rpartition(".")[0] or name
         runs[run] = FoundRun(slug, shorten(name), run)
     if not runs:
-        raise refusal(
-            "no-run", f"There is no run here: no .ann files, PubTator or table. {layout}", source.label
-        )
+        raise refusal("no-run", f"There is no run here: no file is {format_titles()}. {layout}", source.label)
     _refuse_other_formats(source, start, folders, runs)
     order = list(subtracks)
     return sorted(_named_apart(list(runs.values())), key=lambda run: (order.index(run.subtrack), run.name))
@@ -84,7 +85,7 @@ def _refuse_other_formats(source: Source, start: str, folders: set[str], runs: d
                 unread[run] = None
     if unread:
         message = (
-            f"A subtrack's folder holds {listed(unread)}, which is not Brat, PubTator or a table. "
+            f"A subtrack's folder holds {listed(unread)}, which is not {format_titles()}. "
             "Convert it if it is a run, and remove it if it isn't."
         )
         raise Refused(

@@ -4,11 +4,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from ..formats.pubtator_lines import TEXT_LINE, is_pubtator, pubtator_lines
+from ..formats import FORMATS, format_named_by, is_text
+from ..formats.base import Format, Sample
+from ..formats.parsed import TWO_TEXTS
 from ..model.findings import Finding
-from ..model.wording import counted, finding, limit_passed, listed
+from ..model.limits import Limits
+from ..model.wording import counted, finding, listed
 from ..sources.finding_collector import FindingCollector, Place, Problem
-from ..sources.paths import document_name, is_named_pubtator, is_text, tidy_path
+from ..sources.paths import document_name
 from ..sources.source import Source, SourceFile
 
 _NOT_UTF8 = Problem(
@@ -18,43 +21,45 @@ _NOT_UTF8 = Problem(
     "{count} UTF-8: here {first}. Save them as UTF-8, and check that the offsets still fit.",
     refuses=True,
 )
-_TWO_TEXTS = Problem(
-    "two-files",
-    "document has",
-    "documents have",
-    "{count} two different texts: {first}. Keep one, or rename one.",
-    refuses=True,
-)
 
 
 def read_texts(source: Source) -> dict[str, str]:
-    """By document name: every `.txt` but a readme or licence, and the texts inside PubTator files."""
+    """Read every `.txt` but a readme or licence, and the texts inside files of a format that holds them."""
     findings = FindingCollector(source)
     alone = len(source.entries) == 1
     texts = decode_texts(
-        (e for e in source.entries if alone or is_text(e.path) or is_named_pubtator(e.path)), findings
+        (e for e in source.entries if alone or is_text(e.path) or _holder_named_by(e.path)), findings
     )
     findings.close()
     return texts
 
 
 def decode_texts(entries: Iterable[SourceFile], findings: FindingCollector) -> dict[str, str]:
-    """A PubTator file gives only the texts inside it. Its mentions may be a gold, and are never a text."""
+    """Read texts by name. A file with annotations gives only the texts inside it, since it may be a gold."""
     texts: dict[str, str] = {}
     places: dict[str, Place] = {}
     for entry in entries:
         for name, text, place in _texts_in(entry, findings):
             if texts.setdefault(name, text) != text:
-                findings.note(_TWO_TEXTS, place, f"{places[name]} and {place}")
+                findings.note(TWO_TEXTS, place, f"{places[name]} and {place}")
             places.setdefault(name, place)
     return texts
+
+
+def format_holding_texts(file: SourceFile, limits: Limits) -> Format | None:
+    sample = Sample(file, limits)
+    return next((each for each in FORMATS.values() if each.holds_texts and each.recognises(sample)), None)
+
+
+def _holder_named_by(path: str) -> Format | None:
+    return named if (named := format_named_by(path)) and named.holds_texts else None
 
 
 def _texts_in(entry: SourceFile, findings: FindingCollector) -> Iterator[tuple[str, str, Place]]:
     data = b"".join(entry.chunks())
     held = entry.held(data)
-    if (b"|" in data or b"\t" in data) and is_pubtator(held, findings.source.limits):
-        found = list(_pubtator_texts(held, findings))
+    if holder := format_holding_texts(held, findings.source.limits) or _holder_named_by(entry.path):
+        found = list(holder.read_texts(held, findings))
         # Reading by lines replaces what it can't decode, which would shift the offsets.
         if (
             not any("\ufffd" in text for _, text, _ in found)
@@ -76,24 +81,6 @@ def _decode(data: bytes, path: str, findings: FindingCollector) -> str | None:
         findings.note(_NOT_UTF8, Place(path), "it has NUL characters, as UTF-16 does")
         return None
     return text
-
-
-def _pubtator_texts(entry: SourceFile, findings: FindingCollector) -> Iterator[tuple[str, str, Place]]:
-    """Title and abstract are joined by a line break, so that they can be written apart again."""
-    parts: dict[str, dict[str, tuple[str, Place]]] = defaultdict(dict)
-    limits = findings.source.limits
-    for number, line in pubtator_lines(entry, limits):
-        if match := TEXT_LINE(line):
-            name, here = document_name(tidy_path(match[1].strip())), Place(entry.path, number)
-            text, first = parts[name].setdefault(match[2], (match[3], here))
-            if text != match[3]:
-                findings.note(_TWO_TEXTS, here, f"{first} and {here}")
-            if len(parts) > limits.files:
-                raise limit_passed("documents", limits.files, entry.path, number)
-    for name, lines in parts.items():
-        ordered = [lines[part] for part in "ta" if part in lines]
-        if name:
-            yield name, "\n".join(text for text, _ in ordered).removesuffix("\n"), ordered[0][1]
 
 
 def text_key(text: str) -> str:

@@ -26,10 +26,9 @@ def why_invalid(settings: Settings) -> str | None:
     if kind not in _REPLACEMENTS.get(rules, [kind]):
         return f"The {rules} rules don't define {kind.display_name}. Choose the standard rules."
     if spans not in (defined := kind_under_rules(settings).span_matchings):
-        how = "exactly" if defined == (Spans.EXACT,) else f"only as {' or '.join(defined)}"
-        return (
-            f"For {kind.display_name}, the {rules} rules match spans {how}. Choose so, or the standard rules."
-        )
+        if defined == (Spans.EXACT,):
+            return f"The {rules} rules match spans exactly. Choose the standard rules for {spans} spans."
+        return f"The {rules} rules define {kind.display_name} only with {' or '.join(defined)} spans."
     if rules == Rules.HUNFLAIR2_2024 and (given := hunflair2_2024.undefined_options(settings)):
         return f"The {rules} rules define no {given[0]}. Leave it out, or choose the standard rules."
     return None

@@ -1,4 +1,4 @@
-"""Split a table's row into cells.
+"""Split a table's row into cells, and join them.
 
 The csv module won't do: there a lone `"` opens a field that swallows the following rows, and in a
 mention's text it is just text.
@@ -11,6 +11,7 @@ from ..model.wording import quote
 
 SEPARATORS = ("\t", ";", ",", " ")
 """In order of precedence. The space stands for any run of white space."""
+_BREAK = re.compile(r"[\t\r\n]")
 # pandas and Excel double a quote inside quotes; R puts a backslash before it.
 _QUOTED = r'(?:"((?:[^"]|"")*+)"(?={end})|"((?:\\"|[^"])*+)"(?={end}))'
 # pandas writes 27.0 in a column that has a gap, R writes 100000 as 1e+05, and NumPy 27 as 2.700…e+01.
@@ -77,3 +78,13 @@ def _cell(separator: str) -> re.Pattern[str]:
         return re.compile(rf"(?:{quoted}|(\S*+))(\s++|\Z)")
     quoted = _QUOTED.format(end=rf" *+(?:{separator}|\Z)")
     return re.compile(rf"(?: *+{quoted} *+|([^{separator}]*+))({separator}|\Z)")
+
+
+def on_one_line(text: str) -> str:
+    return _BREAK.sub(" ", text)
+
+
+def join_cells(*cells: str) -> str:
+    """Write a row that `split_cells` reads back."""
+    quoted = ('"' + cell.replace('"', '""') + '"' if '"' in cell else cell for cell in cells)
+    return "\t".join(map(on_one_line, quoted)) + "\n"

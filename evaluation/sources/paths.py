@@ -38,22 +38,9 @@ def document_name(path: str) -> str:
     return name[:end]
 
 
-def is_brat(path: str) -> bool:
-    # Notepad adds .txt to whatever name it is given.
-    return path.lower().endswith((".ann", ".ann.txt"))
-
-
-def is_named_pubtator(path: str) -> bool:
-    return path.lower().endswith(".pubtator")
-
-
 def is_archive(path: str) -> bool:
     return path.lower().endswith((".zip", ".gz", ".tgz", ".tar"))
 
 
 def is_readme(path: str) -> bool:
     return _ABOUT_THE_FILES.fullmatch(file_name(path)) is not None
-
-
-def is_text(path: str) -> bool:
-    return path.lower().endswith(".txt") and not is_brat(path) and not is_readme(path)

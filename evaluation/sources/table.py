@@ -1,17 +1,15 @@
 """Find a table's header, separator and columns."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import chain, dropwhile, islice
+from typing import Any, NamedTuple
 
 from ..model.labels import label_key
-from ..model.limits import Limits
 from ..model.wording import quote, refusal
 from .cells import SEPARATORS, filled, separator_of, split_cells
-from .lines import read_lines
-from .source import SourceFile
 
 Row = tuple[int, str]
 """A line's number and text."""
@@ -19,7 +17,7 @@ TITLE_ROWS = 30
 
 
 class Column(Enum):
-    """Each with its names as `label_key` gives them. Where a header has two of them, the earlier wins."""
+    """The columns of a run or a gold, each with its names as `label_key` gives them."""
 
     DOCUMENT = (
         *("filename", "file", "document", "doc", "docid", "documentid", "fileid", "articleid"),
@@ -61,43 +59,76 @@ class Table:
         return bool(self.header) and filled(list(map(label_key, cells))) == filled(self.header)
 
 
-def open_table(entry: SourceFile, limits: Limits) -> Table:
-    rows = dropwhile(lambda row: is_empty(row[1]), enumerate(read_lines(entry, limits), start=1))
-    top = list(islice(rows, TITLE_ROWS + 2))
-    for index, (number, line) in enumerate(top[: TITLE_ROWS + 1]):
+class Header(NamedTuple):
+    line: int
+    separator: str
+    cells: list[str]
+    """Each as `label_key` gives it."""
+    columns: dict[Any, int]
+
+
+def find_header(
+    rows: Iterable[Row], columns: type[Enum], accepts: Callable[[Header], object]
+) -> Header | None:
+    """Find the first of the top rows that is a header under some separator. Rows above it are a title.
+
+    Each of `columns` has its names as its value. Where a header has two of them, the earlier wins.
+    """
+    for number, line in islice(rows, TITLE_ROWS + 1):
         for separator in SEPARATORS:
-            header = list(map(label_key, split_cells(line, separator)))
-            while header and not header[-1]:
-                header.pop()
-            if columns := _columns(header, first=index == 0, prose=separator == " "):
-                below = top[index + 1 :]
-                table = Table(entry.path, chain(below, rows), separator, header, number, columns, top[:index])
-                _refuse_repeated_column(table)
-                if below:
-                    _allow_for_row_names(table, below[0][1])
-                return table
-    separators = [separator_of(line) for _, line in top if not is_empty(line)]
-    return Table(entry.path, chain(top, rows), max(SEPARATORS, key=separators.count))
+            cells = list(map(label_key, split_cells(line, separator)))
+            while cells and not cells[-1]:
+                cells.pop()
+            found = {
+                each: cells.index(name) for each in columns for name in reversed(each.value) if name in cells
+            }
+            if accepts(header := Header(number, separator, cells, found)):
+                return header
+    return None
+
+
+def usual_separator(rows: Iterable[Row]) -> str:
+    separators = [separator_of(line) for _, line in rows if not is_empty(line)]
+    return max(SEPARATORS, key=separators.count)
+
+
+def open_table(lines: Iterable[str], path: str) -> Table:
+    """Open a table of a run or a gold."""
+    rows = dropwhile(lambda row: is_empty(row[1]), enumerate(lines, start=1))
+    top = list(islice(rows, TITLE_ROWS + 2))
+    header = find_header(top[:1], Column, _is_unnamed) or find_header(top, Column, _is_header)
+    if header is None:
+        return Table(path, chain(top, rows), usual_separator(top))
+    number, separator, cells, columns = header
+    places = (index for index, name in enumerate(cells) if name)
+    columns = columns or dict(zip((Column.DOCUMENT, Column.CODE, Column.SCORE), places, strict=False))
+    title, below = top[: number - top[0][0]], top[number - top[0][0] + 1 :]
+    table = Table(path, chain(below, rows), separator, cells, number, columns, title)
+    _refuse_repeated_column(table)
+    if below:
+        _allow_for_row_names(table, below[0][1])
+    return table
 
 
 def is_empty(line: str) -> bool:
     return not line.strip('\t\r ;,"\ufeff') or _SEPARATOR_HINT.fullmatch(line) is not None
 
 
-def _columns(header: list[str], *, first: bool, prose: bool) -> dict[Column, int]:
-    """The columns that a row names, if it is a header."""
-    if first and filled(header) in _UNNAMED:
-        places = [index for index, name in enumerate(header) if name]
-        return dict(zip((Column.DOCUMENT, Column.CODE, Column.SCORE), places, strict=False))
-    named = _NAMES.intersection(header)
-    columns = {
-        column: header.index(name) for column in Column for name in reversed(column.value) if name in named
-    }
+def _is_unnamed(header: Header) -> bool:
+    return filled(header.cells) in _UNNAMED
+
+
+def _is_header(header: Header) -> bool:
+    _, separator, cells, columns = header
+    named = _NAMES.intersection(cells)
     # Prose may hold a header's words too: "File with one code per row".
-    if prose and len(named) * 4 < len(header) * 3 and not {Column.START, Column.END} <= columns.keys():
-        return {}
-    surely = Column.DOCUMENT in columns or len(named) == len(header)
-    return columns if len(columns) >= (2 if surely else 3) else {}
+    if (
+        separator == " "
+        and len(named) * 4 < len(cells) * 3
+        and not {Column.START, Column.END} <= columns.keys()
+    ):
+        return False
+    return len(columns) >= (2 if Column.DOCUMENT in columns or len(named) == len(cells) else 3)
 
 
 def _refuse_repeated_column(table: Table) -> None:

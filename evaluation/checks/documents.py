@@ -1,0 +1,53 @@
+"""Check a run's documents against those that are expected."""
+
+from collections.abc import Mapping
+
+from ..formats.parsed import Parsed
+from ..model.wording import EXAMPLES, counted, listed, with_nearest
+from ..sources.finding_collector import Place
+
+
+def check_unknown(parsed: Parsed, documents: Mapping[str, str | None], *, released: bool) -> None:
+    if not (unknown := parsed.unknown):
+        return
+    count, place = len(unknown), next(iter(unknown.values()))
+    where = "among the released texts" if released else "in this gold"
+    if released or not parsed.documents or count <= EXAMPLES:
+        examples = with_nearest(unknown, documents.keys() - parsed.documents.keys())
+    else:
+        examples = list(unknown)[:EXAMPLES]  # A background set, whose names aren't misspelt.
+    names = ", ".join(examples) + (f" and {count - len(examples):,} more" if count > len(examples) else "")
+    if not parsed.documents:
+        message = (
+            f"None of the run's documents is {where}: it has {names}, where names such as "
+            f"{listed(sorted(documents)[:3])} are expected. Is it a run for another split?"
+        )
+        if parsed.ranked:
+            message += " Without a header, the document must be the first column."
+        parsed.findings.add("wrong-documents", message, place, count=count, examples=examples, refuses=True)
+        return
+    subject = counted(count, "document isn't", "documents aren't")
+    advice = "Check the names." if released else ""
+    hint = "" if released else " (the background set?)"
+    message = f"{subject} {where}{hint} and won't be scored: {names}. {advice}".rstrip()
+    parsed.findings.add("unknown-document", message, place, count=count, examples=examples)
+
+
+def check_missing(
+    parsed: Parsed, documents: Mapping[str, str | None], place: Place, *, released: bool
+) -> None:
+    # Sorted, since the order of the released texts may tell test from background.
+    if not (missing := sorted(documents.keys() - parsed.documents.keys())):
+        return
+    subject = counted(len(missing), "document")
+    if not parsed.format.is_folder:
+        message = (
+            f"There are no predictions for {subject}: {listed(missing)}. That is fine if none was found."
+        )
+    else:
+        whose = "Of the released texts" if released else "Of this gold"
+        message = (
+            f"{whose}, the run has no file for {subject}: {listed(missing)}. A missing file is scored as "
+            f"no predictions; {parsed.format.how_to_list_document} where that is what you mean."
+        )
+    parsed.findings.add("missing-document", message, place, count=len(missing), examples=missing)

@@ -1,0 +1,56 @@
+"""What the two kinds of table share."""
+
+from collections.abc import Sequence
+
+from ..model.settings import Settings
+from ..model.wording import refusal
+from ..sources.cells import split_cells
+from ..sources.finding_collector import Place
+from ..sources.paths import document_name, tidy_path
+from ..sources.source import SourceFile
+from ..sources.table import Column, Table, open_table
+from .base import Format
+from .parsed import UNREADABLE, Parsed
+
+_COLUMN_NAMES = {
+    Column.DOCUMENT: "“filename”",
+    Column.LABEL: "“label”",
+    Column.START: "“start_span” (or “off0”)",
+    Column.END: "“end_span” (or “off1”)",
+    Column.CODE: "“code”",
+}
+
+
+class TableFormat(Format):
+    title = "a table"
+
+    def read(self, files: Sequence[SourceFile], parsed: Parsed) -> None:
+        table = open_table(parsed.lines(files[0]), files[0].path)
+        _require(table, self.required_columns(parsed.settings))
+        self.read_rows(table, parsed)
+        _check_title(table, parsed)
+
+    def required_columns(self, settings: Settings) -> list[Column]:
+        raise NotImplementedError
+
+    def read_rows(self, table: Table, parsed: Parsed) -> None:
+        raise NotImplementedError
+
+
+def _require(table: Table, columns: list[Column]) -> None:
+    if table.header and (missing := [_COLUMN_NAMES[c] for c in columns if c not in table.columns]):
+        message = f"The header has no column {' or '.join(missing)}. Add it, or rename the one that holds it."
+        raise refusal("unreadable-header", message, table.path, table.header_line)
+
+
+def _check_title(table: Table, parsed: Parsed) -> None:
+    """Rows above the header are a title, unless they are data, which must not be lost."""
+    at = table.columns.get(Column.DOCUMENT, 0)
+    for number, line in table.title:
+        cells = split_cells(line, table.separator)
+        name = document_name(tidy_path(cells[at].strip())) if len(cells) == len(table.header) else ""
+        if name in (parsed.documents if parsed.known is None else parsed.known):
+            reason = (
+                f"the row stands above the header of line {table.header_line}. Move the header to the top"
+            )
+            parsed.findings.note(UNREADABLE, Place(table.path, number), reason)
