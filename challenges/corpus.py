@@ -7,7 +7,6 @@ import json
 import secrets
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from django.conf import settings
 from django.core.files import File
@@ -28,6 +27,7 @@ from evaluation.reading import (
     shared_texts,
 )
 from evaluation.rules import why_invalid
+from evaluation.scoring import SCORER_VERSION
 
 from .errors import NotAllowed
 from .file_cleanup import delete_on_commit, deleting_new_files_on_error
@@ -61,8 +61,8 @@ class NewGold:
     annotations: Mapping[Subtrack, Annotations]
     texts_name: str
     warnings: Sequence[Finding]
-    scoring: Mapping[Subtrack, Mapping[str, Any]] = field(default_factory=dict)
-    """The settings of those annotations that don't take their subtrack's present ones."""
+    copied: Mapping[Subtrack, SubtrackGold] = field(default_factory=dict)
+    """The stored parts that some of the annotations are copies of. Those keep their settings."""
 
 
 def read_split_texts(split: Split, sources: Sequence[Source], *, adding: bool = False) -> NewTexts:
@@ -118,7 +118,11 @@ def store_texts(*, split: Split, texts: NewTexts, actor: User, spared: Collectio
 
 
 def read_split_gold(
-    split: Split, sources: Mapping[Subtrack, Source], on: NamedTexts | None = None
+    split: Split,
+    sources: Mapping[Subtrack, Source],
+    on: NamedTexts | None = None,
+    *,
+    trust_offsets: bool = False,
 ) -> NewGold:
     """Read each subtrack's gold, under the documents' original names, and report all faults together.
 
@@ -138,6 +142,7 @@ def read_split_gold(
                 subtrack=subtrack.slug,
                 require_texts=True,
                 expect_labels=True,
+                trust_offsets=trust_offsets,
             )
         except Refused as refusal:
             errors += _of_subtrack(subtrack, refusal.errors)
@@ -171,8 +176,10 @@ def store_gold(*, split: Split, gold: NewGold, actor: User) -> GoldVersion:
     )
     act_as_organizer(actor, split.challenge, f"Added {version} to the split {split}")
     for subtrack, annotations in gold.annotations.items():
-        scoring, documents = gold.scoring.get(subtrack, subtrack.scoring), len(annotations.documents)
-        part = SubtrackGold(version=version, subtrack=subtrack, scoring=scoring, documents=documents)
+        part = SubtrackGold(version=version, subtrack=subtrack, documents=len(annotations.documents))
+        original = gold.copied.get(subtrack)
+        part.scoring = original.scoring if original else subtrack.scoring
+        part.read_by_version = original.read_by_version if original else SCORER_VERSION
         part.annotations.save("gold", pack_annotations(annotations))
     if split.gold:
         for kept in split.gold.parts.exclude(subtrack__in=gold.annotations):
@@ -181,6 +188,7 @@ def store_gold(*, split: Split, gold: NewGold, actor: User) -> GoldVersion:
                 scoring=kept.subtrack.scoring,
                 annotations=kept.annotations.name,
                 documents=kept.documents,
+                read_by_version=kept.read_by_version,
             )
     return version
 

@@ -1,9 +1,8 @@
 """Checking a stored gold on a split's new texts, so that it is kept wherever it still fits."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from evaluation.model.annotations import Annotations, Mention
 from evaluation.model.findings import Finding, Refused
@@ -22,7 +21,7 @@ class KeptGold:
     """Those that can still be used as they are."""
     annotations: dict[Subtrack, Annotations] = field(default_factory=dict)
     """If the published version isn't among them, its parts that fit. They need a new version."""
-    scoring: dict[Subtrack, Mapping[str, Any]] = field(default_factory=dict)
+    copied: dict[Subtrack, SubtrackGold] = field(default_factory=dict)
     warnings: list[Finding] = field(default_factory=list)
 
 
@@ -57,7 +56,7 @@ def keep_gold(split: Split, texts: NamedTexts, *, replaced: Collection[Subtrack]
     return KeptGold(
         spared,
         {part.subtrack: change.renamed(part) for part in copied},
-        {part.subtrack: part.scoring for part in copied},
+        {part.subtrack: part for part in copied},
         [finding(kind, message.format(listed(names))) for kind, message, names in notes if names],
     )
 

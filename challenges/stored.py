@@ -19,7 +19,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models.fields.files import FieldFile
 
-from evaluation.model.annotations import Annotations
+from evaluation.model.annotations import Annotations, join_lines
 from evaluation.model.settings import Settings
 from evaluation.reading import Source, open_source, read_codes, read_mapping
 
@@ -88,12 +88,22 @@ def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = No
 
 
 def annotations_of(gold: SubtrackGold) -> Annotations:
-    return _gold_annotations(gold.annotations.name)
+    stored, is_fragmented = _gold_annotations(gold.annotations.name)
+    if (
+        not is_fragmented
+        or gold.read_by_version > 1
+        or gold.version.texts_name != gold.version.split.texts.name
+    ):
+        return stored
+    # The first scorer kept fragments that only a line break parts. Runs no longer have them.
+    texts = texts_of(gold.version.split)
+    return Annotations({name: join_lines(rows, texts[name]) for name, rows in stored.mentions.items()})
 
 
 @lru_cache(maxsize=8)
-def _gold_annotations(stored_name: str) -> Annotations:
-    return unpack_annotations(stored_name)
+def _gold_annotations(stored_name: str) -> tuple[Annotations, bool]:
+    stored = unpack_annotations(stored_name)
+    return stored, any(len(each.span) > 1 for rows in stored.mentions.values() for each in rows)
 
 
 def codes_of(code_list: CodeList) -> Mapping[str, str]:

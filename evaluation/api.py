@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from .checks.labels import check_other_labels
 from .inputs import (
     Codes,
     IdMapping,
@@ -58,20 +59,26 @@ def load_gold(
     aliases: Mapping[str, str] | None = None,
     mapping: IdMapping | None = None,
     skip_discontinuous: bool = False,
+    all_labels: bool = False,
+    trust_offsets: bool = False,
 ) -> LoadedGold:
     """Read a gold once, to score many runs against it.
 
     `kind` is "ner", "norm" or "coding". `texts` default to those beside the gold, and `labels` to the gold's.
     `codes` is the list of valid codes, and `aliases` gives labels other names: {"organism": "species"}.
     `mapping` takes ids of another vocabulary to the scored one, in gold and run: a table, or a dict.
+    With `all_labels`, a label that the gold lacks is scored too. With `trust_offsets`, a gold mention whose
+    text isn't what stands at its offsets gets a warning, and no refusal.
     """
     settings = load_settings(kind, codes, labels, aliases, mapping, skip_discontinuous)
+    if all_labels and settings.labels:
+        raise ValueError("Give `labels` or `all_labels`, and not both.")
     given = None if texts is None else load_texts(texts)
     if isinstance(gold, Mapping):
-        read = read_gold_data(gold, settings, given or {})
+        read = read_gold_data(gold, settings, given or {}, trust_offsets=trust_offsets)
     else:
-        read = open_gold(existing_path(gold, "gold"), settings, texts=given)
-    if not settings.labels:
+        read = open_gold(existing_path(gold, "gold"), settings, texts=given, trust_offsets=trust_offsets)
+    if not settings.labels and not all_labels:
         own = {mention.label for mentions in read.annotations.mentions.values() for mention in mentions}
         settings = replace(settings, labels=tuple(sorted(own)))
     return LoadedGold(read.annotations, read.texts, read.warnings, settings)
@@ -88,35 +95,35 @@ def score(
     aliases: Mapping[str, str] | None = None,
     mapping: IdMapping | None = None,
     skip_discontinuous: bool = False,
+    all_labels: bool = False,
+    trust_offsets: bool = False,
     without: str | Iterable[str] | None = None,
     rules: str = Rules.STANDARD,
     spans: str = Spans.EXACT,
     max_depth: int | None = None,
 ) -> Result:
-    """Score a run. The arguments from `kind` to `skip_discontinuous` are those of `load_gold`.
+    """Score a run. The arguments from `kind` to `trust_offsets` are those of `load_gold`.
 
     Norm and Coding are scored once more without each code of `without` that the gold holds (by default,
     8000/6). `spans` is "exact", "near" or "nested". `max_depth` cuts each ranking of a Coding run.
     """
     if max_depth is not None and max_depth < 1:
         raise ValueError(f"`max_depth` is {max_depth}, and must be at least 1.")
+    options: dict[str, Any] = {
+        **{"texts": texts, "codes": codes, "labels": labels, "aliases": aliases, "mapping": mapping},
+        **{
+            "skip_discontinuous": skip_discontinuous,
+            "all_labels": all_labels,
+            "trust_offsets": trust_offsets,
+        },
+    }
     if not isinstance(gold, LoadedGold):
-        gold = load_gold(
-            gold,
-            _choice("kind", KINDS.values(), kind),
-            texts=texts,
-            codes=codes,
-            labels=labels,
-            aliases=aliases,
-            mapping=mapping,
-            skip_discontinuous=skip_discontinuous,
-        )
+        gold = load_gold(gold, _choice("kind", KINDS.values(), kind), **options)
     elif kind is not None and _choice("kind", KINDS.values(), kind) != gold.settings.kind:
         raise ValueError(f"This gold was loaded for {gold.settings.kind}. Load it again for {kind}.")
-    elif texts is not None or codes is not None or labels or aliases or mapping or skip_discontinuous:
+    elif texts is not None or codes is not None or any(options.values()):
         raise ValueError(
-            "Give `texts`, `codes`, `labels`, `aliases`, `mapping` and `skip_discontinuous` to `load_gold`: "
-            "a loaded gold keeps them."
+            f"Give {', '.join(f'`{name}`' for name in options)} to `load_gold`: a loaded gold keeps them."
         )
     settings = scoring_settings(gold, without=without, rules=rules, spans=spans, max_depth=max_depth)
     return read_and_score(gold, run, settings)[1]
@@ -149,6 +156,7 @@ def scoring_settings(
 def read_and_score(gold: LoadedGold, run: StrPath | Data, settings: Settings) -> tuple[Annotations, Result]:
     documents = {name: gold.texts.get(name) for name in gold.annotations.documents}
     predictions, warnings = _read(run, settings, documents, released=False)
+    warnings += check_other_labels(gold.annotations, predictions, settings)
     return predictions, replace(
         score_run(gold.annotations, predictions, settings, gold.texts), warnings=warnings
     )

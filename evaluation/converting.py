@@ -38,7 +38,8 @@ def read_corpus(path: Path, texts: Mapping[str, str], label: str | None = None) 
         if not parsed.documents and not findings.refuses:
             findings.add("no-run", "There is no document here to convert.", Place(source.label), refuses=True)
         texts = own_texts(files, parsed) | {name: texts[name] for name in parsed.documents if name in texts}
-        check_offsets(parsed, texts, strict=False, effect="The offsets are kept as they stand.")
+        parsed.join_lines(texts)
+        check_offsets(parsed, texts, effect="The offsets are kept as they stand.")
         return Corpus(parsed.annotations(), texts, findings.close())
 
 

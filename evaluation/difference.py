@@ -9,6 +9,7 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import NamedTuple
 
+from .matching.vocabularies import namespaces_in, tell_apart
 from .model.annotations import Annotations, Mention, Span
 from .model.ids import code_key
 from .model.kind import Kind
@@ -61,6 +62,7 @@ class SettingChange(NamedTuple):
 
 def gold_difference(before: Annotations, after: Annotations, kind: Kind) -> Difference:
     """Compare mentions, with their codes if those are scored, or else each document's set of codes."""
+    before, after = tell_apart(before, after, namespaces_in(before) | namespaces_in(after))
     old, new = set(before.documents), set(after.documents)
     changes: list[Change] = []
     for name in sorted(old | new):

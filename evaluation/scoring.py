@@ -16,7 +16,7 @@ from .model.result import ALL, Counts, Result, variant_name
 from .model.settings import Settings
 from .rules import kind_under_rules, why_invalid
 
-SCORER_VERSION: int = 1
+SCORER_VERSION: int = 2
 """Raise it with any change to reading or scoring that can give a stored run another score."""
 
 

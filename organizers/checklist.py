@@ -10,6 +10,7 @@ from django.urls import reverse
 from accounts.models import User
 from challenges.corpus import has_new_settings, waiting_settings, waiting_versions
 from challenges.errors import NotAllowed
+from challenges.misread import misreading_in
 from challenges.models import Challenge, GoldVersion, Phase, ScoresShown, Split, Subtrack
 from challenges.models.subtrack import plain_settings
 from challenges.phases import has_public_results, why_scores_wait
@@ -117,6 +118,10 @@ def _of_split(split: Split, subtracks: list[Subtrack]) -> Iterator[Item]:
     if lacking:
         meanwhile = " Runs are taken and checked, and scored once it is there." if scored_in else ""
         yield Item(State.WARN, f"{split} has no gold for {_titles(lacking)}.{meanwhile}", "Upload it", url)
+    for part in split.gold.parts.select_related("subtrack") if split.gold else []:
+        if misreading := misreading_in(part):
+            text = f"An earlier release misread the gold of {split} for {part.subtrack}: {misreading}."
+            yield Item(State.WARN, text, "Import it again", url)
     if how := giveaway_of(split):
         text = f"The names in {split} give the background away: {how}."
         yield Item(State.WARN, text, "" if split.first_run_at else "Use opaque names", url)

@@ -83,6 +83,7 @@ def request_import(
     gold: Mapping[Subtrack, Address],
     adds_texts: bool = False,
     may_drop_gold: bool = False,
+    trusts_offsets: bool = False,
     actor: User,
     shown: Shown = NO_PAGE,
 ) -> CorpusImport:
@@ -95,8 +96,12 @@ def request_import(
         gold={str(each.pk): place for each, place in gold.items()},
         adds_texts=adds_texts,
         may_drop_gold=may_drop_gold,
+        trusts_offsets=trusts_offsets,
     )
-    act_as_organizer(actor, split.challenge, f"Started the {str(request).lower()} for the split {split}")
+    trust = ", trusting the gold's offsets" if trusts_offsets and gold else ""
+    act_as_organizer(
+        actor, split.challenge, f"Started the {str(request).lower()} for the split {split}{trust}"
+    )
     shown.ensure(
         state_of(split),
         bool(split.first_run_at),
@@ -177,7 +182,7 @@ class _Reader:
             for phase in [*split.phases.all(), *split.trained_phases.all()]:
                 queue_baseline(phase)
         if annotations := kept.annotations | self.gold:
-            gold = NewGold(annotations, split.texts.name or "", self.gold_warnings, kept.scoring)
+            gold = NewGold(annotations, split.texts.name or "", self.gold_warnings, kept.copied)
             request.version = store_gold(split=split, gold=gold, actor=request.actor)
             if not split.gold_id:
                 preview_gold(version=request.version, actor=request.actor)
@@ -214,7 +219,9 @@ class _Reader:
             self._begin(f"Checking the gold of {subtrack}")
             try:
                 source = self._open(self.request.gold[str(subtrack.pk)])
-                gold = read_split_gold(split, {subtrack: source}, on)
+                gold = read_split_gold(
+                    split, {subtrack: source}, on, trust_offsets=self.request.trusts_offsets
+                )
             except Refused as refusal:
                 errors += refusal.errors
                 self.gold_warnings += refusal.warnings

@@ -96,13 +96,13 @@ class _Loader:
 
     def add_split(self, table: Table, corpus: Source | None) -> None:
         texts, gold = table.take_texts("texts"), table.take("gold", dict, {})
-        released = table.take("gold_released", bool, False)
+        released, trusted = (table.take(key, bool, False) for key in ("gold_released", "trust_offsets"))
         split = table.build(Split, challenge=self.challenge)
         split.save()
         if texts or gold:
             if corpus is None:
                 raise table.fault("It names texts or gold, but the file names no `corpus` that holds them.")
-            split = self._fill(split, table, corpus, texts, gold)
+            split = self._fill(split, table, corpus, texts, gold, trusted)
         if released:
             release_gold(split=split, actor=self.actor)
         split.refresh_from_db()
@@ -133,7 +133,13 @@ class _Loader:
             )
 
     def _fill(
-        self, split: Split, table: Table, corpus: Source, texts: list[str], gold: Mapping[str, str]
+        self,
+        split: Split,
+        table: Table,
+        corpus: Source,
+        texts: list[str],
+        gold: Mapping[str, str],
+        trusted: bool,
     ) -> Split:
         if not texts:
             raise table.fault("`texts` is missing, and the gold's offsets are checked on them.")
@@ -145,7 +151,9 @@ class _Loader:
                 table.choose(slug, self.subtracks, "subtrack"): corpus.under(str(place))
                 for slug, place in gold.items()
             }
-            new_gold = read_split_gold(split, sources)
+            new_gold = read_split_gold(split, sources, trust_offsets=trusted)
+            if trusted:
+                act_as_organizer(self.actor, self.challenge, f"Trusted the offsets of the gold of {split}")
             preview_gold(version=store_gold(split=split, gold=new_gold, actor=self.actor), actor=self.actor)
             self.warnings += new_gold.warnings
         return split

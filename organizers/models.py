@@ -43,6 +43,7 @@ class CorpusImport(models.Model):
     gold = models.JSONField(default=dict, help_text="For a subtrack's id, the address of its gold.")
     adds_texts = models.BooleanField(default=False, help_text="The present texts stay beside the new ones.")
     may_drop_gold = models.BooleanField(default=False, help_text="If it doesn't fit the new texts.")
+    trusts_offsets = models.BooleanField(default=False, help_text="Also where a mention's text differs.")
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     steps_done = models.PositiveSmallIntegerField(default=0)
     step = models.CharField(max_length=200, blank=True, help_text="What the worker is doing.")

@@ -104,6 +104,7 @@ class SubtrackGold(models.Model):
     scoring = models.JSONField()
     annotations = models.FileField(upload_to=random_path)
     documents = models.PositiveIntegerField()
+    read_by_version = models.PositiveIntegerField(default=1, help_text="The scorer that read its files.")
 
     class Meta:
         ordering = ("subtrack_id",)

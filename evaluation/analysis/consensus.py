@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
-from ..matching.selection import cached_code_key
 from ..model.annotations import Annotations, Mention, Span, length_of, overlap_of
 from ..model.icd import morphology_of
+from ..model.ids import cached_code_key
 from ..model.kind import Kind
 from ..model.outcomes import Outcomes
 from ..model.rounding import format_share

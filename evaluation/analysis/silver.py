@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ..formats.brat import brat_text
 from ..matching.preparation import prepared
-from ..matching.selection import cached_code_key, document_codes, documents_of, scored_ranking
+from ..matching.selection import document_codes, documents_of, scored_ranking
 from ..model.annotations import Annotations, Mention, Span, text_at
-from ..model.ids import is_valid
+from ..model.ids import cached_code_key, is_valid
 from ..model.kind import Kind
 from ..model.labels import label_spellings
 from ..model.outcomes import code_alone

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from ..model.annotations import Mention, length_of
 from ..model.icd import PART_NAMES, name_of, wrong_parts
+from ..model.ids import unqualified
 from ..model.kind import Kind
 from ..model.outcomes import Outcome, Outcomes, Verdict, every_outcome
 from ..model.settings import Rules, Settings
@@ -169,4 +170,6 @@ def _by_seen_wording(every: Sequence[Outcome], training: Training) -> Rows:
 def _by_seen_code(every: Sequence[Outcome], training: Training) -> Rows:
     if not training.codes:
         return []
-    return _banded(every, _FREQUENCIES, lambda mention: max(training.codes[code] for code in mention.codes))
+    return _banded(
+        every, _FREQUENCIES, lambda mention: max(training.codes[unqualified(code)] for code in mention.codes)
+    )

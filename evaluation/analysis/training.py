@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..matching.preparation import prepared
-from ..matching.selection import cached_code_key, documents_of
+from ..matching.selection import documents_of
 from ..model.annotations import Annotations
+from ..model.ids import cached_code_key
 from ..model.settings import Settings
 
 

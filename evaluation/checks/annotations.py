@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from ..formats.parsed import Parsed, ParsedDocument
 from ..model.annotations import Span
-from ..model.ids import code_key, is_valid, mapped
+from ..model.ids import code_key, is_valid, mapped, qualified_key
 from ..model.labels import scored_label
 from ..model.settings import Rules, skips_discontinuous
 from ..model.wording import counted, listed, quote, with_nearest
@@ -78,13 +78,15 @@ class Checks:
         self.unknown_labels, self.unknown_codes = _Uses(), _Uses()
         self.gold_labels = _Uses()
         self.keys: dict[str, str] = {}
+        """Which codes repeat each other. Without the gold, any two namespaces are taken to differ."""
         self.suspect: set[str] = set()
         """The codes that aren't in the list, or that a spreadsheet rewrote."""
         self.unmapped: set[str] = set()
         self.unmapped_uses = _Uses()
         self.mentions = self.labelled = self.skipped = self.coded = self.valid = 0
 
-    def run(self) -> None:
+    def run(self, texts: Mapping[str, str | None]) -> None:
+        self.parsed.join_lines(texts)
         for name, document in self.parsed.documents.items():
             keys = self._check_ranking(document) if self.parsed.ranked else self._check_mentions(document)
             depth = self.settings.max_depth
@@ -130,7 +132,7 @@ class Checks:
     def _learn(self, codes: Iterable[str]) -> None:
         valid, mapping = self.settings.valid_codes, self.settings.mapping
         for code in codes:
-            key = self.keys[code] = code_key(mapped(code, mapping)[0] if mapping else code)
+            key = self.keys[code] = qualified_key(mapped(code, mapping)[0] if mapping else code)
             if REWRITTEN.match(code) if valid is None else not is_valid(key, valid):
                 self.suspect.add(code)
             if mapping and not is_valid(key, self._targets) and (valid is None or code in self.suspect):
@@ -146,7 +148,8 @@ class Checks:
             return _ALTERNATIVES
         if self.settings.rules == Rules.HUNFLAIR2_2024:
             return _ID_LISTS_KEPT
-        return _ID_LISTS if self.parsed.format.lists_ids else _GUESSES
+        has_lists = any(m.other_ids for each in self.parsed.documents.values() for m in each.mentions)
+        return _ID_LISTS if has_lists else _GUESSES
 
     def _check_ranking(self, document: ParsedDocument) -> set[str]:
         """Gives the valid codes. Works on whole sets, and walks the rows only to place a finding."""

@@ -6,12 +6,14 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from ..formats.parsed import Parsed
-from ..model.annotations import Mention, Span
+from ..model.annotations import Mention, Span, length_of
 from ..model.wording import EXAMPLES, counted, quote
 from ..sources.finding_collector import Place
 
 _SAMPLE = 200
 _COLLAPSED_SPACES = 200
+_LONGEST_TEXT = 1000
+_SPACE_OR_QUOTE = re.compile(r"""[\s"'`‘’“”„«»]""")
 _SPACE = re.compile(r"\s")
 
 
@@ -72,6 +74,7 @@ _RESPELLED = (
     "The offsets look right: only case, accents or spacing differ. "
     "Copy each mention's text unchanged, and save the file as UTF-8."
 )
+_TRUST = "If the offsets are right, trust them: --trust-offsets, or the box on the import form."
 _UNEXPLAINED = (
     "Offsets count characters from 0 in the text as it was released, up to but not including the end."
 )
@@ -81,40 +84,63 @@ def check_offsets(
     parsed: Parsed,
     texts: Mapping[str, str | None],
     *,
-    strict: bool,
+    trusted: bool = False,
     effect: str = "The offsets are scored as they stand.",
 ) -> None:
-    """A run gets a warning, since taggers normalise the text column. A gold (`strict`) is refused."""
+    """Warn a run, since taggers normalise the text column. Refuse a gold, unless its offsets are `trusted`.
+
+    A gold's text that is only spelt otherwise gets a warning, and gives way to the document's.
+    """
     wrong: list[_Placed] = []
+    blemished: list[_Placed] = []
     right: list[_Placed] = []
     for name, document in parsed.documents.items():
         if (text := texts.get(name)) is None:
             continue
         for index, mention in enumerate(document.mentions):
-            if not _fits(mention, text, any_spacing=strict):
-                wrong.append(_Placed(mention, text, document.place(index)))
+            if not _fits(mention, text):
+                is_blemish = parsed.is_gold and _fits(mention, text, _same_but_for_spelling)
+                (blemished if is_blemish else wrong).append(_Placed(mention, text, document.place(index)))
+                if is_blemish or trusted:
+                    document.mentions[index] = mention._replace(text=_at(text, mention.span)[:_LONGEST_TEXT])
             elif len(right) < _SAMPLE and mention.text:
                 right.append(_Placed(mention, text, document.place(index)))
+    if blemished:
+        _report(
+            parsed, blemished, blemished[0], f"Only case, quotes or spacing differ. {effect}", refuses=False
+        )
     if wrong:
-        subject = counted(len(wrong), "mention doesn't", "mentions don't")
-        message = f"{subject} fit the text: here {_describe(wrong[0])}. {_cause(wrong, right)}"
-        if not strict:
-            message += f" {effect}"
-        examples = (f"{placed.place}: {_describe(placed)}" for placed in wrong[:EXAMPLES])
-        place, count = wrong[0].place, len(wrong)
-        parsed.findings.add("text-mismatch", message, place, count=count, examples=examples, refuses=strict)
+        refuses = parsed.is_gold and not trusted
+        shown, cause = _cause(wrong, right)
+        _report(parsed, wrong, shown, f"{cause} {_TRUST if refuses else effect}", refuses=refuses)
 
 
-def _fits(mention: Mention, text: str, *, any_spacing: bool) -> bool:
+def _report(parsed: Parsed, mentions: list[_Placed], shown: _Placed, advice: str, *, refuses: bool) -> None:
+    subject = counted(len(mentions), "mention doesn't", "mentions don't")
+    message = f"{subject} fit the text: here {_describe(shown)}. {advice}"
+    examples = (f"{placed.place}: {_describe(placed)}" for placed in mentions[:EXAMPLES])
+    parsed.findings.add(
+        "text-mismatch", message, shown.place, count=len(mentions), examples=examples, refuses=refuses
+    )
+
+
+def _fits(mention: Mention, text: str, same: Callable[[str, str], bool] | None = None) -> bool:
     span, written = mention.span, mention.text
     if _end(span) > len(text):
         return False
     if not written or written.isspace():
         return True
-    if sum(end - start for start, end in span) > len(written) + _COLLAPSED_SPACES:
+    if length_of(span) > len(written) + _COLLAPSED_SPACES:
         return False  # Without copying it, so that time grows with the run and not with its spans.
     actual = _at(text, span)
-    return _same(written, actual) or (any_spacing and written.split() == actual.split())
+    # The text may follow the fragments as they were written, which needn't be in text order.
+    return (same or _same)(written, actual) or (
+        len(span) > 1 and sorted(written.split()) == sorted(actual.split())
+    )
+
+
+def _same_but_for_spelling(written: str, actual: str) -> bool:
+    return _SPACE_OR_QUOTE.sub("", written).casefold() == _SPACE_OR_QUOTE.sub("", actual).casefold()
 
 
 def _end(span: Span) -> int:
@@ -138,20 +164,26 @@ def _describe(placed: _Placed) -> str:
     return f"{offsets} holds {quote(_at(placed.text, span))}, not {quote(written)}"
 
 
-def _cause(wrong: list[_Placed], right: list[_Placed]) -> str:
-    wrong = [placed for placed in wrong if placed.mention.text]
-    sample = wrong[:: len(wrong) // _SAMPLE + 1]
+def _cause(wrong: list[_Placed], right: list[_Placed]) -> tuple[_Placed, str]:
+    """Name what explains most of the mismatches, with the first that it does explain."""
+    with_text = [placed for placed in wrong if placed.mention.text]
+    sample = with_text[:: len(with_text) // _SAMPLE + 1]
 
-    def explained(cause: str, mentions: list[_Placed]) -> int:
-        return sum(_same(mention.text, _CAUSES[cause](text, mention.span)) for mention, text, _ in mentions)
+    def explained(cause: str, mentions: list[_Placed]) -> list[_Placed]:
+        return [
+            each
+            for each in mentions
+            if _same(each.mention.text, _CAUSES[cause](each.text, each.mention.span))
+        ]
 
-    counts = {cause: explained(cause, sample) for cause in _CAUSES}
-    most = max(counts.values())
+    found = {cause: explained(cause, sample) for cause in _CAUSES}
+    most = max(map(len, found.values()))
     if most * 5 >= len(sample) * 4 > 0:
         # Two causes may shift one mention alike; the true one also agrees with the mentions that fit.
-        tied = [cause for cause in _CAUSES if counts[cause] == most]
-        return max(tied, key=lambda cause: explained(cause, right))
-    return _RESPELLED if sample and all(map(_is_respelled, sample)) else _UNEXPLAINED
+        tied = [cause for cause in _CAUSES if len(found[cause]) == most]
+        cause = max(tied, key=lambda cause: len(explained(cause, right)))
+        return found[cause][0], cause
+    return (sample[0], _RESPELLED) if sample and all(map(_is_respelled, sample)) else (wrong[0], _UNEXPLAINED)
 
 
 def _is_respelled(placed: _Placed) -> bool:

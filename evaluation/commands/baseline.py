@@ -68,7 +68,7 @@ def _read_training(path: str) -> Annotations:
 
 
 def _files(run: Annotations, *, coded: bool) -> dict[str, str]:
-    files = {}
+    files: dict[str, str] = {}
     for key, kind in KINDS.items():
         if kind.has_baseline and (coded or not kind.has_codes):
             written = files_for(run.only(run.documents), Settings(kind), key, {}, gold=False)

@@ -24,21 +24,10 @@ LISTED = 5
 """How many documents and classes the plain output lists for each run. JSON has them all."""
 
 _ESTIMATE = "{} ({} to {})"
-_OF_LOAD_GOLD = ("codes", "labels", "aliases", "mapping", "skip_discontinuous")
-_OF_SCORE = {
-    "gold_path",
-    "kind",
-    "as_json",
-    "without",
-    "rules",
-    "spans",
-    "max_depth",
-    "as_board",
-    *_OF_LOAD_GOLD,
-}
+_NOT_OF_SCORE = ("run", "report", "train")
 
 
-@click.command(cls=ListsCommand, params=[param for param in score.params if param.name in _OF_SCORE])
+@click.command(cls=ListsCommand, params=[param for param in score.params if param.name not in _NOT_OF_SCORE])
 @click.option(
     "-p",
     "--run",
@@ -69,7 +58,7 @@ def compare(
 
     Exits with 0 when compared, 1 when a run is refused and 2 on wrong usage.
     """
-    asked = asked_settings(kind, reading["codes"], reading["labels"], without, rules, spans, max_depth)
+    asked = asked_settings(kind, reading, without, rules, spans, max_depth)
     metric = (metric or asked.kind.primary_metric.key).lower()
     if len(runs) != 2:
         raise click.UsageError(f"Give two runs, as -p RUN_A RUN_B. This gives {len(runs)}.")

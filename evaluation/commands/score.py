@@ -1,7 +1,9 @@
 """`baremo score`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -68,6 +70,12 @@ from .training import joined, load_training, with_texts
     metavar="LABEL",
     help="Score this label; repeat for more.  [default: the gold's]",
 )
+@click.option(
+    "--all-labels", is_flag=True, help="Score every label, so that one which the gold lacks is wrong."
+)
+@click.option(
+    "--trust-offsets", is_flag=True, help="Accept a gold mention whose text isn't what stands at its offsets."
+)
 @aliases_option
 @mapping_option
 @click.option(
@@ -98,25 +106,21 @@ def score(
     gold_path: str,
     run: str,
     kind: str,
-    codes: str | None,
     as_json: bool,
     without: tuple[str, ...],
     rules: str,
-    labels: tuple[str, ...],
-    aliases: dict[str, str],
-    mapping: str | None,
     spans: str,
-    skip_discontinuous: bool,
     max_depth: int | None,
     as_board: bool,
     report: Path | None,
     train: tuple[str, ...],
+    **reading: Any,
 ) -> None:
     """Score a run against a gold.
 
     Exits with 0 when scored, 1 when refused and 2 on wrong usage.
     """
-    asked = asked_settings(kind, codes, labels, without, rules, spans, max_depth)
+    asked = asked_settings(kind, reading, without, rules, spans, max_depth)
     if train and not report:
         raise click.UsageError("--train only adds to the report. Give --report FILE too.")
     if report and not asked.kind.errors:
@@ -125,19 +129,11 @@ def score(
         # This also keeps a slip of the hand from overwriting a run or a gold.
         raise click.UsageError("The report is a web page. Give --report a name that ends in .html.")
     try:
-        gold = api.load_gold(
-            gold_path,
-            kind,
-            codes=codes,
-            labels=labels,
-            aliases=aliases,
-            mapping=mapping,
-            skip_discontinuous=skip_discontinuous,
-        )
+        gold = api.load_gold(gold_path, kind, **reading)
         settings = settings_for(gold, asked, as_board=as_board)
         predictions, result = api.read_and_score(gold, run, settings)
         if report:
-            _write_report(report, gold, predictions, settings, title=run, train=train, codes=codes)
+            _write_report(report, gold, predictions, settings, title=run, train=train, codes=reading["codes"])
     except Refused as refusal:
         exit_refused(refusal, as_json=as_json)
     if as_json:
@@ -161,8 +157,7 @@ def score(
 
 def asked_settings(
     kind: str,
-    codes: str | None,
-    labels: tuple[str, ...],
+    reading: Mapping[str, Any],
     without: tuple[str, ...],
     rules: str,
     spans: str,
@@ -171,13 +166,15 @@ def asked_settings(
     """The settings that the options give before any file is read, or `UsageError` if they define no score."""
     asked = Settings(
         KINDS[kind],
-        labels,
-        valid_codes=frozenset[str]() if codes else None,
+        reading["labels"],
+        valid_codes=frozenset[str]() if reading["codes"] else None,
         without=without,
         rules=Rules(rules),
         spans=Spans(spans),
         max_depth=max_depth,
     )
+    if asked.labels and reading["all_labels"]:
+        raise click.UsageError("Give --label or --all-labels, and not both.")
     if max_depth is not None and not asked.kind.has_ranking:
         raise click.UsageError(f"{asked.kind.display_name} ranks no codes, so it takes no --max-depth.")
     if reason := why_invalid(asked):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..model.annotations import Annotations, Content, Mention
 from ..model.limits import Limits
-from ..sources.finding_collector import FindingCollector, Place
+from ..sources.finding_collector import Place
 from ..sources.lines import read_lines
 from ..sources.source import SourceFile
 from ..sources.table import Table, open_table
@@ -87,8 +87,8 @@ class Format:
         """Add the files' annotations to `parsed`, and note each line that can't be read."""
         raise NotImplementedError
 
-    def read_texts(self, file: SourceFile, findings: FindingCollector) -> Iterable[tuple[str, str, Place]]:
-        """If it `holds_texts`, give each with its document's name and its place."""
+    def read_texts(self, file: SourceFile, limits: Limits) -> Iterable[tuple[str, str, Place]]:
+        """If it `holds_texts`, give each with its document's name and its place. A name may come again."""
         return ()
 
     def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:

@@ -1,12 +1,12 @@
-"""Brat standoff: one `.ann` file for each document."""
+"""Brat standoff: one `.ann` file for each document, or BioNLP's `.a1` and `.a2`."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ..model.annotations import Annotations, Mention, Span
+from ..model.annotations import Annotations, Mention, Span, length_of
 from ..model.findings import Refused
-from ..model.ids import without_namespace
+from ..model.ids import ids_in_note, without_namespace
 from ..model.wording import quote, shorten
 from ..sources.cells import on_one_line
 from ..sources.finding_collector import Place, Problem
@@ -17,7 +17,7 @@ from .parsed import UNREADABLE, Parsed, ParsedDocument
 
 # The two lines that make up nearly every file, exactly as brat writes them.
 _PLAIN_MENTION = re.compile(r"(T[0-9]++)\t(\S++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t]*+)").fullmatch
-_PLAIN_NOTE = re.compile(r"#[0-9]++\tAnnotatorNotes (T[0-9]++)\t(\S++)").fullmatch
+_PLAIN_NOTE = re.compile(r"#[0-9]++\tAnnotatorNotes (T[0-9]++)\t([^\s:]++)").fullmatch
 
 _OFFSET = r"[0-9]{1,9}(?:\.0++)?"
 _FRAGMENT = rf"{_OFFSET}[ \t]++{_OFFSET}"
@@ -26,7 +26,11 @@ _MENTION = re.compile(
     r"(?: *+\t(.*)|\s++([^\t]*+)\s*+)?"
 ).fullmatch
 _NOTE = re.compile(r"#\S*+\s++([^\W\d]++)\s++([TREAMN]\S*+)(?:\s++(.*))?").fullmatch
-_REFERENCE = re.compile(r"N\S*+\s++\S++\s++([TREAM]\S*+)\s++(\S++)").match
+# The id ends at a tab. Without one, it is the first word after any namespace.
+_REFERENCE = re.compile(
+    r"N\S*+\s++\S++\s++(?:Annotation:)?([TREAM]\S*+)\s++(?:Referent:)?([^\t]++(?=\t)|(?:\S+?: ++)?\S++)"
+).match
+_HALF = re.compile(r"\.a([12])\Z", re.IGNORECASE)
 _READ_PAST = re.compile(r"(?:[REAM][0-9]\S*+|\*)\s.*?[TER][0-9]").match
 _GLUED = re.compile(
     r"T[0-9]{1,9}\t\S{1,99} [0-9]+ [0-9]|[#N][0-9]{1,9}\t(?:AnnotatorNotes|Reference)\s"
@@ -56,6 +60,18 @@ _ORPHAN = Problem(
     "codes are",
     "{count} left out for naming a mention that isn't in the file, here {first}. Check the ids.",
 )
+_COMMENT = Problem(
+    "comment",
+    "note is",
+    "notes are",
+    "{count} taken for a comment and left out, here {first}. An id is one word, after any namespace.",
+)
+_LINE_BREAK = Problem(
+    "line-break",
+    "line is",
+    "lines are",
+    "{count} read as the rest of a mention's text, here {first}. Write a line break there as a space.",
+)
 _NOT_TEXT = Problem("wrong-format", "file", "files", "{count} can't be read. {first}", refuses=True)
 
 
@@ -64,27 +80,30 @@ class Brat(Format):
     title = "Brat"
     description = "Brat files named DOCUMENT.ann, in a zip or tar.gz"
     file_noun = ".ann file"
-    suffixes = (".ann", ".ann.txt")  # Notepad adds .txt to whatever name it is given.
+    suffixes = (".ann", ".ann.txt", ".a1", ".a2")  # Notepad adds .txt to whatever name it is given.
     extension = ".ann"
     is_folder = True
     how_to_list_document = "add an empty .ann file"
 
     def read(self, files: Sequence[SourceFile], parsed: Parsed) -> None:
-        paths: dict[str, str] = {}
-        for entry in files:
-            name = document_name(entry.path)
-            if name in paths:
-                parsed.note_second_file(paths[name], Place(entry.path))
+        paths: dict[str, list[str]] = defaultdict(list)
+        unfinished: dict[str, _Reader] = {}
+        for file in files:
+            name, half = document_name(_HALF.sub("", file.path)), _HALF.search(file.path)
+            paths[name].append(file.path)
+            other = unfinished.pop(name, None)
+            if len(paths[name]) > 1 and not (other and half and not paths[name][0].endswith(half[1])):
+                parsed.note_second_file(paths[name][0], Place(file.path))
                 continue
-            paths[name] = entry.path
             # An unknown document is read too: a run's faults must not depend on which documents are scored.
-            document = parsed.document(name, entry.path) or ParsedDocument(entry.path)
-            try:
-                _File(entry, document, parsed).read()
-            except Refused as refused:
-                if refused.errors[0].kind != _NOT_TEXT.kind:
-                    raise
-                parsed.findings.note(_NOT_TEXT, Place(entry.path), refused.errors[0].message)
+            reader = other or _Reader(parsed.document(name, file.path) or ParsedDocument(file.path), parsed)
+            reader.read(file)
+            if half and not other:
+                unfinished[name] = reader
+            else:
+                reader.finish()
+        for reader in unfinished.values():
+            reader.finish()
 
     def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:
         files = {f"{name}.ann": brat_text(rows) for name, rows in annotations.mentions.items()}
@@ -107,87 +126,123 @@ def brat_text(mentions: Iterable[Mention]) -> str:
         lines.append(f"T{number}\t{label} {offsets}\t{on_one_line(mention.text)}\n")
         for code in mention.codes:
             notes += 1
-            lines.append(f"#{notes}\tAnnotatorNotes T{number}\t{code}\n")
+            if ids_in_note(code) == (code,):
+                lines.append(f"#{notes}\tAnnotatorNotes T{number}\t{code}\n")
+            else:  # In a note it would be a comment or a list.
+                lines.append(f"N{notes}\tReference T{number} {on_one_line(code)}\t\n")
     return "".join(lines)
 
 
-class _File:
-    def __init__(self, entry: SourceFile, document: ParsedDocument, parsed: Parsed) -> None:
-        self.entry, self.document, self.parsed = entry, document, parsed
+class _Reader:
+    """Reads one document."""
+
+    def __init__(self, document: ParsedDocument, parsed: Parsed) -> None:
+        self.document, self.parsed, self.path = document, parsed, document.file
         self.mentions: list[tuple[str, str, Span, str, int]] = []
-        self.codes: list[tuple[str, str, int]] = []
+        self.codes: list[tuple[str, tuple[str, ...], str, int]] = []
+        """Each note's mention id, its ids, and its file and line."""
         self.broken: set[str] = set()
         """The ids of mentions that were refused, whose notes need no finding of their own."""
 
-    def read(self) -> None:
+    def read(self, file: SourceFile) -> None:
+        if file.path != self.path:
+            self.path, self.document.second_file = file.path, (len(self.mentions), file.path)
+        try:
+            self._read_lines(self.parsed.lines(file))
+        except Refused as refused:
+            if refused.errors[0].kind != _NOT_TEXT.kind:
+                raise
+            error = refused.errors[0]
+            self.parsed.findings.note(_NOT_TEXT, Place(file.path, error.line), error.message)
+
+    def _read_lines(self, lines: Iterable[str]) -> None:
         mentions, codes, room = self.mentions, self.codes, self.parsed.limits.mentions
-        for number, line in enumerate(self.parsed.lines(self.entry), start=1):
-            if match := _PLAIN_MENTION(line):
-                identifier, label, start, end, text = match.groups()
-                fragment = (int(start), int(end))
-                if fragment[0] <= fragment[1]:
-                    mentions.append((identifier, label, (fragment,), text, number))
-                else:
-                    self._read_unusual(line, number)
+        before = max(len(mentions), len(codes))
+        for number, line in enumerate(lines, start=1):
+            if (match := _PLAIN_MENTION(line)) and (start := int(match[3])) <= (end := int(match[4])):
+                mentions.append((match[1], match[2], ((start, end),), match[5], number))
             elif match := _PLAIN_NOTE(line):
-                codes.append((match[1], match[2], number))
+                codes.append((match[1], (match[2],), self.path, number))
             else:
                 self._read_unusual(line, number)
             if number > room and max(len(mentions), len(codes)) > room:
                 break
-        if mentions or codes:
-            self.parsed.count_mentions(max(len(mentions), len(codes)), self.entry.path)
-            self._join()
+        self.parsed.count_mentions(max(len(mentions), len(codes)) - before, self.path)
 
     def _read_unusual(self, line: str, number: int) -> None:
         # Files joined end to end have a byte-order mark in the middle.
         line = line.lstrip("\ufeff \t").rstrip("\r")
         if not line or line.isspace():
             return
-        place = Place(self.entry.path, number)
+        place = Place(self.path, number)
         if line[0] in "T#NREAM*" and _GLUED(line, 1):
             self.parsed.findings.note(
                 UNREADABLE, place, "two lines have run together. End each with a line break"
             )
         elif match := _MENTION(line):
             offsets = [int(float(offset)) for offset in match[3].replace(";", " ").split()]
-            if span := self.parsed.span(list(zip(offsets[::2], offsets[1::2], strict=True)), place):
-                text = (match[4] or match[5] or "").strip("\t")
+            text = (match[4] or match[5] or "").strip("\t")
+            if span := self.parsed.span(list(zip(offsets[::2], offsets[1::2], strict=True)), place, text):
                 self.mentions.append((match[1], match[2], span, text, number))
             else:
                 self.broken.add(match[1])
         elif match := _NOTE(line):
-            if match[1].lower() == "annotatornotes" and match[3]:
-                self.codes.append((match[2], match[3].strip(), number))
-            elif match[3]:
-                self.parsed.note_unread("note", place)
+            self._read_note(match[1], match[2], (match[3] or "").strip(), number)
         elif match := _REFERENCE(line):
-            if code := without_namespace(match[2]):
-                self.codes.append((match[1], code, number))
+            if without_namespace(match[2]):
+                self.codes.append((match[1], (match[2].strip(),), self.path, number))
         elif _READ_PAST(line):
             self.parsed.note_unread("relation, event or attribute", place)
+        elif self._continues_mention(line, number):
+            self.parsed.findings.note(_LINE_BREAK, place, quote(line))
         else:
             self.broken.add(line.split(maxsplit=1)[0])
             self.parsed.findings.note(UNREADABLE, place, _EXPECTED.get(line[0], _NO_KIND))
 
-    def _join(self) -> None:
-        """Give each mention its codes, which may stand anywhere in the file."""
-        codes: dict[str, list[str]] = {mention[0]: [] for mention in self.mentions}
+    def _read_note(self, kind: str, target: str, note: str, number: int) -> None:
+        place = Place(self.path, number)
+        if kind.lower() != "annotatornotes" or not without_namespace(note):
+            if note:
+                self.parsed.note_unread("note", place)
+        elif ids := ids_in_note(note):
+            self.codes.append((target, ids, self.path, number))
+        elif self.parsed.needs_codes:
+            self.parsed.findings.note(_COMMENT, place, quote(note))
+
+    def _continues_mention(self, line: str, number: int) -> bool:
+        """Add a line to the text of the gold mention above, if its span has room. Old Brat wrote them so."""
+        if not self.parsed.is_gold or not self.mentions:
+            return False
+        identifier, label, span, text, first_line = self.mentions[-1]
+        breaks = number - first_line - text.count("\n")
+        longer = text + "\n" * breaks + line
+        is_next = breaks > 0 and (not self.codes or self.codes[-1][2:] < (self.path, first_line))
+        if not is_next or len(longer) > length_of(span) + len(span) - 1:
+            return False
+        self.mentions[-1] = (identifier, label, span, longer, first_line)
+        return True
+
+    def finish(self) -> None:
+        """Give each mention its codes, which may stand anywhere in the document's files."""
+        codes: dict[str, tuple[list[str], list[str]]] = {mention[0]: ([], []) for mention in self.mentions}
         reused = self._reused_ids() if len(codes) < len(self.mentions) else set()
-        for target, code, number in self.codes:
+        for target, ids, path, number in self.codes:
             if target in codes:
-                codes[target].append(code)
-                self.document.code_lines.setdefault(code, number)
+                for found, more in zip(codes[target], self.parsed.split_ids(ids), strict=True):
+                    found += more
+                for code in ids:
+                    self.document.code_lines.setdefault(code, (path, number))
                 if target not in reused:
                     continue
             if target[0] != "T":
-                self.parsed.note_unread("note", Place(self.entry.path, number))
+                self.parsed.note_unread("note", Place(path, number))
             elif self.parsed.needs_codes and target not in self.broken:
                 problem = _REUSED_ID if target in reused else _ORPHAN
-                detail = f"{shorten(target)} with {quote(code)}"
-                self.parsed.findings.note(problem, Place(self.entry.path, number), detail)
+                self.parsed.findings.note(
+                    problem, Place(path, number), f"{shorten(target)} with {quote(ids[0])}"
+                )
         self.document.mentions = [
-            Mention(label, span, text, tuple(codes[identifier]))
+            Mention(label, span, text, *map(tuple, codes[identifier]))
             for identifier, label, span, text, _ in self.mentions
         ]
         self.document.lines.extend([mention[4] for mention in self.mentions])

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping
 
 from ..model.annotations import Annotations, Mention
+from ..model.ids import without_namespace
 from ..model.settings import Settings
 from ..model.wording import quote
 from ..sources.cells import filled, is_offset, join_cells, offset, offsets_fault, split_cells, split_plain
@@ -68,10 +69,12 @@ def _read_mentions(table: Table, parsed: Parsed) -> None:
             continue
         parsed.count_mentions(1, table.path)
         document = parsed.document(name, table.path, number)
-        span = parsed.span(list(zip(map(offset, starts), map(offset, ends), strict=True)), place)
+        span = parsed.span(
+            list(zip(map(offset, starts), map(offset, ends), strict=True)), place, row.get(Column.TEXT, "")
+        )
         if span and document is not None:
             code = row.get(Column.CODE, "").strip()
-            codes = (sys.intern(code),) if code else ()
+            codes = (sys.intern(code),) if code and (code[-1] != ":" or without_namespace(code)) else ()
             document.mentions.append(Mention(sys.intern(label), span, row.get(Column.TEXT, ""), codes))
             document.lines.append(number)
 

@@ -1,13 +1,14 @@
 """What every format's reader fills: the annotations, and where each one stood."""
 
 from array import array
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
-from ..model.annotations import Annotations, Mention, Span
+from ..model.annotations import Annotations, Mention, Span, join_lines
 from ..model.limits import Limits
 from ..model.settings import Settings
-from ..model.wording import limit_passed
+from ..model.wording import limit_passed, refusal
 from ..sources.finding_collector import FindingCollector, Place, Problem
 from ..sources.lines import read_lines
 from ..sources.source import SourceFile
@@ -21,7 +22,7 @@ REVERSED = Problem(
     "reversed-span",
     "span ends before it starts",
     "spans end before they start",
-    "{count}, here {first}. Give the start, then the end (not the length).",
+    "{count}, here {first}. Give the start, then the end.",
     refuses=True,
 )
 _TWO_FILES = Problem(
@@ -31,12 +32,12 @@ _TWO_FILES = Problem(
     "{count} for a document that already has one: {first}. Keep one file for each document.",
     refuses=True,
 )
-TWO_TEXTS = Problem(
-    "two-files",
-    "document has",
-    "documents have",
-    "{count} two different texts: {first}. Keep one, or rename one.",
-    refuses=True,
+_REPLACED = Problem(
+    "not-utf-8",
+    "line isn't",
+    "lines aren't",
+    "{count} UTF-8, and what couldn't be read was replaced by “\ufffd”. A label, code or document's name "
+    "with that in it matches nothing. Save the file as UTF-8.",
 )
 _UNREAD = Problem(
     "not-converted",
@@ -49,21 +50,24 @@ _UNREAD = Problem(
 class ParsedDocument:
     """One document's mentions or ranking, with the line of each."""
 
-    __slots__ = ("code_lines", "file", "lines", "mentions", "ranking")
+    __slots__ = ("code_lines", "file", "lines", "mentions", "ranking", "second_file")
 
     def __init__(self, file: str) -> None:
         self.file = file
         self.mentions: list[Mention] = []
         self.ranking: list[str] = []
         self.lines = array("I")
-        self.code_lines: dict[str, int] = {}
-        """The first line of each code that isn't on its mention's line."""
+        self.code_lines: dict[str, tuple[str, int]] = {}
+        """The first file and line of each code that isn't on its mention's line."""
+        self.second_file: tuple[int, str] | None = None
+        """If it has two files, the index from which its mentions are the second's, and that file."""
 
     def place(self, index: int) -> Place:
-        return Place(self.file, self.lines[index])
+        first, second = self.second_file or (0, self.file)
+        return Place(second if index >= first else self.file, self.lines[index])
 
     def place_of_code(self, code: str, index: int) -> Place:
-        return Place(self.file, self.code_lines.get(code, self.lines[index]))
+        return Place(*self.code_lines[code]) if code in self.code_lines else self.place(index)
 
 
 @dataclass
@@ -88,8 +92,18 @@ class Parsed:
     def needs_codes(self) -> bool:
         return self.settings.kind.has_codes
 
-    def lines(self, file: SourceFile) -> Iterator[str]:
-        return read_lines(file, self.limits)
+    def lines(self, file: SourceFile, *, allow_nul: bool = False) -> Iterator[str]:
+        """Read a file's lines. Bytes that aren't UTF-8 refuse a gold, and give a run a warning."""
+        return read_lines(file, self.limits, partial(self._note_replaced, file.path), allow_nul=allow_nul)
+
+    def split_ids(self, ids: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Give a list's `codes` and `other_ids`: a gold accepts any of them, and a run means the first."""
+        return (ids, ()) if self.is_gold else (ids[:1], ids[1:])
+
+    def join_lines(self, texts: Mapping[str, str | None]) -> None:
+        for name, document in self.documents.items():
+            if any(len(each.span) > 1 for each in document.mentions) and (text := texts.get(name)):
+                document.mentions = join_lines(document.mentions, text)
 
     def document(self, name: str, file: str, line: int | None = None) -> ParsedDocument | None:
         """Where to put a document's annotations, or None if it isn't known."""
@@ -117,14 +131,15 @@ class Parsed:
         if self._mentions > self.limits.mentions:
             raise limit_passed("mentions", self.limits.mentions, file)
 
-    def span(self, fragments: list[tuple[int, int]], place: Place) -> Span | None:
-        """The fragments in text order, or None, with a finding, if one ends before it starts."""
+    def span(self, fragments: list[tuple[int, int]], place: Place, text: str) -> Span | None:
+        """Give the fragments in text order, or None, with a finding, if one ends before it starts."""
         if len(fragments) > MOST_FRAGMENTS:
             self.findings.note(UNREADABLE, place, f"the span passes the limit of {MOST_FRAGMENTS} fragments")
             return None
         for start, end in fragments:
             if end < start:
-                self.findings.note(REVERSED, place, f"from {start} to {end}")
+                cause = ", where the end is the text's length" if end == len(text) else ""
+                self.findings.note(REVERSED, place, f"from {start} to {end}{cause}")
                 return None
         return tuple(sorted(fragments))
 
@@ -132,3 +147,8 @@ class Parsed:
         if self.ranked:
             return Annotations(rankings={name: found.ranking for name, found in self.documents.items()})
         return Annotations(mentions={name: found.mentions for name, found in self.documents.items()})
+
+    def _note_replaced(self, path: str, line: int) -> None:
+        if self.is_gold:
+            raise refusal(_REPLACED.kind, "The line isn't UTF-8. Save the gold's files as UTF-8.", path, line)
+        self.findings.note(_REPLACED, Place(path, line), "bytes replaced")

@@ -9,21 +9,21 @@ from itertools import islice
 
 from ..model.annotations import Annotations, Mention
 from ..model.findings import Refused
-from ..model.ids import without_namespace
+from ..model.ids import ids_in_list
+from ..model.limits import Limits
 from ..model.wording import limit_passed
 from ..sources.cells import offset, offsets_fault, on_one_line, split_cells
-from ..sources.finding_collector import FindingCollector, Place
+from ..sources.finding_collector import Place
 from ..sources.lines import read_lines
 from ..sources.paths import document_name, file_name, tidy_path
 from ..sources.source import SourceFile
 from .base import Format, Loss, Sample, cases_where, traceless_documents
-from .parsed import TWO_TEXTS, UNREADABLE, Parsed
+from .parsed import UNREADABLE, Parsed
 
 _TEXT_LINE = re.compile(r"([^|\t,;]{1,255})\|([ta])\|(.*)", re.DOTALL).fullmatch
 _MENTION_LINE = re.compile(r'[^\t]++\t(?:"?[0-9]++(?:\.0)?"?\t){2}[^\t]*+\t[^\t]').match
 _TOP_LINES = 30
 _ENDING = re.compile(r"(?:\.(?:pubtator|txt|tsv)){1,3}\Z", re.IGNORECASE)
-_ID_SEPARATOR = re.compile("[,;]")
 _RELATION_TYPE = re.compile(r"(?!(?i:na|nan|none|null|inf)\Z)[^\W\d_][\w:. -]*+").fullmatch
 _EXPECTED = (
     "a line must be “ID|t|title”, “ID|a|abstract”, or a mention: its document, start, end, text, label "
@@ -58,28 +58,27 @@ class PubTator(Format):
         paths: dict[str, str] = {}
         for entry in files:
             repeated = set()
-            for number, line in _numbered(parsed.lines(entry)):
+            for number, line in _numbered(parsed.lines(entry, allow_nul=True)):
                 name = _read_line(line, Place(entry.path, number), parsed)
                 if name and paths.setdefault(name, entry.path) != entry.path and name not in repeated:
                     repeated.add(name)
                     parsed.note_second_file(paths[name], Place(entry.path, number))
 
-    def read_texts(self, file: SourceFile, findings: FindingCollector) -> Iterator[tuple[str, str, Place]]:
+    def read_texts(self, file: SourceFile, limits: Limits) -> Iterator[tuple[str, str, Place]]:
         """Join title and abstract by a line break, so that they can be written apart again."""
         parts: dict[str, dict[str, tuple[str, Place]]] = defaultdict(dict)
-        limits = findings.source.limits
-        for number, line in _numbered(read_lines(file, limits)):
-            if match := _TEXT_LINE(line):
-                name, here = document_name(tidy_path(match[1].strip())), Place(file.path, number)
-                text, first = parts[name].setdefault(match[2], (match[3], here))
-                if text != match[3]:
-                    findings.note(TWO_TEXTS, here, f"{first} and {here}")
+        others = []
+        for number, line in _numbered(read_lines(file, limits, allow_nul=True)):
+            if (match := _TEXT_LINE(line)) and (name := document_name(tidy_path(match[1].strip()))):
+                here = Place(file.path, number)
+                if parts[name].setdefault(match[2], (match[3], here))[0] != match[3]:
+                    others.append((name, match[3], here))
                 if len(parts) > limits.files:
                     raise limit_passed("documents", limits.files, file.path, number)
         for name, lines in parts.items():
             ordered = [lines[part] for part in "ta" if part in lines]
-            if name:
-                yield name, "\n".join(text for text, _ in ordered).removesuffix("\n"), ordered[0][1]
+            yield name, "\n".join(text for text, _ in ordered).removesuffix("\n"), ordered[0][1]
+        yield from others
 
     def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:
         """Write a gold's codes on one line, and a run's each on its own. A text's first line is the title."""
@@ -115,7 +114,7 @@ class PubTator(Format):
         codes = dict.fromkeys(
             code for rows in annotations.mentions.values() for m in rows for code in m.codes
         )
-        yield Loss("changed-code", "code", message, [code for code in codes if _ids(code) != (code,)])
+        yield Loss("changed-code", "code", message, [code for code in codes if ids_in_list(code) != (code,)])
         message = "A text line can't be read after a name with “|”, “,” or “;”. Rename {count}: {cases}."
         yield Loss(
             "document-name", "document", message, [name for name in texts if not _TEXT_LINE(f"{name}|t|")]
@@ -135,7 +134,12 @@ def _numbered(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
 def _top_lines(sample: Sample) -> list[str]:
     if b"|" in sample.head or b"\t" in sample.head:  # Thousands of texts are passed over here.
         with suppress(Refused):  # Whoever reads it says why.
-            return [line for _, line in islice(_numbered(read_lines(sample.top, sample.limits)), _TOP_LINES)]
+            return [
+                line
+                for _, line in islice(
+                    _numbered(read_lines(sample.top, sample.limits, allow_nul=True)), _TOP_LINES
+                )
+            ]
     return []
 
 
@@ -164,17 +168,15 @@ def _read_line(line: str, place: Place, parsed: Parsed) -> str | None:
         return None
     document = parsed.document(name, str(place.file), place.line)
     if cells:
-        ids = _ids(cells[5]) if len(cells) > 5 else ()
+        ids = ids_in_list(cells[5]) if len(cells) > 5 else ()
         parsed.count_mentions(len(ids) or 1, str(place.file))
-        span = parsed.span([(offset(cells[1]), offset(cells[2]))], place)
+        span = parsed.span([(offset(cells[1]), offset(cells[2]))], place, cells[3])
+        if "variantgroup:" in line.lower():
+            parsed.note_unread("description of a variant", place)
         if len(cells) > 6:
             parsed.note_unread("field after the ids", place)
         if span and document is not None:
-            # A gold accepts any id of a list, and a prediction means the first.
-            scored = len(ids) if parsed.is_gold else 1
-            document.mentions.append(
-                Mention(sys.intern(cells[4]), span, cells[3], ids[:scored], ids[scored:])
-            )
+            document.mentions.append(Mention(sys.intern(cells[4]), span, cells[3], *parsed.split_ids(ids)))
             document.lines.append(place.line or 0)
     return name
 
@@ -182,6 +184,8 @@ def _read_line(line: str, place: Place, parsed: Parsed) -> str | None:
 def _fault(name: str, cells: list[str]) -> str | None:
     if 0 < len(cells) < 5:
         return _EXPECTED
+    if "\0" in "".join([name, *cells[4:]]):
+        return "it holds a NUL character, as UTF-16 without a byte-order mark does. Save the file as UTF-8"
     if not name:
         return "the document is missing. Give it on every line"
     if cells and (reason := offsets_fault(cells[1:2], cells[2:3])):
@@ -189,7 +193,3 @@ def _fault(name: str, cells: list[str]) -> str | None:
     if cells and not cells[4]:
         return "the label is missing. Give it after the mention's text"
     return None
-
-
-def _ids(cell: str) -> tuple[str, ...]:
-    return tuple(map(sys.intern, filter(None, map(without_namespace, _ID_SEPARATOR.split(cell)))))

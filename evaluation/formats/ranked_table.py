@@ -6,6 +6,7 @@ from itertools import islice
 from math import inf, nan
 
 from ..model.annotations import Annotations, Content
+from ..model.ids import is_one_id
 from ..model.settings import Settings
 from ..model.wording import limit_passed, quote
 from ..sources.cells import filled, join_cells, separator_of, split_cells, split_plain
@@ -17,7 +18,6 @@ from .base import TABLE_SUFFIXES, Sample
 from .parsed import UNREADABLE, Parsed, ParsedDocument
 from .tables import TableFormat
 
-_SEVERAL_CODES = re.compile(r"[,;]|[^\s+|]\s++[^\s+|]")
 _BRAT_LINE = re.compile(r"T[0-9]+\s+\S+ [0-9]+ [0-9]+")
 _SCORE_ORDER = Problem(
     "score-order",
@@ -25,6 +25,9 @@ _SCORE_ORDER = Problem(
     "rows have",
     "{count} a better score than the document's row before, here {first}. The order of the rows is the "
     "ranking and scores are ignored, so sort each document's rows, best first.",
+)
+_NOT_RELEVANT = Problem(
+    "not-relevant", "row has", "rows have", "{count} a relevance of 0, here {first}. Such a code isn't gold."
 )
 # Bounds the tables of spellings, for a file in which no two cells are alike.
 _REMEMBERED = 500_000
@@ -89,6 +92,11 @@ class _Reader:
                 if not (row := self._read_unusual(line, number)):
                     continue
                 document, code, score = row
+            if score is not None and self.parsed.is_gold:
+                if score == 0 and self.sign > 0:
+                    self.parsed.findings.note(_NOT_RELEVANT, Place(self.table.path, number), quote(code))
+                    continue
+                score = None  # A gold has no order.
             if document is not None:
                 document.ranking.append(code)
                 document.lines.append(number)
@@ -148,8 +156,9 @@ class _Reader:
             return "a document and a code are both needed. A document with no code needs no row"
         if not tidy_path(cells[self.at_document]):
             return "the document's name is missing. Repeat it on every row"
-        if _SEVERAL_CODES.search(cells[self.at_code]) and not REWRITTEN.match(cells[self.at_code]):
-            return f"{quote(cells[self.at_code])} isn't one code. Give each code its own row"
+        code = cells[self.at_code]
+        if ("," in code or ";" in code or not is_one_id(code)) and not REWRITTEN.match(code):
+            return f"{quote(code)} isn't one code. Give each code its own row"
         return None
 
 

@@ -15,7 +15,7 @@ from ..metrics.recall import RECALL
 from ..model.annotations import Annotations, Content
 from ..model.document import Document
 from ..model.icd import family_of, wrong_parts
-from ..model.ids import code_key
+from ..model.ids import keys_meant_by, qualified_key
 from ..model.kind import Kind
 from ..model.outcomes import Outcome, Verdict, code_alone
 from ..model.settings import Settings
@@ -35,9 +35,10 @@ class Coding(Kind):
     def select(self, gold: Document, run: Document) -> Iterator[tuple[Document, Document]]:
         relevant, predicted = document_codes(gold), document_codes(run)
         for without in gold.settings.variants:
-            left_out = without and code_key(without)
             yield (
-                replace(gold, codes=[code for code in relevant if code != left_out]),
+                replace(
+                    gold, codes=[code for code in relevant if not (without and keys_meant_by(without)(code))]
+                ),
                 replace(run, codes=scored_ranking(predicted, gold.settings, without)),
             )
 
@@ -50,7 +51,9 @@ class Coding(Kind):
         kept = self.prepare(prepared(annotations, replace(settings, mapping={}), gold=True), settings)
         documents = documents_of(kept, annotations.documents, settings, {})
         return Annotations(
-            rankings={each.name: list(each.codes) or rank_codes(each.mentions) for each in documents}
+            rankings={
+                each.name: list(each.codes) or rank_codes(each.mentions, qualified_key) for each in documents
+            }
         )
 
     def judge(self, gold: Document, run: Document) -> list[Outcome]:

@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import cast
 
 from ..matching.mentions import Matching, match_codes
-from ..matching.selection import cached_code_key
 from ..model.annotations import Mention
 from ..model.document import Document
-from ..model.ids import code_key
+from ..model.ids import cached_code_key, keys_meant_by
 from ..model.outcomes import Verdict
 from ..model.settings import Settings
 from .mentions import MentionKind
@@ -36,9 +35,9 @@ class Norm(MentionKind):
 
 
 def _without(document: Document, code: str) -> Document:
-    key = code_key(code)
+    is_meant = keys_meant_by(code)
     mentions = [
-        Mention(label, span, text, tuple([each for each in codes if cached_code_key(each) != key]))
+        Mention(label, span, text, tuple([each for each in codes if not is_meant(cached_code_key(each))]))
         for label, span, text, codes, _ in document.mentions
     ]
     return replace(document, mentions=mentions)

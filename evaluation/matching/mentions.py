@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..model.annotations import Mention, Span
-from ..model.ids import is_valid
+from ..model.ids import cached_code_key, is_valid
 from ..model.settings import Settings, Spans
 from .bipartite import pair_up
-from .selection import cached_code_key
 
 
 class Matching(NamedTuple):

@@ -7,6 +7,7 @@ from functools import cache, partial
 from ..model.annotations import Annotations, Mention
 from ..model.ids import mapped
 from ..model.settings import Settings, skips_discontinuous
+from .vocabularies import tell_apart
 
 Targets = Callable[[str], tuple[str, ...]]
 
@@ -14,15 +15,12 @@ Targets = Callable[[str], tuple[str, ...]]
 def as_scored(
     gold: Annotations, run: Annotations, settings: Settings
 ) -> tuple[Annotations, Annotations, Settings]:
-    """Both with their ids mapped and without the mentions that are skipped, and the settings that are left.
+    """Give both with their ids mapped and told apart, less the skipped mentions, and the settings left.
 
     Whatever matches mentions without `score_run` starts here. Doing it twice changes nothing.
     """
-    return (
-        prepared(gold, settings, gold=True),
-        prepared(run, settings, gold=False),
-        replace(settings, mapping={}),
-    )
+    gold, run = tell_apart(prepared(gold, settings, gold=True), prepared(run, settings, gold=False))
+    return gold, run, replace(settings, mapping={})
 
 
 def prepared(annotations: Annotations, settings: Settings, *, gold: bool) -> Annotations:

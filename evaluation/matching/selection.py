@@ -1,18 +1,15 @@
 """Which mentions and codes take part in a score, and in what form."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import filterfalse
 
 from ..model.annotations import Annotations, Mention, Span
 from ..model.document import Document
-from ..model.ids import code_key, is_valid
+from ..model.ids import cached_code_key, code_key, is_valid, keys_meant_by
 from ..model.labels import scored_label
 from ..model.settings import Settings
 from .preparation import prepared
-
-# A run repeats a few codes millions of times. The bound is for one that doesn't.
-cached_code_key = lru_cache(maxsize=2**16)(code_key)
 
 
 def documents_of(
@@ -37,10 +34,10 @@ def paired_documents(
     return zip(expected, predicted, strict=True)
 
 
-def rank_codes(mentions: Iterable[Mention]) -> list[str]:
+def rank_codes(mentions: Iterable[Mention], key_of: Callable[[str], str] = cached_code_key) -> list[str]:
     """The codes of a document's mentions: the most frequent first, then by first span."""
     spellings: dict[tuple[Span, str], str] = {
-        (mention.span, cached_code_key(code)): code for mention in mentions for code in mention.codes
+        (mention.span, key_of(code)): code for mention in mentions for code in mention.codes
     }
     frequency = Counter(key for _, key in spellings)
     by_first_span: dict[str, str] = {}
@@ -56,14 +53,15 @@ def document_codes(document: Document) -> list[str]:
 
 def scored_ranking(keys: Iterable[str], settings: Settings, without: str | None) -> list[str]:
     """What is left of a ranking to score. A code that is removed takes up no rank."""
-    left_out = None if without is None else code_key(without)
-    ranking = [key for key in keys if key != left_out and is_valid(key, settings.valid_codes)]
+    kept = keys if without is None else filterfalse(keys_meant_by(without), keys)
+    ranking = [key for key in kept if is_valid(key, settings.valid_codes)]
     return ranking[: settings.max_depth]
 
 
 def gold_codes(gold: Annotations, settings: Settings) -> set[str]:
     """The keys of all the codes that take part in a score."""
     gold, resolve = prepared(gold, settings, gold=True), scored_label(settings)
-    mentions = (mention for rows in gold.mentions.values() for mention in rows)
-    codes = {code for mention in mentions if resolve(mention.label) is not None for code in mention.codes}
-    return set(map(code_key, codes.union(*gold.rankings.values())))
+    mentions = {
+        name: [m for m in rows if resolve(m.label) is not None] for name, rows in gold.mentions.items()
+    }
+    return set(map(code_key, Annotations(mentions, gold.rankings).codes))

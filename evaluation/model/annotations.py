@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 Span = tuple[tuple[int, int], ...]
@@ -25,7 +26,7 @@ class Mention(NamedTuple):
     codes: tuple[str, ...] = ()
     """In a gold, the acceptable codes. In a run, each is a prediction."""
     other_ids: tuple[str, ...] = ()
-    """The ids that a run's PubTator line lists after its first. The standard rules don't score them."""
+    """The ids that a run's list of ids holds after its first. The standard rules don't score them."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,12 @@ class Annotations:
     @property
     def documents(self) -> list[str]:
         return sorted(self.mentions.keys() | self.rankings.keys())
+
+    @property
+    def codes(self) -> set[str]:
+        """Every id that it holds, as written."""
+        of_mentions = (each.codes + each.other_ids for rows in self.mentions.values() for each in rows)
+        return set(chain.from_iterable(chain(of_mentions, self.rankings.values())))
 
     def only(self, documents: Iterable[str]) -> "Annotations":
         names = list(documents)
@@ -73,3 +80,17 @@ def offsets_of(span: Span) -> str:
 
 def overlap_of(one: Span, other: Span) -> int:
     return sum(max(0, min(b, d) - max(a, c)) for a, b in one for c, d in other)
+
+
+def join_lines(mentions: Iterable[Mention], text: str) -> list[Mention]:
+    """Make one fragment of two that only a line break parts, since Brat splits a mention there."""
+
+    def joined(span: Span) -> Span:
+        fragments = [span[0]]
+        for start, end in span[1:]:
+            if text[fragments[-1][1] : start] in ("\n", "\r\n"):
+                start = fragments.pop()[0]
+            fragments.append((start, end))
+        return tuple(fragments)
+
+    return [each if len(each.span) == 1 else each._replace(span=joined(each.span)) for each in mentions]

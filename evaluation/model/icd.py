@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from .ids import unqualified
+
 _ICD_O = re.compile(r"([0-9]{4})/([0-9])([0-9]?)(/H)?").fullmatch
 _ICD_10 = re.compile(r"([A-Z][0-9][0-9A-Z])(?:\.[0-9A-Z]{1,4})?").fullmatch
 
@@ -36,6 +38,7 @@ def wrong_parts(gold: str, predicted: str) -> tuple[str, ...] | None:
 
 def name_of(key: str, names: Mapping[str, str]) -> str:
     """Lists leave most codes with /H or a grade unnamed. Those get the plainer code's name, saying whose."""
+    key = unqualified(key)
     if names.get(key) or not (parts := morphology_of(key)):
         return names.get(key, "")
     plainer = (key.removesuffix("/H"), f"{parts.histology}/{parts.behaviour}")

@@ -1,42 +1,134 @@
-"""When two codes are the same."""
+"""How an id is read, and when two are the same. Every format keeps ids as written and leaves that to this."""
 
 import re
-from collections.abc import Iterable, Mapping, Set
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from functools import lru_cache
+from typing import NamedTuple, cast
 
+from .labels import label_key
+
+_NAMESPACES = re.compile(r"\s*+(?:([^\W\d][\w.#-]*+(?: [\w.#-]++){0,2}) ?:\s*+)*+").match
+_TAXON = re.compile(r"\(Tax: ?[0-9]++\)\s*+\Z", re.IGNORECASE)
+_VARIANT = re.compile(r"[a-z]?\|(?:SUB|DEL|INS|INDEL|DUP|FS|ALLELE)", re.IGNORECASE).match
+"""tmVar's form, such as `c|SUB|C|42|T`."""
 _COMPOSITE = re.compile(r"[+|]")
-_NAMESPACE = re.compile(r"(^|[+|])[^:+|]*+:")
+_ONE_WORD = re.compile(r"\S++").fullmatch
+_SPACE_INSIDE_ID = re.compile(r"(?<=[:+|]) ++|(?<! ) ++(?=[+|])")
+_VARIANT_FIELD = re.compile(r"(?:VARIANTGROUP|GENE|DISEASE|SPECIES|CORRESPONDING.*)").fullmatch
+_QUALIFIER = " ⟨"
+
+
+class Part(NamedTuple):
+    value: str
+    namespace: str
+    """In upper case and without spaces. Empty if there is none."""
+
+
+def parse_id(code: str) -> list[Part]:
+    """Split an id into its parts, of which only a composite has several. A part's value may be empty."""
+    is_variant = _VARIANT(_part(code).value)
+    return [_part(each) for each in ([code] if is_variant else _COMPOSITE.split(code))]
+
+
+def _part(text: str) -> Part:
+    match = cast(re.Match[str], _NAMESPACES(text))
+    return Part(_TAXON.sub("", text[match.end() :]).strip(), label_key(match[1] or "").upper())
 
 
 def code_key(code: str) -> str:
-    """Codes compare without regard to case, and the parts of a composite in any order."""
-    return "+".join(sorted(part.strip() for part in _COMPOSITE.split(code.upper())))
+    """Give what an id compares by: its value in upper case, with a composite's parts sorted."""
+    return "+".join(sorted(part.value for part in parse_id(code.upper()))) or code.strip().upper()
 
 
-def is_valid(key: str, valid_codes: Set[str] | None) -> bool:
-    """Whether a code, as `code_key` gives it, is in the list. A composite is if all its parts are."""
-    return valid_codes is None or key in valid_codes or all(part in valid_codes for part in key.split("+"))
+# A run repeats a few codes millions of times. The bound is for one that doesn't.
+cached_code_key = lru_cache(maxsize=2**16)(code_key)
+
+
+def namespaces_of(code: str) -> tuple[str, ...]:
+    """Give each part's namespace, in the order of `code_key`."""
+    return tuple(part.namespace for part in sorted(parse_id(code.upper())))
 
 
 def without_namespace(code: str) -> str:
     """`MESH:D008175` is `D008175`. Each part of a composite loses its own."""
-    return _NAMESPACE.sub(r"\1", code).strip() if ":" in code else code.strip()
+    return "+".join(part.value for part in parse_id(code))
+
+
+def qualified(key: str, namespaces: Sequence[str]) -> str:
+    """Make a key that tells one vocabulary's id from another's of the same value: `7 ⟨HP⟩`."""
+    return f"{key}{_QUALIFIER}{','.join(namespaces)}⟩" if any(namespaces) else key
+
+
+def qualified_key(code: str) -> str:
+    return qualified(code_key(code), namespaces_of(code))
+
+
+def unqualified(key: str) -> str:
+    return key.partition(_QUALIFIER)[0]
+
+
+@lru_cache(maxsize=64)
+def keys_meant_by(code: str) -> Callable[[str], bool]:
+    """Give a test for the keys that are this code. Without a namespace, it is that of any vocabulary."""
+    key, full = code_key(code), qualified_key(code)
+    return (lambda each: unqualified(each) == key) if key == full else {key, full}.__contains__
+
+
+def is_valid(key: str, valid_codes: Set[str] | None) -> bool:
+    """Whether a key is in the list. A composite is if all its parts are."""
+    if valid_codes is None or key in valid_codes:
+        return True
+    key = unqualified(key)
+    return key in valid_codes or all(part in valid_codes for part in key.split("+"))
+
+
+def is_one_id(text: str) -> bool:
+    """Whether it is one word, apart from namespaces and the spaces around a composite's parts."""
+    return bool(_ONE_WORD(without_namespace(text)))
+
+
+def ids_in_list(text: str) -> tuple[str, ...]:
+    """Split ids at "," and ";". Beside a `VariantGroup`, the fields that describe the variant are no ids."""
+    has_group, ids = "variantgroup:" in text.lower(), []
+    for field in text.split(";"):
+        describes = False
+        for item in map(str.strip, field.split(",")):
+            value, namespace = _part(item)
+            if namespace and has_group:
+                describes = bool(_VARIANT_FIELD(namespace))
+            if value and not describes:
+                ids.append(sys.intern(item))
+    return tuple(ids)
+
+
+def ids_in_note(note: str) -> tuple[str, ...] | None:
+    """Read a note as one id, or as a list of words that each hold a digit. Give None for a comment."""
+    if is_one_id(note):
+        return (note,)
+    words = re.findall(r"[^\s,;]++", _SPACE_INSIDE_ID.sub("", note))
+    return tuple(words) if all(any(map(str.isdigit, word)) for word in words) else None
 
 
 def mapping_of(pairs: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
-    """Each old id's key, with its new ids in the order given. All lose their namespace."""
-    targets: dict[str, dict[str, None]] = {}
+    """Give each old id's key with its new ids. A value of two vocabularies also has a key in each."""
+    by_value: dict[str, dict[str, None]] = defaultdict(dict)
+    by_vocabulary: dict[str, dict[str, None]] = defaultdict(dict)
     for old, new in pairs:
-        if bare := without_namespace(new):
-            targets.setdefault(code_key(without_namespace(old)), {})[bare] = None
-    return {old: tuple(new) for old, new in targets.items()}
+        if without_namespace(new):
+            by_value[code_key(old)][new] = by_vocabulary[qualified_key(old)][new] = None
+    shared = {key: new for key, new in by_vocabulary.items() if new != by_value[unqualified(key)]}
+    return {old: tuple(new) for old, new in (shared | by_value).items()}
 
 
 def mapped(code: str, mapping: Mapping[str, tuple[str, ...]]) -> tuple[str, ...]:
-    """The ids that a code stands for under a mapping: itself, less its namespace, if it has no row.
+    """Give the ids that a code stands for under a mapping: itself, if it has no row.
 
     A composite without a row of its own takes the first id of each part.
     """
-    bare = without_namespace(code) or code
-    if targets := mapping.get(code_key(bare)):
+    if targets := mapping.get(qualified_key(code)) or mapping.get(code_key(code)):
         return targets
-    return ("+".join(mapping.get(code_key(part), (part,))[0] for part in _COMPOSITE.split(bare)),)
+    if len(parse_id(code)) == 1:
+        return (code,)
+    return ("+".join(mapped(part, mapping)[0] for part in _COMPOSITE.split(code)),)

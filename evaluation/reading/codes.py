@@ -14,7 +14,7 @@ from ..sources.spreadsheets import REWRITTEN, SPREADSHEET_CODES
 from ..sources.table import Column, Header, find_header
 
 _FIRST_SEPARATOR = re.compile(r'\s*+(?:"[^"]*+"|[^\t;, ]*+) *?([\t;,]| (?=[^\t;, ]))')
-_NEEDS_CARE = re.compile(r'[\s;,"+|\ufeff]').search
+_NEEDS_CARE = re.compile(r'[\s;,"+|:(\ufeff]').search
 _COMMENT = re.compile(r"\n#.*")
 _AFTER_FIRST_CELL = re.compile(r"\t.*")
 _ROW_OF_CELLS = re.compile(r"\n([^\t\n]*+\t.*)")

@@ -39,6 +39,7 @@ def read_gold(
     subtrack: str | None = None,
     require_texts: bool = False,
     expect_labels: bool = False,
+    trust_offsets: bool = False,
 ) -> Gold:
     """The gold in `source`, or `Refused`.
 
@@ -46,6 +47,7 @@ def read_gold(
     the texts beside it or in its `txt/`.
     Being in `texts`, which may hold a background set, doesn't make a document one of the gold's.
     With `expect_labels`, several labels get a warning unless the settings name them.
+    With `trust_offsets`, a mention whose text isn't what stands at its offsets gets only a warning.
     """
     findings = FindingCollector(source)
     parsed = Parsed(settings, source.limits, findings, is_gold=True)
@@ -59,13 +61,13 @@ def read_gold(
         present = {*inside, *(document_name(entry.path) for entry in beside)}
     else:
         present = set(texts)
-    if require_texts or texts:
+    if (require_texts or texts) and not findings.refuses:
         _check_missing_texts(parsed, present, refuses=require_texts)
     checks = Checks(parsed)
-    checks.run()
+    checks.run(texts)
     if expect_labels:
         checks.report_unnamed_labels()
-    check_offsets(parsed, texts, strict=True)
+    check_offsets(parsed, texts, trusted=trust_offsets)
     if not findings.refuses and (reason := checks.why_nothing_is_left()):
         place = Place(parsed.only_file or source.label)
         findings.add("nothing-to-score", f"The gold has nothing to score: {reason}.", place, refuses=True)
@@ -77,10 +79,11 @@ def open_gold(
     settings: Settings,
     *,
     texts: Mapping[str, str] | None = None,
+    trust_offsets: bool = False,
 ) -> Gold:
     """`read_gold` for a path on disk. A single file finds its texts in its folder and in `txt/`."""
     with open_with_surroundings(path, Limits()) as source:
-        return read_gold(source, settings, texts=texts)
+        return read_gold(source, settings, texts=texts, trust_offsets=trust_offsets)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from ..formats.parsed import UNREADABLE
-from ..model.ids import mapping_of, without_namespace
+from ..model.ids import is_one_id, mapping_of
 from ..model.wording import quote, refusal
 from ..sources.cells import filled, split_cells
 from ..sources.finding_collector import FindingCollector, Place
@@ -18,7 +18,6 @@ from ..sources.table import TITLE_ROWS, Header, Row, find_header, is_empty, usua
 from .codes import only_file
 
 _ID_SEPARATOR = re.compile("[,;]")
-_ONE_ID = re.compile(r"[^\s,;]++").fullmatch
 _EXPECTED = "a row must be an id and the id that it maps to. Among more columns, name them “from” and “to”"
 
 
@@ -81,7 +80,7 @@ def _pairs(
         old, new = cells[at_old], filled(_ID_SEPARATOR.split(cells[at_new]))
         if rewritten := next(filter(REWRITTEN.match, (old, cells[at_new])), None):
             findings.note(SPREADSHEET_CODES, place, quote(rewritten))
-        elif wrong := [code for code in (old, *new) if not _ONE_ID(without_namespace(code))]:
+        elif wrong := [code for code in (old, *new) if not is_one_id(code) or _ID_SEPARATOR.search(code)]:
             findings.note(
                 UNREADABLE, place, f"{quote(wrong[0])} isn't one id. Give each pair of ids its own row"
             )

@@ -27,11 +27,11 @@ _UNREADABLE = Problem("unreadable-item", "item", "items", "{count} can't be read
 _FORMS = "a Mention, (start, end, label), (start, end, label, code) or a dict with those keys"
 
 
-def read_gold_data(data: Data, settings: Settings, texts: Mapping[str, str]) -> Gold:
+def read_gold_data(data: Data, settings: Settings, texts: Mapping[str, str], *, trust_offsets: bool) -> Gold:
     parsed = _parse(data, settings, None)
     checks = Checks(parsed)
-    checks.run()
-    check_offsets(parsed, texts, strict=True)
+    checks.run(texts)
+    check_offsets(parsed, texts, trusted=trust_offsets)
     _refuse_if_nothing_is_left(checks, "gold")
     return Gold(parsed.annotations(), texts, parsed.findings.close())
 
@@ -41,8 +41,8 @@ def read_run_data(
 ) -> tuple[Annotations, tuple[Finding, ...]]:
     parsed = _parse(data, settings, documents)
     checks = Checks(parsed)
-    checks.run()
-    check_offsets(parsed, documents, strict=False)
+    checks.run(documents)
+    check_offsets(parsed, documents)
     _check_documents(parsed, documents.keys())
     # A model may predict nothing in its first epochs. That is a score of 0, and no reason to stop training.
     if checks.mentions or checks.coded:
@@ -90,7 +90,7 @@ def _fill(document: ParsedDocument, items: Iterable[Item], parsed: Parsed) -> No
                 document.ranking.append(_text(item, "code"))
             else:
                 mention = _mention(item)
-                if not (span := parsed.span(list(mention.span), Place(document.file, number))):
+                if not (span := parsed.span(list(mention.span), Place(document.file, number), mention.text)):
                     continue
                 document.mentions.append(mention._replace(span=span))
         except ValueError as error:

@@ -52,8 +52,8 @@ def read_run(
     parse(choose_files(findings, settings.kind, subtrack, "run", submitted=submitted), parsed)
     whole = Place(parsed.only_file or source.label)
     checks = Checks(parsed)
-    checks.run()
-    check_offsets(parsed, documents, strict=False)
+    checks.run(documents)
+    check_offsets(parsed, documents)
     check_unknown(parsed, documents, released=released)
     if parsed.documents:
         check_missing(parsed, documents, whole, released=released)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from ..formats import FORMATS, format_named_by, is_text
 from ..formats.base import Format, Sample
-from ..formats.parsed import TWO_TEXTS
 from ..model.findings import Finding
 from ..model.limits import Limits
 from ..model.wording import counted, finding, listed
@@ -23,6 +22,15 @@ _NOT_UTF8 = Problem(
 )
 
 
+_TWO_TEXTS = Problem(
+    "two-files",
+    "document has",
+    "documents have",
+    "{count} two different texts: {first}. Keep one, or rename one.",
+    refuses=True,
+)
+
+
 def read_texts(source: Source) -> dict[str, str]:
     """Read every `.txt` but a readme or licence, and the texts inside files of a format that holds them."""
     findings = FindingCollector(source)
@@ -34,16 +42,20 @@ def read_texts(source: Source) -> dict[str, str]:
     return texts
 
 
-def decode_texts(entries: Iterable[SourceFile], findings: FindingCollector) -> dict[str, str]:
-    """Read texts by name. A file with annotations gives only the texts inside it, since it may be a gold."""
-    texts: dict[str, str] = {}
-    places: dict[str, Place] = {}
-    for entry in entries:
-        for name, text, place in _texts_in(entry, findings):
-            if texts.setdefault(name, text) != text:
-                findings.note(TWO_TEXTS, place, f"{places[name]} and {place}")
-            places.setdefault(name, place)
-    return texts
+def decode_texts(files: Iterable[SourceFile], findings: FindingCollector) -> dict[str, str]:
+    """Read texts by name. A file with annotations gives only the texts inside it, since it may be a gold.
+
+    A document with two different texts is refused and left out, so that no error merely follows from that.
+    """
+    firsts: dict[str, tuple[str, Place]] = {}
+    ambiguous = set()
+    for file in files:
+        for name, text, place in _texts_in(file, findings):
+            first, first_place = firsts.setdefault(name, (text, place))
+            if text != first and name not in ambiguous:
+                ambiguous.add(name)
+                findings.note(_TWO_TEXTS, place, f"{first_place} and {place}")
+    return {name: text for name, (text, _) in firsts.items() if name not in ambiguous}
 
 
 def format_holding_texts(file: SourceFile, limits: Limits) -> Format | None:
@@ -59,7 +71,7 @@ def _texts_in(entry: SourceFile, findings: FindingCollector) -> Iterator[tuple[s
     data = b"".join(entry.chunks())
     held = entry.held(data)
     if holder := format_holding_texts(held, findings.source.limits) or _holder_named_by(entry.path):
-        found = list(holder.read_texts(held, findings))
+        found = list(holder.read_texts(held, findings.source.limits))
         # Reading by lines replaces what it can't decode, which would shift the offsets.
         if (
             not any("\ufffd" in text for _, text, _ in found)
@@ -77,7 +89,7 @@ def _decode(data: bytes, path: str, findings: FindingCollector) -> str | None:
         place = Place(path, data.count(b"\n", 0, error.start) + 1)
         findings.note(_NOT_UTF8, place, f"byte {error.start:,} is {data[error.start]:#04x}")
         return None
-    if "\0" in text:
+    if text.count("\0") > max(1, len(text) // 100):  # Published texts hold a stray one now and then.
         findings.note(_NOT_UTF8, Place(path), "it has NUL characters, as UTF-16 does")
         return None
     return text

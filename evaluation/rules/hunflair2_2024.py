@@ -13,7 +13,6 @@ from ..kinds.coding import CODING, Coding
 from ..kinds.ner import NER, Ner
 from ..kinds.norm import NORM, Norm
 from ..matching.mentions import Matching
-from ..matching.selection import cached_code_key
 from ..metrics.codes_per_document import CODES_PER_DOCUMENT
 from ..metrics.f1 import F1
 from ..metrics.formulas import count_matches, harmonic_mean, ratio
@@ -23,6 +22,7 @@ from ..metrics.precision import PRECISION
 from ..metrics.recall import RECALL
 from ..model.annotations import Annotations, Mention, Span
 from ..model.document import Document
+from ..model.ids import cached_code_key
 from ..model.labels import scored_label
 from ..model.metric import Metric, Totals
 from ..model.settings import Settings, Spans

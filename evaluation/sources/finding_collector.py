@@ -92,6 +92,8 @@ class FindingCollector:
             for entry in self.source.surroundings:
                 if entry.path == found.file:
                     with suppress(Refused):
-                        lines = islice(read_lines(entry, self.source.limits), found.line - 1, None)
+                        lines = islice(
+                            read_lines(entry, self.source.limits, allow_nul=True), found.line - 1, None
+                        )
                         return replace(found, excerpt=shorten(next(lines, ""), 200))
         return found

@@ -1,7 +1,9 @@
 """A file's lines, streamed, within the limits."""
 
-from collections.abc import Iterator
+import codecs
+from collections.abc import Callable, Iterator
 from itertools import chain
+from typing import cast
 
 import webencodings
 
@@ -10,30 +12,51 @@ from ..model.wording import limit_passed, refusal
 from .signatures import NOT_TEXT, what_else
 from .source import SourceFile
 
+_INVALID = "\udc80"
+"""Stands for bytes that can't be decoded. Unlike U+FFFD, no valid file holds it."""
+codecs.register_error("baremo-mark", lambda error: (_INVALID, cast(UnicodeDecodeError, error).end))
 
-def read_lines(entry: SourceFile, limits: Limits) -> Iterator[str]:
-    """Every line without its end. A line never ends at U+2028 or a form feed."""
-    return chain.from_iterable(_blocks(entry, limits))
+
+def read_lines(
+    file: SourceFile,
+    limits: Limits,
+    on_replaced: Callable[[int], None] = lambda line: None,
+    *,
+    allow_nul: bool = False,
+) -> Iterator[str]:
+    """Give every line without its end. A line never ends at U+2028 or a form feed.
+
+    Bytes that can't be decoded become U+FFFD, and `on_replaced` gets the number of their line.
+    """
+    return chain.from_iterable(_blocks(file, limits, on_replaced, allow_nul))
 
 
-def _blocks(entry: SourceFile, limits: Limits) -> Iterator[list[str]]:
+def _blocks(
+    entry: SourceFile, limits: Limits, on_replaced: Callable[[int], None], allow_nul: bool
+) -> Iterator[list[str]]:
     chunks = entry.chunks()
     head = next(chunks, b"")
     if head.startswith(NOT_TEXT):
         raise refusal("wrong-format", what_else(head), entry.path)
     if more := next(chunks, b""):
-        texts = webencodings.iter_decode(chain([head, more], chunks), webencodings.UTF8)[0]
+        texts = webencodings.iter_decode(chain([head, more], chunks), webencodings.UTF8, "baremo-mark")[0]
     else:  # A run is often thousands of small files, for which a streaming decoder is slow to set up.
-        texts = [webencodings.decode(head, webencodings.UTF8)[0]]
-    rest, done, end = "", 0, ""
+        texts = [webencodings.decode(head, webencodings.UTF8, "baremo-mark")[0]]
+    rest, done, end, last_replaced = "", 0, "", 0
     for text in texts:
         # Excel for Mac still offers formats whose lines end in CR alone.
         end = end or ("\r" if "\n" not in text and "\r" in text[:-1] else "\n")
         text = rest + text
-        if "\0" in text:
-            message = "This isn't plain text, or is UTF-16 without a byte-order mark. Save it as UTF-8."
-            raise refusal("wrong-format", message, entry.path)
         lines = (text.replace("\r\n", "\n") if end == "\n" else text.replace("\n", "\r")).split(end)
+        if "\0" in text and not allow_nul:
+            message = "This isn't plain text, or is UTF-16 without a byte-order mark. Save it as UTF-8."
+            number = done + 1 + text.count(end, 0, text.index("\0"))
+            raise refusal("wrong-format", message, entry.path, number)
+        if _INVALID in text:
+            for number, line in enumerate(lines, start=done + 1):
+                if _INVALID in line and number > last_replaced:
+                    on_replaced(last_replaced := number)
+            lines = [line.replace(_INVALID, "\ufffd") for line in lines]
         if len(text) * 4 > limits.line_bytes:
             _check_lengths(lines, done, entry, limits)
         rest = lines.pop()

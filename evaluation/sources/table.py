@@ -24,7 +24,7 @@ class Column(Enum):
         *("clinicalcase", "archivo", "fichero", "documento", "id"),
     )
     CODE = ("code", "ncbitax", "codes", "código", "codigo")
-    SCORE = ("score", "confidence", "probability", "prob")
+    SCORE = ("score", "confidence", "probability", "prob", "relevance")
     RANK = ("rank",)
     LABEL = ("label", "etiqueta", "type")
     START = ("off0", "startspan", "start", "begin", "inicio")

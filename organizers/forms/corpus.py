@@ -50,6 +50,11 @@ class ImportForm(forms.Form):
                     *self._choices(lambda place: place.has_gold),
                 ],
             )
+        self.fields["trusts_offsets"] = forms.BooleanField(
+            label="Trust the gold's offsets",
+            required=False,
+            help_text="Accept a mention whose text isn't what stands at its offsets. The audit log says so.",
+        )
         if split.gold and "texts" in self.fields:
             self.fields["may_drop_gold"] = forms.BooleanField(
                 label="Drop a present gold that doesn't fit the new texts",

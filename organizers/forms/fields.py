@@ -59,11 +59,13 @@ class PairsField(LinesField):
 class RowsField(forms.ModelMultipleChoiceField):
     """Several rows. Django hands their ids to SQLite unchecked, which can't take one of over 64 bits."""
 
+    default_error_messages = {"invalid_choice": "Choose among those that are listed."}
+
     def clean(self, value: Any) -> Any:
         try:
             return super().clean(value)
         except OverflowError as error:
-            raise ValidationError("Choose among those that are listed.") from error
+            raise ValidationError(self.error_messages["invalid_choice"]) from error
 
 
 class ZonedTimeField(forms.DateTimeField):

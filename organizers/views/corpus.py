@@ -76,6 +76,7 @@ def choose(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
                 gold=form.gold,
                 adds_texts=form.adds_texts,
                 may_drop_gold=form.cleaned_data.get("may_drop_gold", False),
+                trusts_offsets=form.cleaned_data["trusts_offsets"],
                 actor=request.user,
                 shown=Shown.of(request.POST),
             )

@@ -33,7 +33,7 @@ def test_pubtator_gold_comes_back_from_brat(convert):
     brat = load_gold("brat", "norm")
     assert (brat.annotations.mentions, brat.texts) == (GOLD, TEXTS)
     assert convert("brat", "pubtator", "out.txt", "--as", "gold") == []
-    assert Path("out.txt").read_text(encoding="utf-8") == FILE.replace("NCBI Gene:", "") + "\n"
+    assert Path("out.txt").read_text(encoding="utf-8") == FILE + "\n"
 
 
 def test_brat_gold_scores_the_same_as_pubtator(convert, baremo_json):
@@ -53,7 +53,7 @@ def test_run_keeps_its_meaning(convert):
     ]
     assert [row.split("\t")[-1] for row in Path("run.tsv").read_text().splitlines()] == [
         "code",
-        "672",
+        "NCBI Gene:672",
         "7157",
     ]
     write("guesses/7.ann", "T1\tGene 0 7\n#1\tAnnotatorNotes T1\t672\n#2\tAnnotatorNotes T1\t675\n")
@@ -64,7 +64,7 @@ def test_run_keeps_its_meaning(convert):
 
 def test_what_pubtator_cannot_hold_is_named(convert):
     write(
-        "in/a.ann", "T1\tX 0 1;2 3\ta b\nT2\tX 0 1\ta\n#1\tAnnotatorNotes T2\tGO:1\nR1\tR Arg1:T1 Arg2:T2\n"
+        "in/a.ann", "T1\tX 0 1;2 3\ta b\nT2\tX 0 1\ta\n#1\tAnnotatorNotes T2\tGO:1,2\nR1\tR Arg1:T1 Arg2:T2\n"
     )
     write("in/b.ann", "")
     losses = ["not-converted", "empty-document", "discontinuous", "missing-text", "changed-code"]

@@ -19,7 +19,7 @@ SAVED_AGAIN = {
     "joined files": ANN.replace("\nT2", "\n\ufeffT2"),
     "float offsets": ANN.replace("11 16", "11.0 16.0"),
     "notes first": "".join(sorted(ANN.splitlines(keepends=True))),
-    "reference": ANN.replace("#2\tAnnotatorNotes T2\t", "N1\tReference T2 CIE-O:"),
+    "reference": ANN.replace("#2\tAnnotatorNotes T2\t", "N1\tReference T2 "),
     "other kinds": ANN + "R1\tCausa Arg1:T1 Arg2:T2\nE1\tX:T1\nA1\tNeg E1\nM1\tNeg T1\n*\tEquiv T1 T2\n",
     "other notes": ANN + "#3\tAnnotatorNotes R1\tunsure\n#4\tComment T1\thm\n#5\tAnnotatorNotes T1\t\n",
 }
@@ -36,7 +36,7 @@ def test_fragments_are_sorted_and_codes_kept_in_order():
         "T1\tDos palabras 43 47;11 16\ttumor ósea\n#1\tAnnotatorNotes T1\tb\nN1\tReference T1 X:a|X:c\n"
     )
     assert run.annotations.mentions["caso1"] == [
-        Mention("Dos palabras", ((11, 16), (43, 47)), "tumor ósea", ("b", "a|c"))
+        Mention("Dos palabras", ((11, 16), (43, 47)), "tumor ósea", ("b", "X:a|X:c"))
     ]
 
 
@@ -74,7 +74,7 @@ def test_unknown_document_is_held_to_the_same_format():
 
 def test_binary_files_are_grouped():
     error = error_of(read, {"caso1.ann": b"T\x001\x00", "caso2.ann": b"\0"})
-    assert places([error]) == [("wrong-format", "caso1.ann", None, 2)]
+    assert places([error]) == [("wrong-format", "caso1.ann", 1, 2)]
 
 
 def test_note_without_its_mention_is_reported_where_codes_count():
@@ -108,3 +108,43 @@ def test_spans_of_the_corpus_agree_with_brat_parser(reference, tmp_path):
             found |= read_gold(source.under(split), Settings(NORM)).annotations.mentions
     assert len(expected) == 1301
     assert {name: [mention[:3] for mention in mentions] for name, mentions in found.items()} == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "codes", "other_ids", "warnings"),
+    [
+        ("N1\tReference T1 NCBI Gene:7\ttumor", ("NCBI Gene:7",), (), []),
+        ("N1 Reference T1 UMLS: C1 tumor", ("UMLS: C1",), (), []),
+        ("N1\tOntoBiotope Annotation:T1 Referent:OBT:01", ("OBT:01",), (), []),
+        ("#1\tAnnotatorNotes T1\tSCTID: 7", ("SCTID: 7",), (), []),
+        ("#1\tAnnotatorNotes T1\t8140/3 + 8000/6", ("8140/3 + 8000/6",), (), []),
+        ("#1\tAnnotatorNotes T1\tUMLS: C1, UMLS: C2", ("UMLS:C1",), ("UMLS:C2",), ["several-codes"]),
+        ("#1\tAnnotatorNotes T1\tperhaps C1", (), (), ["comment", "no-code"]),
+        ("#1\tAnnotatorNotes T1\tUMLS:", (), (), ["no-code"]),
+    ],
+)
+def test_ids_in_notes_and_references(line, codes, other_ids, warnings):
+    run = read_ann(f"T1\tMORFO 11 16\ttumor\n{line}\nT2\tMORFO 32 42\n#2\tAnnotatorNotes T2\t1\n")
+    assert run.annotations.mentions["caso1"][0][3:] == (codes, other_ids)
+    assert [warning.kind for warning in run.warnings] == warnings
+
+
+def test_an_a1_and_an_a2_file_are_one_document():
+    files = {
+        "caso1.a1": "T1\tMORFO 11 16\ttumor\n",
+        "caso1.a2": "N1\tReference T1 8000/1\nT2\tMORFO 32 42\tmetástasis\nN2\tReference T2 8000/6\n",
+    }
+    assert read(files).annotations.mentions == {"caso1": MENTIONS}
+    wrong = read(files | {"caso1.a2": files["caso1.a2"].replace("32 42", "31 42")})
+    assert places(wrong.warnings) == [("text-mismatch", "caso1.a2", 2, 1)]
+    assert error_of(read, files | {"caso1.ann": ANN}).kind == "two-files"
+
+
+def test_bytes_that_are_replaced_get_a_warning_and_a_real_replacement_character_none():
+    assert places(read_ann(ANN.encode("latin-1")).warnings)[0] == ("not-utf-8", "caso1.ann", 3, 1)
+    assert read_ann(ANN + "#3\tComment T1\t\ufffd\n").warnings == ()
+
+
+def test_only_an_end_that_is_the_texts_length_is_called_one():
+    assert "the text's length" in error_of(read_ann, "T1\tMORFO 11 5\ttumor\n").message
+    assert "length" not in error_of(read_ann, "T1\tMORFO 11 6\ttumor\n").message

@@ -20,7 +20,7 @@ def test_examples_of_the_manual_are_read_without_a_finding():
         read(pubtator, **options),
     ]
     assert [run.warnings for run in runs] == [()] * 4
-    assert runs[0].annotations == runs[1].annotations == runs[3].annotations
+    assert runs[0].fingerprint == runs[1].fingerprint == runs[3].fingerprint
     assert runs[2].annotations.rankings == {"caso1": ["8140/3", "8000/6"]}
     with upload(mapping) as source:
-        assert read_mapping(source) == {"211980": ("D008175",)}
+        assert read_mapping(source) == {"211980": ("MESH:D008175",)}

@@ -1,6 +1,7 @@
 import pytest
 
 from evaluation import check, load_gold, score
+from evaluation.model.ids import code_key
 from evaluation.reading import read_mapping
 from tests.evaluation.reading.samples import error_of, places, upload
 
@@ -25,7 +26,7 @@ def mapping_of(content):
     ],
 )
 def test_ways_of_saving_a_mapping(content):
-    assert mapping_of(content) == MAPPING
+    assert {old: tuple(map(code_key, new)) for old, new in mapping_of(content).items()} == MAPPING
 
 
 @pytest.mark.parametrize(

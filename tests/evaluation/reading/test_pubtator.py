@@ -21,8 +21,8 @@ LINES = "7\t0\t7\tBRCA1/2\tGene\tNCBI Gene:672,NCBI Gene:675\n7\t51\t54\tp53\tGe
 EMPTY = "8|t|Nothing.\n8|a|\n"
 FILE = f"{TEXT_LINES}{LINES}\n{EMPTY}"
 P53 = Mention("Gene", ((51, 54),), "p53", ("7157",))
-GOLD = {"7": [Mention("Gene", ((0, 7),), "BRCA1/2", ("672", "675")), P53], "8": []}
-RUN = {"7": [Mention("Gene", ((0, 7),), "BRCA1/2", ("672",), ("675",)), P53], "8": []}
+GOLD = {"7": [Mention("Gene", ((0, 7),), "BRCA1/2", ("NCBI Gene:672", "NCBI Gene:675")), P53], "8": []}
+RUN = {"7": [Mention("Gene", ((0, 7),), "BRCA1/2", ("NCBI Gene:672",), ("NCBI Gene:675",)), P53], "8": []}
 
 
 def gold_of(content, kind="norm", **options):

@@ -1,0 +1,56 @@
+"""The same annotations score the same in every format, as a gold and as a run."""
+
+from itertools import product
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evaluation.formats import formats_holding
+from evaluation.kinds import KINDS
+from evaluation.model.annotations import Annotations, Content, Mention
+from evaluation.model.settings import Settings
+from evaluation.reading.gold import read_gold
+from evaluation.reading.run import read_run
+from evaluation.scoring import score_run
+from tests.evaluation.reading.samples import upload
+
+TEXT = 'Un "tumor" en el año,\ny su metástasis ósea.'
+TEXTS = {"1": TEXT, "caso 2": TEXT}
+IDS = [
+    *("7", "HP:7", "MONDO:7", "NCBI Gene:9", "SCTID: 9", "9(Tax:10090)", "8140/3/h", "NA", "007"),
+    *("c|SUB|C|42|T", "c|SUB|T|42|C", "MESH:D1|MESH:D2", "D2+D1", "no known code"),
+]
+SPANS = st.sampled_from([(3, 10), (4, 9), (17, 20), (17, 23), (27, 37), (27, 42)])
+MENTIONS = st.builds(
+    lambda label, span, codes: Mention(label, (span,), TEXT[slice(*span)], tuple(sorted(codes))),
+    st.sampled_from(["Gene", "Cell line"]),
+    SPANS,
+    st.lists(st.sampled_from(IDS), min_size=1, max_size=2),
+)
+
+
+def annotations(**options):
+    return st.fixed_dictionaries(
+        dict.fromkeys(TEXTS, st.lists(MENTIONS, min_size=1, max_size=5, **options))
+    ).map(Annotations)
+
+
+def saved(target, annotations, *, gold):
+    files = target.write(annotations, {}, gold=gold)
+    return upload(files if target.is_folder else files[""])
+
+
+@pytest.mark.parametrize("kind", KINDS.values())
+@given(gold=annotations(unique_by=lambda mention: mention.span), run=annotations())
+def test_no_format_changes_a_score(kind, gold, run):
+    """Macro F1 files a miss under the gold's first code. Rows have no order, so there it is the smallest."""
+    settings, golds, runs = Settings(kind), [], []
+    for target in formats_holding(Content.MENTIONS):
+        with saved(target, gold, gold=True) as source:
+            golds.append(read_gold(source, settings, texts=TEXTS).annotations)
+        with saved(target, run, gold=False) as source:
+            runs.append(read_run(source, settings, TEXTS).annotations)
+    expected = score_run(gold, run, settings, TEXTS).scores
+    for each_gold, each_run in product(golds, runs):
+        assert score_run(each_gold, each_run, settings, TEXTS).scores == expected
