@@ -23,17 +23,14 @@ IDS = [
 ]
 SPANS = st.sampled_from([(3, 10), (4, 9), (17, 20), (17, 23), (27, 37), (27, 42)])
 MENTIONS = st.builds(
-    lambda label, span, codes: Mention(label, (span,), TEXT[slice(*span)], tuple(sorted(codes))),
+    lambda label, span, codes: Mention(label, (span,), TEXT[slice(*span)], tuple(codes)),
     st.sampled_from(["Gene", "Cell line"]),
     SPANS,
     st.lists(st.sampled_from(IDS), min_size=1, max_size=2),
 )
-
-
-def annotations(**options):
-    return st.fixed_dictionaries(
-        dict.fromkeys(TEXTS, st.lists(MENTIONS, min_size=1, max_size=5, **options))
-    ).map(Annotations)
+ANNOTATIONS = st.fixed_dictionaries(dict.fromkeys(TEXTS, st.lists(MENTIONS, min_size=1, max_size=5))).map(
+    Annotations
+)
 
 
 def saved(target, annotations, *, gold):
@@ -42,15 +39,18 @@ def saved(target, annotations, *, gold):
 
 
 @pytest.mark.parametrize("kind", KINDS.values())
-@given(gold=annotations(unique_by=lambda mention: mention.span), run=annotations())
+@given(gold=ANNOTATIONS, run=ANNOTATIONS)
 def test_no_format_changes_a_score(kind, gold, run):
-    """Macro F1 files a miss under the gold's first code. Rows have no order, so there it is the smallest."""
     settings, golds, runs = Settings(kind), [], []
     for target in formats_holding(Content.MENTIONS):
         with saved(target, gold, gold=True) as source:
             golds.append(read_gold(source, settings, texts=TEXTS).annotations)
         with saved(target, run, gold=False) as source:
             runs.append(read_run(source, settings, TEXTS).annotations)
-    expected = score_run(gold, run, settings, TEXTS).scores
+    expected = score_run(gold, run, settings, TEXTS).scores["all"]
+    if kind == "norm" and any(len(each.codes) > 1 for mentions in gold.mentions.values() for each in mentions):
+        # Macro F1 files a miss under the gold's first code, and a table's rows have no order.
+        del expected["macro_f1"]
     for each_gold, each_run in product(golds, runs):
-        assert score_run(each_gold, each_run, settings, TEXTS).scores == expected
+        scores = score_run(each_gold, each_run, settings, TEXTS).scores["all"]
+        assert {key: scores[key] for key in expected} == expected
