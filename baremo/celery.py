@@ -12,6 +12,6 @@ django.setup()
 # A run is many small tuples that form no cycles. By default, a third of scoring goes into scanning them.
 gc.set_threshold(100_000, 2, 2)
 
-from jobs.worker import app  # noqa: E402
+from jobs.celery.worker import app  # noqa: E402
 
 __all__ = ["app"]

@@ -3,8 +3,8 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from jobs.health import health_of
 from jobs.models import Job
+from jobs.upkeep.health import health_of
 
 
 @require_safe

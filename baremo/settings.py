@@ -77,7 +77,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "submissions.middleware.refuse_large_uploads",
+    "submissions.intake.middleware.refuse_large_uploads",
     "baremo.logged_out.explain_log_outs",
     "baremo.idempotency.carry_out_once",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -13,8 +13,8 @@ from django.template.loader import render_to_string
 
 from challenges.responses import is_sent_by_script
 from evaluation.model.limits import MIB
-from jobs.outages import Outage, outage_behind
-from submissions.middleware import View
+from jobs.execution.outages import Outage, outage_behind
+from submissions.intake.middleware import View
 
 RETRY_SECONDS = 30
 # The fault may have come just after the commit, so only the list can tell.

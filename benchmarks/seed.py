@@ -29,9 +29,9 @@ from baremo.demo.examples import FOLDER
 from challenges.models import Membership, Phase, Team
 from evaluation.model.result import Result
 from leaderboard.resampling import queue_statistics
-from organizers.loading import load_challenge
-from submissions.counts import digest_of, pack_counts, unpack_counts
+from organizers.setup.loading import load_challenge
 from submissions.models import Evaluation, Run
+from submissions.scoring.counts import digest_of, pack_counts, unpack_counts
 
 
 def cantemist(corpus: str, codes: str, teams: str) -> dict[str, object]:

@@ -8,5 +8,5 @@ class JobsConfig(AppConfig):
     name = "jobs"
 
     def ready(self) -> None:
-        import_module("jobs.connections")
+        import_module("jobs.postgres_keepalives")
         autodiscover_modules("tasks")

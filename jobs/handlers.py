@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from . import broker
+from .celery import broker
 from .models import Batch, Job, Queue
 
 Function = TypeVar("Function", bound=Callable[..., None])

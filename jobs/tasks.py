@@ -2,7 +2,7 @@ from email.header import Header
 
 from django.core import mail
 
-from .claims import Claim
+from .execution.claims import Claim
 from .handlers import handles
 from .models import Job
 

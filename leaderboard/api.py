@@ -9,7 +9,7 @@ from challenges.roles import find_phase
 from submissions.api.errors import errors
 from submissions.api.serializers import scores_field
 from submissions.api.views import BaseView
-from submissions.visibility import sight_of
+from submissions.visibility import visibility_of
 
 from .boards import board_for
 from .live import live_standings
@@ -48,7 +48,7 @@ class BoardSerializer(serializers.Serializer):
     variants = serializers.ListField(source="standings.variants", child=serializers.CharField())
     gold_version = serializers.IntegerField(source="standings.gold_number", allow_null=True)
     is_visible = serializers.BooleanField(
-        source="sight.board", help_text="False while other teams' rows are hidden."
+        source="visibility.can_see_board", help_text="False while other teams' rows are hidden."
     )
     results = RowSerializer(source="rows", many=True)
 
@@ -72,5 +72,5 @@ class BoardView(BaseView):
         found = find_phase(request.user, challenge, phase)
         standings = live_standings(found, get_object_or_404(found.offered_subtracks, slug=subtrack))
         return self.reply(
-            BoardSerializer, board_for(standings, sight_of(request.user, found), request.query_params)
+            BoardSerializer, board_for(standings, visibility_of(request.user, found), request.query_params)
         )

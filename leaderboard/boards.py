@@ -7,7 +7,7 @@ from functools import cached_property
 from challenges.metrics import format_figure
 from evaluation.model.result import ALL
 from evaluation.model.rounding import shown_difference
-from submissions.visibility import Sight
+from submissions.visibility import Visibility
 
 from .ranking import Row, RowKind, sort_by, top_two
 from .significance import MOST_TESTS
@@ -47,7 +47,7 @@ class Placing:
 @dataclass(frozen=True)
 class Board:
     standings: Standings
-    sight: Sight
+    visibility: Visibility
     variant: str
     sort: str
     every_run: bool
@@ -119,18 +119,18 @@ class Board:
 
     @cached_property
     def _top_two(self) -> Mapping[str, list[float]]:
-        return self.standings.kept(
+        return self.standings.memoized(
             ("top two", self.variant, self.every_run),
             lambda: top_two(self.rows, variant=self.variant, metrics=self.standings.metrics),
         )
 
 
-def board_for(standings: Standings, sight: Sight, query: Mapping[str, object]) -> Board:
+def board_for(standings: Standings, visibility: Visibility, query: Mapping[str, object]) -> Board:
     """`query` may hold `runs=all`, `variant` and `sort`. What it gets wrong falls back to the default."""
     variant, sort = str(query.get("variant")), str(query.get("sort"))
     return Board(
-        standings=standings.seen_with(sight),
-        sight=sight,
+        standings=standings.seen_with(visibility),
+        visibility=visibility,
         variant=variant if variant in standings.variants else ALL,
         sort=sort if sort in standings.metrics else standings.primary_metric,
         every_run=query.get("runs") == "all",

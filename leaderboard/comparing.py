@@ -9,13 +9,13 @@ from challenges.errors import NotAllowed
 from challenges.models import SubtrackGold
 from challenges.stored import annotations_of
 from evaluation.statistics import ALPHA, compare_counts
-from jobs.claims import Claim
+from jobs.execution.claims import Claim
 from jobs.handlers import queue_job
 from jobs.models import Queue
-from submissions.visibility import Sight
+from submissions.visibility import Visibility
 
 from .models import Comparison
-from .ranking import Entry
+from .ranking import BoardEntry
 from .resampling import counts_of
 
 MOST_WAITING = 50
@@ -25,7 +25,7 @@ DOCUMENTS_KEPT = 15
 
 @transaction.atomic
 def request_comparison(
-    *, gold: SubtrackGold, first: Entry, second: Entry, variant: str, metric: str
+    *, gold: SubtrackGold, first: BoardEntry, second: BoardEntry, variant: str, metric: str
 ) -> Comparison:
     comparison, is_new = Comparison.objects.get_or_create(
         gold=gold, first=first.counts_digest, second=second.counts_digest, variant=variant, metric=metric
@@ -58,18 +58,20 @@ def forget_comparison(*, comparison_id: int) -> None:
     Comparison.objects.filter(pk=comparison_id).delete()
 
 
-def see_comparison(comparison: Comparison, sight: Sight) -> dict[str, Any] | None:
+def see_comparison(comparison: Comparison, visibility: Visibility) -> dict[str, Any] | None:
     """What a person who sees the board may see of it. Documents tell the scored ones from the background."""
     result = comparison.result
     if result is None:
         return None
     seen = {
-        "scores": list(map(sight.figure, result["scores"])),
-        "intervals": [list(map(sight.figure, bounds)) for bounds in result["intervals"]],
-        "difference": sight.figure(result["difference"]),
-        "interval": list(map(sight.figure, result["interval"])),
+        "scores": list(map(visibility.figure, result["scores"])),
+        "intervals": [list(map(visibility.figure, bounds)) for bounds in result["intervals"]],
+        "difference": visibility.figure(result["difference"]),
+        "interval": list(map(visibility.figure, result["interval"])),
         "p_value": result["p_value"],
         "is_significant": result["p_value"] <= ALPHA,
         "is_second_better": result["difference"] < 0,
     }
-    return seen | {name: result[name] for name in ("documents_won", "documents_level") if sight.gold}
+    return seen | {
+        name: result[name] for name in ("documents_won", "documents_level") if visibility.can_see_gold
+    }

@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from accounts.types import Viewer
 from challenges.models import Challenge, Phase, Subtrack
-from submissions.visibility import sight_of
+from submissions.visibility import visibility_of
 
 from .live import live_standings
 from .summary import Column
@@ -32,10 +32,10 @@ def summary_columns(challenge: Challenge, viewer: Viewer, kind: str) -> list[Col
     columns: dict[tuple[Subtrack, str], Column] = {}
     for corpus, phases in phases_by_corpus(challenge).items():
         for phase in phases:
-            sight = sight_of(viewer, phase)
+            visibility = visibility_of(viewer, phase)
             for subtrack in phase.offered_subtracks.filter(kind=kind):
                 standings, earlier = (
-                    live_standings(phase, subtrack).seen_with(sight),
+                    live_standings(phase, subtrack).seen_with(visibility),
                     columns.get((subtrack, corpus)),
                 )
                 # A column links to its last phase's board, so a system that is there counts from there.

@@ -41,7 +41,7 @@ def live_standings(phase: Phase, subtrack: Subtrack) -> Standings:
             )
         ),
     )
-    shelf = _shelf(phase.challenge.created_at, phase.pk, subtrack.pk)
+    shelf = _board_cache(phase.challenge.created_at, phase.pk, subtrack.pk)
     for kept_state, standings in shelf:
         if kept_state == state:
             return standings
@@ -54,5 +54,5 @@ def live_standings(phase: Phase, subtrack: Subtrack) -> Standings:
 
 
 @lru_cache(maxsize=BOARDS_KEPT)
-def _shelf(*board: object) -> list[tuple[object, Standings]]:
+def _board_cache(*board: object) -> list[tuple[object, Standings]]:
     return []

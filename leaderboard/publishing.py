@@ -19,12 +19,12 @@ from challenges.shown import NO_PAGE, Shown
 from evaluation.model.result import ALL
 from jobs.handlers import queue_job
 from jobs.models import Queue
+from submissions.intake.quota import allowance_of
 from submissions.models import Run
-from submissions.quota import allowance_of
-from submissions.rescoring import switch_gold
+from submissions.scoring.rescoring import switch_gold
 
 from .models import Publication
-from .ranking import Entry
+from .ranking import BoardEntry
 from .significance import with_statistics
 from .standings import Standings, standings_of
 
@@ -126,7 +126,7 @@ def published_standings(publication: Publication, subtrack: str) -> Standings:
 class Move:
     """A row of the previewed board, beside the same run's place on the published one."""
 
-    entry: Entry
+    entry: BoardEntry
     rank_before: int | None
     rank_after: int | None
     before: float | None
@@ -141,7 +141,7 @@ def moves(phase: Phase, subtrack: Subtrack, version: GoldVersion, *, every_run: 
     """For organizers only: who would move. Without `every_run`, each board has a team's best run."""
     metric = subtrack.primary_metric
 
-    def identity(entry: Entry) -> object:
+    def identity(entry: BoardEntry) -> object:
         return (entry.run_id or (entry.team, entry.run)) if every_run else (entry.kind, entry.team)
 
     published = standings_of(phase, subtrack, phase.split.gold_id).rows(every_run=every_run)

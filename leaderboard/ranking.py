@@ -17,7 +17,7 @@ class RowKind(StrEnum):
     REPORTED = "reported"
 
 
-class Entry(NamedTuple):
+class BoardEntry(NamedTuple):
     """One result. A list of them is in order of receipt."""
 
     kind: RowKind
@@ -47,14 +47,14 @@ class Entry(NamedTuple):
         return None if self.trained_on is None else corpus in self.trained_on
 
     def shown(self, variant: str, metric: str) -> float | None:
-        """A figure as the board prints it. Order and rank go by this, so they tell nothing more."""
+        """A figure as the board prints it. Request and rank go by this, so they tell nothing more."""
         value = self.scores.get(variant, {}).get(metric)
         return None if value is None else round_figure(value)
 
 
 @dataclass(frozen=True)
 class Row:
-    entry: Entry
+    entry: BoardEntry
     rank: int | None
     variant: str
 
@@ -73,7 +73,7 @@ class Row:
 
 
 def rank(
-    entries: Iterable[Entry], *, variant: str, metric: str, every_run: bool, ranked: bool = True
+    entries: Iterable[BoardEntry], *, variant: str, metric: str, every_run: bool, ranked: bool = True
 ) -> list[Row]:
     """Best first. Equal figures share a rank (1, 1, 3), and only official runs have one."""
     scored = [(figure, entry) for entry in entries if (figure := entry.shown(variant, metric)) is not None]

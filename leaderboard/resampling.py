@@ -10,11 +10,11 @@ from django.db.models import QuerySet
 from challenges.models import Phase, Subtrack
 from evaluation.statistics import holm, intervals, p_values
 from evaluation.statistics.count_arrays import RunCounts
-from jobs.claims import Claim
+from jobs.execution.claims import Claim
 from jobs.handlers import queue_job
 from jobs.models import Job, Queue
-from submissions.counts import unpack_counts
 from submissions.models import Evaluation
+from submissions.scoring.counts import unpack_counts
 
 from .models import BoardStatistics, Publication
 from .significance import Statistics, contest

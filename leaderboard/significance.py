@@ -5,7 +5,7 @@ from typing import Any, Self, cast
 
 from evaluation.statistics import ALPHA
 
-from .ranking import Entry
+from .ranking import BoardEntry
 from .standings import Standings, with_legacy_figures
 
 MOST_TESTS = 200
@@ -29,7 +29,7 @@ class Statistics:
         return stored if stored.metric == standings.primary_metric else cls(standings.primary_metric)
 
 
-def contest(standings: Standings, variant: str) -> list[Entry]:
+def contest(standings: Standings, variant: str) -> list[BoardEntry]:
     """The leader, then the runs that are tested against it: each team's best before any other."""
     rows = standings.rows(variant=variant) + standings.rows(variant=variant, every_run=True)
     entries = {row.entry.run_id: row.entry for row in rows if row.rank}
@@ -58,7 +58,7 @@ def with_statistics(standings: Standings, data: dict[str, Any] | None) -> Standi
             run_ids = [cast(str, entry.run_id) for entry in entries[1:]]
             p_values[variant] = dict(zip(run_ids, stored.corrected, strict=True))
 
-    def joined(entry: Entry) -> Entry:
+    def joined(entry: BoardEntry) -> BoardEntry:
         digest = entry.counts_digest
         tests = {variant: each[entry.run_id] for variant, each in p_values.items() if entry.run_id in each}
         return entry._replace(

@@ -14,9 +14,9 @@ from evaluation.model.result import ALL
 from evaluation.model.rounding import LegacyFigure
 from evaluation.rules import why_no_interval
 from submissions.models import Evaluation, standing
-from submissions.visibility import Sight
+from submissions.visibility import Visibility
 
-from .ranking import Entry, Row, RowKind, rank
+from .ranking import BoardEntry, Row, RowKind, rank
 
 BASELINE_TEAM = "Baseline"
 
@@ -31,29 +31,29 @@ class Standings:
     variants: list[str]
     gold_number: int | None
     is_ranked: bool
-    entries: list[Entry]
+    entries: list[BoardEntry]
     no_statistics: str = ""
     """Why its primary metric has no intervals and tests, if it has none."""
     has_legacy_rounding: bool = False
     """It was published by 0.1.0, and keeps the figures and ranks that it had then."""
 
-    def seen_with(self, sight: Sight) -> "Standings":
+    def seen_with(self, visibility: Visibility) -> "Standings":
         """What one person may see of it. Call this before ranking."""
-        shared = replace(sight, team_id=None) if sight.board else sight
+        shared = replace(visibility, team_id=None) if visibility.can_see_board else visibility
 
         def seen() -> "Standings":
             entries = [each for entry in self.entries if (each := _seen(entry, shared))]
-            return replace(self, entries=entries, is_ranked=self.is_ranked and shared.board)
+            return replace(self, entries=entries, is_ranked=self.is_ranked and shared.can_see_board)
 
-        return self.kept(shared, seen)
+        return self.memoized(shared, seen)
 
     def rows(self, *, variant: str = ALL, every_run: bool = False) -> list[Row]:
         ranking = partial(
             rank, variant=variant, metric=self.primary_metric, every_run=every_run, ranked=self.is_ranked
         )
-        return list(self.kept(("rows", variant, every_run), lambda: ranking(self.entries)))
+        return list(self.memoized(("rows", variant, every_run), lambda: ranking(self.entries)))
 
-    def kept(self, key: Hashable, make: Callable[[], Derived]) -> Derived:
+    def memoized(self, key: Hashable, make: Callable[[], Derived]) -> Derived:
         """Live standings serve many requests, so they keep what is derived from them alone."""
         if key not in self._derived:
             self._derived[key] = make()
@@ -70,7 +70,7 @@ class Standings:
     def from_json(cls, data: dict[str, Any]) -> Self:
         if "has_legacy_rounding" not in data:
             data = with_legacy_figures(data) | {"has_legacy_rounding": True}
-        entries = [Entry(**entry | {"kind": RowKind(entry["kind"])}) for entry in data["entries"]]
+        entries = [BoardEntry(**entry | {"kind": RowKind(entry["kind"])}) for entry in data["entries"]]
         return replace(cls(**data), entries=entries)
 
 
@@ -87,7 +87,7 @@ def standings_of(phase: Phase, subtrack: Subtrack, gold_version_id: int | None) 
         .first()
     )
     reported = [
-        Entry(RowKind.REPORTED, result.team, result.run, result.scores, source=result.source)
+        BoardEntry(RowKind.REPORTED, result.team, result.run, result.scores, source=result.source)
         for result in phase.reported_results.filter(subtrack=subtrack)
     ]
     return Standings(
@@ -113,7 +113,7 @@ def evaluations_on(phase: Phase, subtrack: Subtrack, gold_version_id: int | None
     )
 
 
-def _measured(evaluations: QuerySet[Evaluation]) -> list[Entry]:
+def _measured(evaluations: QuerySet[Evaluation]) -> list[BoardEntry]:
     rows = evaluations.order_by("run__upload__received_at", "run__name").values_list(
         *("run__team__name", "run__is_unofficial", "run__team__is_unofficial", "run__name", "scores"),
         *("run__team_id", "run_id", "run__trained_on", "counts_digest"),
@@ -125,19 +125,23 @@ def _measured(evaluations: QuerySet[Evaluation]) -> list[Entry]:
         else:
             kind = RowKind.UNOFFICIAL if unofficial or team_unofficial else RowKind.OFFICIAL
         entries.append(
-            Entry(kind, team, name, scores, team_id, str(run_id), trained_on=trained_on, counts_digest=digest)
+            BoardEntry(
+                kind, team, name, scores, team_id, str(run_id), trained_on=trained_on, counts_digest=digest
+            )
         )
     return entries
 
 
-def _seen(entry: Entry, sight: Sight) -> Entry | None:
-    scores = sight.scores(entry.scores, team_id=entry.team_id)
+def _seen(entry: BoardEntry, visibility: Visibility) -> BoardEntry | None:
+    scores = visibility.scores(entry.scores, team_id=entry.team_id)
     if scores is None:
         return None
     return entry._replace(
         scores=scores,
-        intervals={variant: list(map(sight.figure, bounds)) for variant, bounds in entry.intervals.items()},
+        intervals={
+            variant: list(map(visibility.figure, bounds)) for variant, bounds in entry.intervals.items()
+        },
         # A test against the leader is a comparison.
-        p_values=entry.p_values if sight.board else {},
-        level_with_leader=entry.level_with_leader if sight.board else (),
+        p_values=entry.p_values if visibility.can_see_board else {},
+        level_with_leader=entry.level_with_leader if visibility.can_see_board else (),
     )

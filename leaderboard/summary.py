@@ -11,7 +11,7 @@ from challenges.metrics import metric_title
 from evaluation.model.result import ALL
 from evaluation.model.rounding import round_figure, shown_difference
 
-from .ranking import Entry, RowKind, best_of_each_system, rank
+from .ranking import BoardEntry, RowKind, best_of_each_system, rank
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Column:
     entity_type: str
     corpus: str
     metric: str
-    entries: Sequence[Entry]
+    entries: Sequence[BoardEntry]
     """In order of receipt."""
     is_ranked: bool = True
     url: str = ""

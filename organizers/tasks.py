@@ -1,5 +1,5 @@
 from jobs.handlers import handles
 
-from . import importing
+from .corpus import importing
 
 handles("import_corpus", on_failure=importing.fail_import)(importing.import_corpus)

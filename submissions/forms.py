@@ -8,9 +8,9 @@ from django.urls import reverse
 from challenges.edit_form import INPUT_NAME, EditForm
 from challenges.models import Challenge, Phase, Subtrack
 
-from .describing import is_name_fixed
+from .intake.training import NO_CORPUS, training_corpora
 from .models import Run
-from .training import NO_CORPUS, training_corpora
+from .runs.describing import is_name_fixed
 
 ARCHIVE = "*"
 

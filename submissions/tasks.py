@@ -1,6 +1,8 @@
 from jobs.handlers import handles
 
-from . import baseline, checking, scoring
+from .intake import checking
+from .scoring import baseline
+from .scoring import evaluating as scoring
 
 handles("score_upload", on_failure=scoring.fail_upload)(scoring.score_upload)
 handles("rescore_run")(scoring.rescore_run)

@@ -21,20 +21,20 @@ COUNTS = frozenset({"tp", "fp", "fn"})
 
 
 @dataclass(frozen=True)
-class Sight:
+class Visibility:
     is_organizer: bool
     team_id: int | None
     shown: ScoresShown
     gold_released: bool
 
     @property
-    def board(self) -> bool:
-        """Other teams' rows, and so ranks and comparisons."""
+    def can_see_board(self) -> bool:
+        """Whether they see other teams' rows, and so ranks and comparisons."""
         return self.is_organizer or self.shown == ScoresShown.AT_ONCE
 
     @property
-    def gold(self) -> bool:
-        """What reveals the gold or the background: errors, counts, unrounded and per-document scores."""
+    def can_see_gold(self) -> bool:
+        """Whether they see what reveals the gold or the background: errors, counts and unrounded scores."""
         return self.is_organizer or self.gold_released
 
     def owns(self, team_id: int | None) -> bool:
@@ -43,13 +43,13 @@ class Sight:
 
     def scores(self, scores: Mapping[str, Mapping[str, float]], *, team_id: int | None) -> Scores | None:
         """A result as this person may see it, or None."""
-        if not self.board and not (self.shown == ScoresShown.OWN_TEAM and self.owns(team_id)):
+        if not self.can_see_board and not (self.shown == ScoresShown.OWN_TEAM and self.owns(team_id)):
             return None
         return {
             variant: {
                 metric: self.figure(value)
                 for metric, value in figures.items()
-                if self.gold or metric not in COUNTS
+                if self.can_see_gold or metric not in COUNTS
             }
             for variant, figures in scores.items()
         }
@@ -59,12 +59,12 @@ class Sight:
         return run.holds_slot or self.is_organizer
 
     def figure(self, value: float) -> float:
-        return value if self.gold else round_figure(value)
+        return value if self.can_see_gold else round_figure(value)
 
 
-def sight_of(viewer: Viewer, phase: Phase) -> Sight:
+def visibility_of(viewer: Viewer, phase: Phase) -> Visibility:
     team = team_of(viewer, phase.challenge)
-    return Sight(
+    return Visibility(
         is_organizer=is_organizer(viewer, phase.challenge),
         team_id=team.pk if team else None,
         shown=scores_shown_on(phase.split),
@@ -77,30 +77,33 @@ class SeenRun:
     """A run, and the part of its result that one person may see."""
 
     run: Run
-    sight: Sight
+    visibility: Visibility
     scores: Scores | None = None
     label_scores: Scores | None = None
 
     @property
     def is_own(self) -> bool:
-        return self.sight.owns(self.run.team_id)
+        return self.visibility.owns(self.run.team_id)
 
     @property
     def is_member(self) -> bool:
-        return self.run.team_id is not None and self.run.team_id == self.sight.team_id
+        return self.run.team_id is not None and self.run.team_id == self.visibility.team_id
 
     @property
     def may_download(self) -> bool:
         """The baseline's output follows from the training gold, and is public with the split's own."""
         if self.run.team_id is None and not self.is_own:
-            return self.sight.gold and not self.run.phase.training.filter(gold_released=False).exists()
+            return (
+                self.visibility.can_see_gold
+                and not self.run.phase.training.filter(gold_released=False).exists()
+            )
         return self.is_own
 
     @property
     def may_see_errors(self) -> bool:
         """Errors show the gold, and the run's predictions as its file does."""
         has_analysis = bool(self.run.subtrack.kind_spec.errors)
-        return has_analysis and self.sight.gold and self.may_download and self.scores is not None
+        return has_analysis and self.visibility.can_see_gold and self.may_download and self.scores is not None
 
     @property
     def receipt(self) -> Upload | None:
@@ -115,20 +118,24 @@ class SeenRun:
         return self.run.errors if self.is_own else []
 
 
-def see_run(run: Run, sight: Sight) -> SeenRun:
+def see_run(run: Run, visibility: Visibility) -> SeenRun:
     evaluation = (
         run.evaluations.filter(gold_version=run.phase.split.gold_id, is_latest=True).defer("counts").first()
     )
-    if evaluation is None or not sight.may_see_result(run):
-        return SeenRun(run, sight)
+    if evaluation is None or not visibility.may_see_result(run):
+        return SeenRun(run, visibility)
     # The list of labels depends on the gold, and three places of a rare label's scores tell its counts.
-    labels = sight.scores(evaluation.label_scores, team_id=run.team_id) if sight.gold else None
-    return SeenRun(run, sight, sight.scores(evaluation.scores, team_id=run.team_id), labels)
+    labels = (
+        visibility.scores(evaluation.label_scores, team_id=run.team_id) if visibility.can_see_gold else None
+    )
+    return SeenRun(run, visibility, visibility.scores(evaluation.scores, team_id=run.team_id), labels)
 
 
 def see_runs_of(team: Team, viewer: Viewer) -> list[SeenRun]:
     """A team's runs in every phase, newest first, for one of its members or an organizer."""
-    sights = {phase.pk: sight_of(viewer, phase) for phase in team.challenge.phases.select_related("split")}
+    visibilities = {
+        phase.pk: visibility_of(viewer, phase) for phase in team.challenge.phases.select_related("split")
+    }
     published = Evaluation.objects.filter(
         run__team=team, is_latest=True, gold_version=F("run__phase__split__gold")
     )
@@ -137,10 +144,12 @@ def see_runs_of(team: Team, viewer: Viewer) -> list[SeenRun]:
     for run in team.runs.select_related("phase__split", "subtrack", "upload").order_by(
         "-upload__received_at", "path"
     ):
-        sight = sights[run.phase_id]
-        has_result = run.pk in scores and sight.may_see_result(run)
+        visibility = visibilities[run.phase_id]
+        has_result = run.pk in scores and visibility.may_see_result(run)
         seen.append(
-            SeenRun(run, sight, sight.scores(scores[run.pk], team_id=team.pk) if has_result else None)
+            SeenRun(
+                run, visibility, visibility.scores(scores[run.pk], team_id=team.pk) if has_result else None
+            )
         )
     return seen
 
@@ -150,7 +159,7 @@ def find_run(viewer: Viewer, run_id: object) -> SeenRun:
     runs = Run.objects.filter(pk=str(run_id), phase__challenge__in=visible_challenges(viewer))
     run = runs.select_related("phase__challenge", "phase__split", "subtrack", "team", "upload").first()
     if run is not None:
-        seen = see_run(run, sight_of(viewer, run.phase))
+        seen = see_run(run, visibility_of(viewer, run.phase))
         if seen.is_own or (seen.scores is not None and runs.standing().exists()):
             return seen
     raise Http404("There is no such run.")

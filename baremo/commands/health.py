@@ -20,8 +20,8 @@ def health(here: bool, data_dir: Path) -> None:
     with plain_failures():
         # A container asks every few seconds, and the other apps take most of the time to load.
         apps.populate(["jobs"])
-        from jobs.health import health_of, live_workers
         from jobs.models import Job
+        from jobs.upkeep.health import health_of, live_workers
 
         figures = health_of(Job.objects.all()).to_json()
         workers = live_workers(here=here).count()

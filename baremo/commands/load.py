@@ -18,7 +18,7 @@ def load(description: Path, organizer: str, corpus: Path | None, codes: Path | N
     """Create a challenge from a challenge.toml."""
     start_django(data_dir)
     from accounts.models import User
-    from organizers.loading import load_challenge
+    from organizers.setup.loading import load_challenge
 
     user = User.objects.filter(email=organizer.lower()).first()
     if user is None:

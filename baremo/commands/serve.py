@@ -26,7 +26,7 @@ def serve(port: int, data_dir: Path) -> None:
 def announce() -> None:
     from django.conf import settings
 
-    from organizers.installation import setup_link
+    from organizers.people.installation import setup_link
 
     files = f"the bucket {settings.S3_BUCKET}" if settings.S3_BUCKET else settings.DATA_DIR
     click.echo(f"Baremo is at {settings.SITE_URL}/ and keeps its files in {files}.")

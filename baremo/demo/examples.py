@@ -10,8 +10,8 @@ from django.core.files import File
 from accounts.models import User
 from challenges.models import Challenge, Membership, Team
 from challenges.terms import accept_terms
-from organizers.loading import load_challenge
-from submissions.submitting import submit_for_team
+from organizers.setup.loading import load_challenge
+from submissions.intake.submitting import submit_for_team
 
 FOLDER = Path(__file__).parent
 

@@ -18,11 +18,11 @@ def ensure_has_analysis(subtrack: Subtrack) -> None:
 
 def ensure_may_see_errors(seen: SeenRun) -> None:
     ensure_has_analysis(seen.run.subtrack)
-    if not seen.sight.gold:
+    if not seen.visibility.can_see_gold:
         raise PermissionDenied("A run's errors reveal the gold. They open when the organizers release it.")
     if not seen.may_download:
         raise PermissionDenied("Only a run's team and the organizers may see its errors.")
-    if not seen.sight.is_organizer and shares_secret_texts(seen.run.phase.split):
+    if not seen.visibility.is_organizer and shares_secret_texts(seen.run.phase.split):
         raise PermissionDenied(
             "Some of these texts are also in a set whose gold isn't released. A run's errors open when it is."
         )

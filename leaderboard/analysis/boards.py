@@ -24,7 +24,7 @@ from evaluation.model.annotations import Mention, offsets_of
 from evaluation.model.icd import name_of
 from evaluation.model.kind import Kind
 
-from .keeping import Inputs, Order, packed
+from ..result_cache import Inputs, Request, packed
 from .runs import outcomes_of
 from .sources import (
     best_official_runs,
@@ -83,7 +83,7 @@ class BoardAnalysis:
         return cls(**data | rows)
 
 
-def order_board_analysis(phase: Phase, subtrack: Subtrack, *, top: int) -> Order | None:
+def board_analysis_request(phase: Phase, subtrack: Subtrack, *, top: int) -> Request | None:
     gold, runs = published_gold(phase, subtrack), best_official_runs(phase, subtrack)
     if not gold or not runs or not subtrack.kind_spec.errors:
         return None
@@ -99,7 +99,7 @@ def order_board_analysis(phase: Phase, subtrack: Subtrack, *, top: int) -> Order
         "top_teams": [str(run.team) for run in runs[:top]],
         "predictions": [run.predictions.name for run in runs],
     }
-    return Order("analyse_board", phase, f"board {subtrack.pk}, top {top}", inputs)
+    return Request("analyse_board", phase, f"board {subtrack.pk}, top {top}", inputs)
 
 
 def make_board_analysis(inputs: Inputs) -> bytes:

@@ -13,11 +13,11 @@ from evaluation.model.outcomes import Outcome, Outcomes
 from jobs.models import Queue
 from submissions.models import Run
 
-from .keeping import Inputs, Order, packed, unpacked
+from ..result_cache import Inputs, Request, packed, unpacked
 from .sources import code_names_of, stored_gold, training_of
 
 
-def order_run_analysis(run: Run, gold: SubtrackGold, training: Sequence[SubtrackGold]) -> Order:
+def run_analysis_request(run: Run, gold: SubtrackGold, training: Sequence[SubtrackGold]) -> Request:
     inputs = {
         "gold": gold.pk,
         "texts": run.phase.split.texts.name,
@@ -26,7 +26,7 @@ def order_run_analysis(run: Run, gold: SubtrackGold, training: Sequence[Subtrack
     }
     # An organizer's may draw on blind training gold, and mustn't take the place of the team's.
     audience = "anybody" if all(each.version.split.gold_released for each in training) else "organizers"
-    return Order("analyse_run", run.phase, f"run {run.pk} for {audience}", inputs, Queue.FRESH)
+    return Request("analyse_run", run.phase, f"run {run.pk} for {audience}", inputs, Queue.FRESH)
 
 
 def make_run_analysis(inputs: Inputs) -> bytes:

@@ -13,7 +13,7 @@ from evaluation.analysis.silver import silver_files, vote
 from evaluation.model.annotations import Annotations
 from submissions.models import Run
 
-from .keeping import Inputs, Order
+from ..result_cache import Inputs, Request
 from .sources import best_official_runs, stored_gold
 
 FACTS = "vote.json"
@@ -38,7 +38,7 @@ def background_of(gold: SubtrackGold) -> dict[str, str]:
     return {name: text for name, text in texts_of(gold.version.split).items() if name not in scored}
 
 
-def order_silver(phase: Phase, gold: SubtrackGold, runs: Sequence[Run], *, threshold: int) -> Order:
+def silver_request(phase: Phase, gold: SubtrackGold, runs: Sequence[Run], *, threshold: int) -> Request:
     inputs = {
         "title": f"{phase.challenge}, {phase}, {gold.subtrack}",
         "gold": gold.pk,
@@ -47,7 +47,7 @@ def order_silver(phase: Phase, gold: SubtrackGold, runs: Sequence[Run], *, thres
         "predictions": [run.predictions.name for run in runs],
         "threshold": threshold,
     }
-    return Order("make_silver", phase, f"silver {gold.subtrack_id}, threshold {threshold}", inputs)
+    return Request("make_silver", phase, f"silver {gold.subtrack_id}, threshold {threshold}", inputs)
 
 
 def make_silver(inputs: Inputs) -> bytes:

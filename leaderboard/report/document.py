@@ -6,7 +6,7 @@ from typing import NamedTuple
 from challenges.models import Phase
 from challenges.stored import zip_of
 from submissions.models import Run, standing
-from submissions.visibility import Sight
+from submissions.visibility import Visibility
 
 from .figures import LIGHT, PDF, Figure
 from .formats import WRITERS
@@ -56,18 +56,18 @@ def find_file(scope: Scope, section: str, name: str, extension: str) -> bytes | 
 def remarks_on(scope: Scope) -> list[str]:
     """What the reader should know before citing or sharing it."""
 
-    def on(phase: Phase, sight: Sight) -> Iterator[str]:
-        if not sight.board:
+    def on(phase: Phase, visibility: Visibility) -> Iterator[str]:
+        if not visibility.can_see_board:
             yield f"The results of {phase} are left out until the organizers publish them."
             return
-        if not sight.gold:
+        if not visibility.can_see_gold:
             yield f"What would reveal the gold of {phase} is left out until the organizers release it."
-        elif not sight.gold_released:
+        elif not visibility.gold_released:
             yield f"This report reveals the unreleased gold of {phase}. Keep it among the organizers."
         if waiting := phase.runs.filter(standing(), status__in=Run.PENDING).count():
             yield f"Runs of {phase} that aren’t scored yet, and so are left out: {waiting:,}."
 
-    return [remark for phase, sight in scope.sights.items() for remark in on(phase, sight)]
+    return [remark for phase, visibility in scope.visibilities.items() for remark in on(phase, visibility)]
 
 
 def archive_of(scope: Scope, sections: Sequence[Section]) -> bytes:

@@ -13,16 +13,16 @@ from evaluation.model.settings import Rules, Spans, skips_discontinuous
 from evaluation.scoring import score_run
 from submissions.models import Run
 
-from ..analysis.keeping import Inputs, Order, packed
 from ..analysis.sources import stored_gold
+from ..result_cache import Inputs, Request, packed
 
 REPORT_VERSION = 1
 """Raise it with any change to what is measured here, or to how a figure is drawn."""
 
 
-def order_gold_counts(phase: Phase, gold: SubtrackGold) -> Order:
+def gold_counts_request(phase: Phase, gold: SubtrackGold) -> Request:
     subject = f"counts of subtrack {gold.subtrack_id} in split {gold.version.split_id}"
-    return Order("count_gold", phase, subject, {"gold": gold.pk, "report": REPORT_VERSION})
+    return Request("count_gold", phase, subject, {"gold": gold.pk, "report": REPORT_VERSION})
 
 
 def count_gold(inputs: Inputs) -> bytes:
@@ -33,9 +33,9 @@ def count_gold(inputs: Inputs) -> bytes:
     return packed({"mentions": len(mentions), "codes": sorted(codes)})
 
 
-def order_run_study(phase: Phase, run: Run, gold: SubtrackGold) -> Order:
+def run_study_request(phase: Phase, run: Run, gold: SubtrackGold) -> Request:
     inputs = {"gold": gold.pk, "predictions": run.predictions.name, "report": REPORT_VERSION}
-    return Order("study_run", phase, f"study of run {run.pk}", inputs)
+    return Request("study_run", phase, f"study of run {run.pk}", inputs)
 
 
 def study_run(inputs: Inputs) -> bytes:

@@ -13,19 +13,19 @@ from challenges.roles import is_organizer
 from evaluation.kinds import KINDS
 from evaluation.model.result import ALL
 from submissions.models import Run
-from submissions.visibility import Sight, sight_of
+from submissions.visibility import Visibility, visibility_of
 
-from ..analysis.keeping import Order, result_of, unpacked
 from ..analysis.sources import published_gold
 from ..boards import Board, board_for
 from ..corpora import phases_by_corpus
 from ..live import live_standings
 from ..ranking import Row, best_of_each_system
 from ..resampling import ensure_statistics_are_coming, statistics_have_failed
+from ..result_cache import Request, result_of, unpacked
 from ..significance import lacks_statistics
 from ..standings import Standings
 from .figures import Figure
-from .measuring import REPORT_VERSION, order_run_study
+from .measuring import REPORT_VERSION, run_study_request
 
 MOST_SYSTEMS = 50
 """Of a board, how many are read again for the study's views and the errors by kind."""
@@ -50,12 +50,12 @@ class Work:
     def is_complete(self) -> bool:
         return self.done == self.total
 
-    def result(self, order: Order) -> bytes | None:
-        kept = result_of(order, retry=self.retry)
-        self.done += kept.result is not None
-        self.failed += kept.has_failed
-        self.waiting += kept.result is None and not kept.has_failed
-        return kept.result
+    def result(self, request: Request) -> bytes | None:
+        cached = result_of(request, retry=self.retry)
+        self.done += cached.result is not None
+        self.failed += cached.has_failed
+        self.waiting += cached.result is None and not cached.has_failed
+        return cached.result
 
     def await_statistics(self, phase: Phase, subtrack: Subtrack) -> None:
         if self.retry:
@@ -78,7 +78,7 @@ class Contest:
 
     phase: Phase
     subtrack: Subtrack
-    sight: Sight
+    visibility: Visibility
     task: str
     """The subtrack's title. Across corpora, it is the entity type."""
     corpus: str
@@ -96,7 +96,7 @@ class Contest:
 
     def board(self, variant: str = ALL, *, every_run: bool = False) -> Board:
         return board_for(
-            self._standings, self.sight, {"variant": variant, "runs": "all" if every_run else ""}
+            self._standings, self.visibility, {"variant": variant, "runs": "all" if every_run else ""}
         )
 
     @cached_property
@@ -123,12 +123,12 @@ class Contest:
     def studies(self) -> list[Study] | None:
         """Of the systems that were scored here. None until all are made; empty while the gold is secret."""
         gold = published_gold(self.phase, self.subtrack)
-        if not self.sight.gold or not gold or not self.subtrack.kind_spec.errors:
+        if not self.visibility.can_see_gold or not gold or not self.subtrack.kind_spec.errors:
             return []
         rows = {row.entry.run_id: row for row in self.systems if row.entry.run_id}
         ids = list(rows)[:MOST_SYSTEMS]
         runs = {str(run.pk): run for run in Run.objects.filter(pk__in=ids).only("predictions")}
-        results = [self.work.result(order_run_study(self.phase, runs[each], gold)) for each in ids]
+        results = [self.work.result(run_study_request(self.phase, runs[each], gold)) for each in ids]
         studies = [Study(rows[each], unpacked(made)) for each, made in zip(ids, results, strict=True) if made]
         return studies if len(studies) == len(ids) else None
 
@@ -150,9 +150,9 @@ class Scope:
         return is_organizer(self.viewer, self.challenge)
 
     @cached_property
-    def sights(self) -> dict[Phase, Sight]:
+    def visibilities(self) -> dict[Phase, Visibility]:
         every = [each for phases in phases_by_corpus(self.challenge).values() for each in phases]
-        return {phase: sight_of(self.viewer, phase) for phase in ([self.phase] if self.phase else every)}
+        return {phase: visibility_of(self.viewer, phase) for phase in ([self.phase] if self.phase else every)}
 
     @cached_property
     def tasks(self) -> dict[Subtrack, str]:
@@ -167,16 +167,16 @@ class Scope:
     @cached_property
     def contests(self) -> list[Contest]:
         """By subtrack, then by phase. A blind board has none, so nothing of it can enter a table."""
-        phases = Counter(phase.split.corpus_name for phase in self.sights)
+        phases = Counter(phase.split.corpus_name for phase in self.visibilities)
 
         def corpus(phase: Phase) -> str:
             name = "" if self.phase else phase.split.corpus_name
             return f"{name} ({phase})" if phases[name] > 1 else name
 
         contests = [
-            Contest(phase, subtrack, sight, self.tasks[subtrack], corpus(phase), self.work)
-            for phase, sight in self.sights.items()
-            if sight.board
+            Contest(phase, subtrack, visibility, self.tasks[subtrack], corpus(phase), self.work)
+            for phase, visibility in self.visibilities.items()
+            if visibility.can_see_board
             for subtrack in phase.offered_subtracks
         ]
         return sorted(contests, key=lambda contest: contest.subtrack.pk)
@@ -186,11 +186,11 @@ class Scope:
         # Those who see other boards may get other data, and mustn't take the place of each other's figure.
         audience = [
             self.phase and self.phase.pk,
-            *(each.pk for each, sight in self.sights.items() if sight.board),
+            *(each.pk for each, visibility in self.visibilities.items() if visibility.can_see_board),
         ]
         subject = "figure " + hashlib.sha256(f"{name} {audience}".encode()).hexdigest()
         inputs = {"plot": plot, "data": data, "report": REPORT_VERSION}
-        if drawn := self.work.result(Order("draw_figure", next(iter(self.sights)), subject, inputs)):
+        if drawn := self.work.result(Request("draw_figure", next(iter(self.visibilities)), subject, inputs)):
             yield Figure(name, title, note, drawn)
 
 

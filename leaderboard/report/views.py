@@ -21,7 +21,7 @@ from challenges.models import Challenge, Phase
 from challenges.responses import attachment
 from challenges.roles import find_challenge, find_phase
 from evaluation.model.result import ALL
-from submissions.visibility import sight_of
+from submissions.visibility import visibility_of
 
 from ..boards import Board, board_for
 from ..corpora import phases_by_corpus
@@ -109,9 +109,9 @@ def published_board_file(
     request: HttpRequest, challenge: str, phase: str, number: int, subtrack: str, extension: str
 ) -> FileResponse:
     found = find_phase(request.user, challenge, phase)
-    kept = get_object_or_404(found.publications, number=number)
-    standings = published_standings(kept, subtrack)
-    return _board_file(request, found, standings, f"{subtrack}-publication-{number}", extension, kept)
+    stored = get_object_or_404(found.publications, number=number)
+    standings = published_standings(stored, subtrack)
+    return _board_file(request, found, standings, f"{subtrack}-publication-{number}", extension, stored)
 
 
 @require_safe
@@ -121,7 +121,7 @@ def summary_file(request: HttpRequest, challenge: str, extension: str) -> FileRe
 
     found = find_challenge(request.user, challenge)
     scope, kinds = Scope(found, request.user, None), list(found.subtracks.values_list("kind", flat=True))
-    if not scope.sights or not kinds:
+    if not scope.visibilities or not kinds:
         raise Http404("This challenge has no summary across corpora.")
     if not scope.contests:
         raise PermissionDenied(_BLIND)
@@ -144,10 +144,10 @@ def _board_file(
     from .boards import board_table
     from .formats import WRITERS
 
-    sight = sight_of(request.user, phase)
-    if not sight.board:
+    visibility = visibility_of(request.user, phase)
+    if not visibility.can_see_board:
         raise PermissionDenied(_BLIND)
-    board = board_for(standings, sight, request.GET)
+    board = board_for(standings, visibility, request.GET)
     where = ", ".join(map(str, filter(None, [phase.challenge.title, phase.title, publication])))
     table = board_table(
         "-".join([phase.challenge.slug, phase.slug, name, *_switches_in_name(board)]),

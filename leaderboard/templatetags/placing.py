@@ -14,5 +14,5 @@ register = template.Library()
 def placing_of(seen: SeenRun) -> dict[str, Any]:
     """For a run's page, whose view can't import this app."""
     run = seen.run
-    board = board_for(live_standings(run.phase, run.subtrack), seen.sight, {})
+    board = board_for(live_standings(run.phase, run.subtrack), seen.visibility, {})
     return {"run": run, "standings": board.standings, "placing": board.placing_of(str(run.pk))}

@@ -11,13 +11,13 @@ from django.views.decorators.http import require_safe
 
 from challenges.models import Phase
 from challenges.roles import find_challenge, find_phase
-from submissions.visibility import sight_of
+from submissions.visibility import visibility_of
 
 from ..boards import Board, board_for
 from ..chart import interval_chart
 from ..live import live_standings
 from ..publishing import published_standings
-from ..ranking import Entry
+from ..ranking import BoardEntry
 
 ROWS_A_PAGE = 100
 
@@ -43,7 +43,7 @@ def board(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> Ht
         # The switch between phases keeps the subtrack, which this one lacks.
         return _redirect_with_switches(request, "board", challenge, phase, offered[0].slug)
     standings = live_standings(found, track)
-    seen = board_for(standings, sight_of(request.user, found), request.GET)
+    seen = board_for(standings, visibility_of(request.user, found), request.GET)
     context = {
         "subtrack": track,
         "publications": found.publications.defer("boards", "statistics").select_related("gold_version"),
@@ -57,20 +57,20 @@ def publication(
     request: HttpRequest, challenge: str, phase: str, number: int, subtrack: str = ""
 ) -> HttpResponse:
     found = find_phase(request.user, challenge, phase)
-    kept = get_object_or_404(found.publications, number=number)
-    sight = sight_of(request.user, found)
-    boards = {each["slug"]: each["standings"] for each in kept.boards}
+    stored = get_object_or_404(found.publications, number=number)
+    visibility = visibility_of(request.user, found)
+    boards = {each["slug"]: each["standings"] for each in stored.boards}
     slug = subtrack or next(iter(boards), "")
     if slug not in boards and found.challenge.subtracks.filter(slug=slug).exists():
         # A link from another board keeps the subtrack, which this publication lacks.
         return _redirect_with_switches(request, "publication", challenge, phase, number)
     context = {
-        "publication": kept,
+        "publication": stored,
         "slug": slug,
         "titles": [(key, standings["title"]) for key, standings in boards.items()],
         "latest_number": found.publications.count(),
     }
-    seen = board_for(published_standings(kept, slug), sight, request.GET)
+    seen = board_for(published_standings(stored, slug), visibility, request.GET)
     return _page(request, "leaderboard/publication.html", found, seen, context)
 
 
@@ -101,11 +101,11 @@ def _page(
     return render(request, template, context)
 
 
-def _rendered(board: Board, page: Page, corpus: str) -> list[tuple[Entry, str]]:
+def _rendered(board: Board, page: Page, corpus: str) -> list[tuple[BoardEntry, str]]:
     """Each row's entry and cells. Rendering them is half of a page's time, so the standings keep them."""
     template = get_template("leaderboard/_cells.html")
     shared = {"board": board, "corpus": corpus}
-    return board.standings.kept(
+    return board.standings.memoized(
         ("cells", board.variant, board.sort, board.every_run, page.number, corpus),
         lambda: [
             (row.entry, template.render(shared | {"row": row, "cells": board.cells(row)})) for row in page

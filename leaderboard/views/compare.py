@@ -11,12 +11,12 @@ from challenges.errors import NotAllowed
 from challenges.models import Phase, Subtrack
 from challenges.roles import find_phase
 from evaluation.model.rounding import round_figure
-from submissions.visibility import find_run, sight_of
+from submissions.visibility import find_run, visibility_of
 
 from ..boards import Board, board_for
 from ..comparing import request_comparison, see_comparison
 from ..live import live_standings
-from ..ranking import Entry
+from ..ranking import BoardEntry
 
 MOST_CHOICES = 500
 
@@ -25,11 +25,11 @@ MOST_CHOICES = 500
 def compare(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> HttpResponse:
     found = find_phase(request.user, challenge, phase)
     track = get_object_or_404(found.offered_subtracks, slug=subtrack)
-    sight = sight_of(request.user, found)
-    if not sight.board:
+    visibility = visibility_of(request.user, found)
+    if not visibility.can_see_board:
         raise PermissionDenied("Runs can be compared once the results are published.")
     board = board_for(
-        live_standings(found, track), sight, {"runs": "all", "variant": request.GET.get("variant")}
+        live_standings(found, track), visibility, {"runs": "all", "variant": request.GET.get("variant")}
     )
     entries = {row.entry.run_id: row.entry for row in board.rows if row.entry.run_id}
     first, second = (entries.get(request.GET.get(side, "")) for side in ("first", "second"))
@@ -51,7 +51,12 @@ def compare(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> 
 
 
 def _outcome(
-    request: HttpRequest, phase: Phase, subtrack: Subtrack, board: Board, first: Entry, second: Entry
+    request: HttpRequest,
+    phase: Phase,
+    subtrack: Subtrack,
+    board: Board,
+    first: BoardEntry,
+    second: BoardEntry,
 ) -> dict[str, Any]:
     gold, metric = subtrack.golds.get(version=phase.split.gold_id), subtrack.primary_metric
     try:
@@ -60,7 +65,7 @@ def _outcome(
         )
     except NotAllowed as error:
         return {"obstacle": str(error)}
-    result = see_comparison(comparison, board.sight)
+    result = see_comparison(comparison, board.visibility)
     of_first, of_second = (find_run(request.user, each.run_id).label_scores or {} for each in (first, second))
     return {
         "asked": True,

@@ -6,10 +6,10 @@ from django.core.exceptions import ValidationError
 
 from challenges.models import Split, Subtrack
 
-from ..importing import Address, places_of
+from ..corpus.importing import Address, locations_of
+from ..corpus.locations import CorpusLocation
+from ..corpus.proposals import Proposal
 from ..models import CorpusFile
-from ..places import Place
-from ..proposals import Proposal
 
 PRESENT = "present"
 
@@ -19,7 +19,7 @@ class FileForm(forms.Form):
 
 
 class ImportForm(forms.Form):
-    """Offers every place of the challenge's corpus files, and proposes those that plainly fit."""
+    """Offers every location of the challenge's corpus files, and proposes those that plainly fit."""
 
     def __init__(self, split: Split, **options: Any) -> None:
         super().__init__(**options)
@@ -27,12 +27,14 @@ class ImportForm(forms.Form):
         self.subtracks = {f"gold-{subtrack.slug}": subtrack for subtrack in split.challenge.subtracks.all()}
         self.has_texts = bool(split.texts)
         proposal = Proposal(split)
-        if not split.first_run_at and (choices := self._choices(lambda place: place.has_texts)):
+        if not split.first_run_at and (choices := self._choices(lambda location: location.has_texts)):
             present = [(PRESENT, f"The present texts ({split.documents:,})")] if split.texts else []
             replacing = " Tick more to add them, or untick the present texts to replace those."
             self.fields["texts"] = forms.MultipleChoiceField(
                 choices=present
-                + [(key, f"{file}: {place}") for file, places in choices for key, place in places],
+                + [
+                    (key, f"{file}: {location}") for file, locations in choices for key, location in locations
+                ],
                 initial=[key for key, _ in present] + list(map(_key, proposal.texts())),
                 required=False,
                 widget=forms.CheckboxSelectMultiple,
@@ -47,7 +49,7 @@ class ImportForm(forms.Form):
                 required=False,
                 choices=[
                     ("", "Keep the present gold" if kept else "None yet"),
-                    *self._choices(lambda place: place.has_gold),
+                    *self._choices(lambda location: location.has_gold),
                 ],
             )
         self.fields["trusts_offsets"] = forms.BooleanField(
@@ -89,14 +91,16 @@ class ImportForm(forms.Form):
             each: _address(key) for name, each in self.subtracks.items() if (key := self.cleaned_data[name])
         }
 
-    def _choices(self, wanted: Callable[[Place], bool]) -> list[tuple[str, list[tuple[str, str]]]]:
+    def _choices(self, wanted: Callable[[CorpusLocation], bool]) -> list[tuple[str, list[tuple[str, str]]]]:
         """Grouped by file, the newest first. A file that was sent again under its name says which it is."""
         groups, seen = [], set()
         for file in self.corpus_files:
             title = f"{file} (earlier upload {file.pk})" if file.filename in seen else str(file)
             seen.add(file.filename)
-            if places := [(key, str(place)) for place, key in _keys(file).items() if wanted(place)]:
-                groups.append((title, places))
+            if locations := [
+                (key, str(location)) for location, key in _keys(file).items() if wanted(location)
+            ]:
+                groups.append((title, locations))
         return groups
 
 
@@ -110,8 +114,8 @@ class NoteForm(forms.Form):
     )
 
 
-def _keys(file: CorpusFile) -> dict[Place, str]:
-    return {place: _key((file.pk, number)) for number, place in enumerate(places_of(file))}
+def _keys(file: CorpusFile) -> dict[CorpusLocation, str]:
+    return {location: _key((file.pk, number)) for number, location in enumerate(locations_of(file))}
 
 
 def _key(address: Address) -> str:

@@ -14,10 +14,10 @@ from challenges.shown import Shown
 from evaluation.kinds import KINDS
 from evaluation.metrics import METRICS
 from evaluation.model.labels import label_key
-from submissions.training import NO_CORPUS
+from submissions.intake.training import NO_CORPUS
 
-from .. import editing
 from ..models import CorpusImport
+from ..setup import editing
 from .base import PartForm, SlugForm, friendly_input
 from .fields import LinesField
 

@@ -16,14 +16,14 @@ from challenges.responses import after_upload, attachment, errors_on, reporting,
 from challenges.shown import Shown
 
 from ..access import organizer_view
-from ..checklist import giveaway_of
-from ..corrections import release_shown_gold
-from ..deleting import delete_part
-from ..editing import save_split
-from ..exports import export_names
+from ..corpus.corrections import release_shown_gold
+from ..corpus.importing import add_corpus_file, request_import, state_of
 from ..forms.corpus import FileForm, ImportForm
-from ..importing import add_corpus_file, request_import, state_of
 from ..models import CorpusImport
+from ..monitoring.exports import export_names
+from ..setup.checklist import giveaway_of
+from ..setup.deleting import delete_part
+from ..setup.editing import save_split
 from .pages import manage_page, sent, shows_form
 
 LATEST_IMPORTS = 5

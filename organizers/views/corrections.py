@@ -13,10 +13,10 @@ from challenges.responses import errors_on, reporting
 from challenges.shown import Shown
 from challenges.stored import original_names_of
 from leaderboard.publishing import moves
-from submissions.rescoring import discard_preview, preview_gold
+from submissions.scoring.rescoring import discard_preview, preview_gold
 
 from ..access import organizer_view
-from ..corrections import (
+from ..corpus.corrections import (
     differences,
     needs_public_note,
     preview_progress,

@@ -11,14 +11,14 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.types import UserRequest
 from challenges.models import Challenge
 from challenges.responses import reporting
-from jobs.health import health_of
 from jobs.models import UNFINISHED, Job
+from jobs.upkeep.health import health_of
 from submissions.models import Run
 
 from ..access import organizer_view
-from ..checklist import State, checklist, set_open
-from ..failures import NOT_RETRIED, describe_job, dismiss_job, jobs_of, retry_job
-from ..twins import twins_in
+from ..monitoring.duplicate_runs import twins_in
+from ..monitoring.failures import NOT_RETRIED, describe_job, dismiss_job, jobs_of, retry_job
+from ..setup.checklist import State, checklist, set_open
 from .pages import manage_page, page_of
 
 NEXT_JOBS = 20

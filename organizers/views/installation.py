@@ -14,9 +14,9 @@ from accounts.types import UserRequest
 from challenges.models import AuditEntry
 from challenges.responses import errors_on
 
-from .. import installation
 from ..forms.parts import NewChallengeForm
 from ..forms.people import AccountForm, SetupForm
+from ..people import installation
 from .pages import manage_page, page_of, sent, shows_form
 
 

@@ -20,12 +20,12 @@ from challenges.responses import ask_to_confirm, errors_on, reporting
 from challenges.shown import NeedsConfirmation, Shown
 
 from ..access import organizer_view
-from ..deleting import contents_of, delete_challenge, delete_part, what_keeps
-from ..editing import save_challenge
 from ..forms import parts
 from ..forms.people import AccountForm
-from ..installation import find_account
-from ..people import add_organizer, remove_organizer
+from ..people.installation import find_account
+from ..people.organizers import add_organizer, remove_organizer
+from ..setup.deleting import contents_of, delete_challenge, delete_part, what_keeps
+from ..setup.editing import save_challenge
 from .pages import manage_page, page_of, sent, shows_form
 
 

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.types import UserRequest
 from challenges.models import Challenge
-from submissions.rescoring import rescore, runs_without_gold
+from submissions.scoring.rescoring import rescore, runs_without_gold
 
 from ..access import organizer_view
 from .pages import manage_page

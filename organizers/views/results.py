@@ -23,7 +23,7 @@ from leaderboard.publishing import (
 from ..access import organizer_view
 from ..forms.corpus import NoteForm
 from ..forms.runs import ReportedForm
-from ..reported import remove_reported_results
+from ..setup.reported import remove_reported_results
 from .pages import manage_page, page_of, sent, shows_form
 
 

@@ -12,16 +12,16 @@ from accounts.types import UserRequest
 from challenges.models import Challenge
 from challenges.responses import reporting
 from challenges.shown import Shown
-from submissions.describing import rename_for_team
 from submissions.forms import NameForm
 from submissions.models import Evaluation, Run
-from submissions.rulings import set_disqualification, set_unofficial
-from submissions.visibility import sight_of
+from submissions.runs.describing import rename_for_team
+from submissions.runs.rulings import set_disqualification, set_unofficial
+from submissions.visibility import visibility_of
 
 from ..access import organizer_view
-from ..exports import export_runs
 from ..forms.runs import DisqualificationForm, RunFilter
-from ..twins import twins_in
+from ..monitoring.duplicate_runs import twins_in
+from ..monitoring.exports import export_runs
 from .pages import manage_page, page_of, sent, shows_form
 
 
@@ -30,13 +30,19 @@ from .pages import manage_page, page_of, sent, shows_form
 def runs(request: UserRequest, challenge: Challenge) -> HttpResponse:
     form, twins = RunFilter(challenge, data=request.GET), twins_in(challenge)
     page = page_of(request, form.narrow(_runs_in(challenge), twins).order_by("-upload__received_at", "path"))
-    sights = {phase.pk: sight_of(request.user, phase) for phase in challenge.phases.select_related("split")}
+    visibilities = {
+        phase.pk: visibility_of(request.user, phase) for phase in challenge.phases.select_related("split")
+    }
     published = Evaluation.objects.filter(
         run__in=list(page), is_latest=True, gold_version=F("run__phase__split__gold")
     )
     scores = dict(published.values_list("run", "scores"))
     rows = [
-        (run, sights[run.phase_id].scores(scores.get(run.pk, {}), team_id=run.team_id), twins.get(run.pk))
+        (
+            run,
+            visibilities[run.phase_id].scores(scores.get(run.pk, {}), team_id=run.team_id),
+            twins.get(run.pk),
+        )
         for run in page
     ]
     return manage_page(request, "runs", challenge, form=form, page=page, rows=rows)

@@ -14,16 +14,16 @@ from challenges.responses import after_upload, attachment, errors_on, reporting,
 from challenges.shown import Shown
 from challenges.terms import acceptances_in_force, yet_to_accept
 from submissions.forms import UploadForm
+from submissions.intake.quota import allowance_of
+from submissions.intake.submitting import submit_for_team
 from submissions.models import Run
-from submissions.quota import allowance_of
-from submissions.submitting import submit_for_team
 
 from ..access import organizer_view
-from ..exports import export_acceptances, export_registrations
-from ..extensions import grant_extension, revoke_extension, terms_of
 from ..forms.people import AccountForm, ExtensionForm, OptionalReasonForm, ReasonForm
-from ..installation import find_account
-from ..teams import add_to_team, approve_team, exclude_team, lost_with, remove_from_team, remove_team
+from ..monitoring.exports import export_acceptances, export_registrations
+from ..people.extensions import grant_extension, revoke_extension, terms_of
+from ..people.installation import find_account
+from ..people.teams import add_to_team, approve_team, exclude_team, lost_with, remove_from_team, remove_team
 from .pages import manage_page, page_of, sent, shows_form
 
 

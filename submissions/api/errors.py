@@ -9,7 +9,7 @@ from rest_framework.views import exception_handler
 from challenges.errors import NotAllowed
 from evaluation.model.findings import Refused
 
-from ..uploads import TooManyUploads
+from ..intake.uploads import TooManyUploads
 
 
 class ErrorSerializer(serializers.Serializer):

@@ -17,12 +17,12 @@ from challenges.errors import NotAllowed
 from challenges.models import Phase, Subtrack
 from challenges.roles import ensure_organizer, find_challenge, find_phase, participating_team
 
-from ..checking import find_check, request_check
+from ..intake.checking import find_check, request_check
+from ..intake.submitting import submit_runs
+from ..intake.training import training_corpora
 from ..models import Rescoring, Run
-from ..rescoring import rescore
-from ..submitting import submit_runs
-from ..training import training_corpora
-from ..visibility import SeenRun, find_run, see_runs_of, sight_of
+from ..scoring.rescoring import rescore
+from ..visibility import SeenRun, find_run, see_runs_of, visibility_of
 from . import serializers as shapes
 from .errors import errors
 
@@ -62,8 +62,8 @@ class UploadView(BaseView):
         }
 
     def seen(self, runs: Sequence[Run]) -> list[SeenRun]:
-        sight = sight_of(self.user, runs[0].phase)
-        return [SeenRun(run, sight) for run in runs]
+        visibility = visibility_of(self.user, runs[0].phase)
+        return [SeenRun(run, visibility) for run in runs]
 
 
 class RunsView(UploadView):

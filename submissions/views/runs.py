@@ -18,12 +18,12 @@ from challenges.responses import download, errors_on, reporting
 from challenges.roles import find_challenge, team_of
 from challenges.shown import Shown
 
-from ..describing import describe_run
 from ..forms import DescriptionForm, upload_url
+from ..intake.quota import replaceable_until
+from ..intake.reading import default_run_name
+from ..intake.submitting import may_withdraw, obstacle_to_sending, withdraw_run, withdrawal_returns_slot
 from ..models import Run
-from ..quota import replaceable_until
-from ..reading import default_run_name
-from ..submitting import may_withdraw, obstacle_to_sending, withdraw_run, withdrawal_returns_slot
+from ..runs.describing import describe_run
 from ..visibility import SeenRun, find_run, see_runs_of
 
 RUNS_A_PAGE = 50

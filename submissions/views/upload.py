@@ -22,12 +22,12 @@ from challenges.roles import ensure_may_get_texts, find_challenge, find_phase, t
 from challenges.shown import Shown
 from evaluation.model.findings import Refused
 
-from ..checking import find_check, request_check, submit_checked
 from ..forms import UploadForm, upload_url
+from ..intake.checking import find_check, request_check, submit_checked
+from ..intake.quota import allowance_of
+from ..intake.submitting import earlier_run_of, obstacle_to_sending, submit_runs
+from ..intake.uploads import ensure_within_rate_limit
 from ..models import Check, Run
-from ..quota import allowance_of
-from ..submitting import earlier_run_of, obstacle_to_sending, submit_runs
-from ..uploads import ensure_within_rate_limit
 
 
 @login_required

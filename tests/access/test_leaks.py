@@ -17,7 +17,7 @@ from django.db import transaction
 
 from leaderboard import live
 from submissions.models import Run
-from submissions.rescoring import preview_gold, switch_gold
+from submissions.scoring.rescoring import preview_gold, switch_gold
 from tests.fixtures.boards import board
 from tests.fixtures.task import CASES, client_of, files_in, perfect, work
 
@@ -105,7 +105,7 @@ def test_nobody_but_organizers_can_tell_two_golds_apart(blind):
     addresses, worlds, leaders = starting_points(blind), [], []
     for gold in GOLDS:
         with transaction.atomic():
-            live._shelf.cache_clear()
+            live._board_cache.cache_clear()
             version = blind.new_gold(gold, subtracks=("ner", "norm", "coding"))
             preview_gold(version=version, actor=blind.organizer)
             work()

@@ -5,8 +5,8 @@ from django.test import Client
 from django.urls import reverse
 
 from accounts.models import User
+from jobs.execution.running import perform
 from jobs.models import Job
-from jobs.running import perform
 from tests.fixtures.mail import inbox, link_in
 from tests.fixtures.servers import free_port
 from tests.fixtures.task import PASSWORD, client_of, person

@@ -17,7 +17,7 @@ from challenges.errors import NotAllowed
 from challenges.models import Challenge, Phase, Split, Team
 from challenges.phases import release_gold, save_phase
 from evaluation.reading import open_source
-from submissions.rescoring import preview_gold
+from submissions.scoring.rescoring import preview_gold
 from tests.fixtures.task import CASES, client_of, files_in, zipped
 
 SUBTRACKS = ("ner", "norm", "coding")

@@ -13,10 +13,11 @@ from challenges.corpus import set_code_list
 from challenges.errors import NotAllowed
 from challenges.models import Phase
 from evaluation.model.findings import Refused
-from organizers.loading import load_challenge
-from submissions import baseline, scoring
+from organizers.setup.loading import load_challenge
 from submissions.models import Upload
-from submissions.rescoring import rescore
+from submissions.scoring import baseline
+from submissions.scoring import evaluating as scoring
+from submissions.scoring.rescoring import rescore
 from tests.fixtures.task import person, work
 from tests.organizers.desk import GOLD, Desk
 

@@ -15,7 +15,7 @@ from challenges.corpus import set_code_list, set_id_mapping
 from challenges.models import Split, Subtrack
 from challenges.phases import release_gold
 from evaluation.cli import main
-from submissions.rescoring import preview_gold, switch_gold
+from submissions.scoring.rescoring import preview_gold, switch_gold
 from tests.fixtures.task import CASES, client_of, files_in, work, zipped
 
 TUMOUR = "MORFOLOGIA_NEOPLASIA"

@@ -20,8 +20,8 @@ from django.urls import resolve, reverse
 from playwright.sync_api import expect
 
 from baremo.unavailable import NO_COST, NOTICES
-from jobs.outages import Outage
-from submissions.uploads import too_large_message
+from jobs.execution.outages import Outage
+from submissions.intake.uploads import too_large_message
 from tests.access.test_routes import ROUTES
 from tests.fixtures.browser import log_in, violations
 from tests.fixtures.layout import layout_faults

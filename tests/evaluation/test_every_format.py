@@ -48,7 +48,9 @@ def test_no_format_changes_a_score(kind, gold, run):
         with saved(target, run, gold=False) as source:
             runs.append(read_run(source, settings, TEXTS).annotations)
     expected = score_run(gold, run, settings, TEXTS).scores["all"]
-    if kind == "norm" and any(len(each.codes) > 1 for mentions in gold.mentions.values() for each in mentions):
+    if kind == "norm" and any(
+        len(each.codes) > 1 for mentions in gold.mentions.values() for each in mentions
+    ):
         # Macro F1 files a miss under the gold's first code, and a table's rows have no order.
         del expected["macro_f1"]
     for each_gold, each_run in product(golds, runs):

@@ -2,7 +2,7 @@
 
 import requests
 
-from jobs.claims import MAX_ATTEMPTS
+from jobs.execution.claims import MAX_ATTEMPTS
 from tests.fixtures.servers import eventually
 
 

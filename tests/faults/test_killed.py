@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from jobs.claims import MAX_ATTEMPTS
+from jobs.execution.claims import MAX_ATTEMPTS
 from tests.fixtures.servers import eventually
 
 from .programs import children_of, has_ended

@@ -9,11 +9,11 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from jobs.claims import MAX_ATTEMPTS
+from jobs.execution.claims import MAX_ATTEMPTS
+from jobs.execution.running import perform
 from jobs.models import Job
-from jobs.running import perform
+from submissions.intake.submitting import submit_runs
 from submissions.models import Run
-from submissions.submitting import submit_runs
 from tests.fixtures.task import case, work, zipped
 
 

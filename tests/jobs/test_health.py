@@ -5,8 +5,8 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from jobs.health import live_workers, report_alive
 from jobs.models import Job, Worker
+from jobs.upkeep.health import live_workers, report_alive
 from tests.fixtures.task import client_of
 
 

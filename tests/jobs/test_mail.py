@@ -10,10 +10,10 @@ from django.urls import reverse
 from baremo import variables
 from challenges import teams
 from challenges.models import Challenge, Team
-from jobs.claims import MAX_ATTEMPTS
+from jobs.execution.claims import MAX_ATTEMPTS
+from jobs.execution.running import perform
 from jobs.mail import queue_mail
 from jobs.models import Job
-from jobs.running import perform
 from tests.fixtures.mail import MailServer, mail_server, new_certificate
 from tests.fixtures.servers import eventually, serving
 from tests.fixtures.task import PASSWORD, case, work

@@ -6,7 +6,7 @@ import pytest
 from botocore.exceptions import ClientError, EndpointConnectionError
 from django.db import Error, connection
 
-from jobs.outages import Outage, outage_behind
+from jobs.execution.outages import Outage, outage_behind
 
 
 def s3_reply(status):

@@ -8,14 +8,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
-from jobs import broker
-from jobs.claims import MAX_ATTEMPTS, MAX_EXCUSED, ClaimLost, claim_job
+from jobs.celery import broker
+from jobs.execution.claims import MAX_ATTEMPTS, MAX_EXCUSED, ClaimLost, claim_job
+from jobs.execution.running import perform
 from jobs.handlers import FAILURE_HANDLERS, HANDLERS, queue_job, queue_jobs
 from jobs.models import Job, Queue
 from jobs.progress import Progress, progress_of
-from jobs.running import perform
-from jobs.sweeping import extend_leases, sweep
-from jobs.tidying import tidy
+from jobs.upkeep.sweeping import extend_leases, sweep
+from jobs.upkeep.tidying import tidy
 
 pytestmark = pytest.mark.django_db
 

@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from challenges.models import SubtrackGold, Team
-from submissions.rulings import set_disqualification, set_unofficial
+from submissions.runs.rulings import set_disqualification, set_unofficial
 from tests.fixtures.boards import board, board_reply
 from tests.fixtures.task import client_of, perfect, person, team_with
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from accounts.models import User
 from baremo.demo.examples import FOLDER
 from challenges.models import Phase, Split, Team
-from organizers.loading import load_challenge
+from organizers.setup.loading import load_challenge
 from submissions.models import Run
 from tests.fixtures.reports import columns_in
 from tests.fixtures.task import client_of, person, team_with, work

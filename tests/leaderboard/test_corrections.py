@@ -3,12 +3,12 @@
 import pytest
 
 from challenges.errors import NotAllowed
-from jobs.claims import claim_job
+from jobs.execution.claims import claim_job
 from jobs.models import Job
 from leaderboard.publishing import moves, publish_gold
-from submissions import scoring
-from submissions.rescoring import discard_preview, preview_gold, rescore
-from submissions.rulings import set_disqualification
+from submissions.runs.rulings import set_disqualification
+from submissions.scoring import evaluating as scoring
+from submissions.scoring.rescoring import discard_preview, preview_gold, rescore
 from tests.fixtures.boards import board, board_reply
 from tests.fixtures.task import CASES, client_of, files_in, perfect, work
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 from challenges.errors import NotAllowed
 from challenges.models import Extension, Team
 from leaderboard.publishing import publish_results
-from submissions.rulings import set_disqualification
+from submissions.runs.rulings import set_disqualification
 from tests.fixtures.boards import board
 from tests.fixtures.task import client_of, work
 from tests.organizers.desk import Desk, complaints

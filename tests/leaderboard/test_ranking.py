@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leaderboard.ranking import Entry, RowKind, rank, sort_by, top_two
+from leaderboard.ranking import BoardEntry, RowKind, rank, sort_by, top_two
 
 
 def entry(name, f1, kind=RowKind.OFFICIAL, **others):
     """The run "a2" is team a's."""
-    return Entry(kind, name[0], name, {"all": {"f1": f1, **others}})
+    return BoardEntry(kind, name[0], name, {"all": {"f1": f1, **others}})
 
 
 def ranks(entries, every_run=False, **options):

@@ -13,10 +13,10 @@ from leaderboard.chart import interval_chart
 from leaderboard.comparing import MOST_WAITING
 from leaderboard.models import Comparison
 from leaderboard.publishing import publish_results
-from leaderboard.ranking import Entry, Row, RowKind
-from submissions.counts import unpack_counts
-from submissions.rescoring import preview_gold, rescore
-from submissions.rulings import set_disqualification
+from leaderboard.ranking import BoardEntry, Row, RowKind
+from submissions.runs.rulings import set_disqualification
+from submissions.scoring.counts import unpack_counts
+from submissions.scoring.rescoring import preview_gold, rescore
 from tests.fixtures.boards import board_reply
 from tests.fixtures.task import client_of, person, team_with, work
 
@@ -203,7 +203,7 @@ def test_a_comparison_names_documents_only_once_the_gold_is_released(field):
     ],
 )
 def test_the_chart_has_round_ticks_around_its_bars(low, figure, high, labels, places):
-    entry = Entry(RowKind.OFFICIAL, "a", "b", {"all": {"f1": figure}}, intervals={"all": [low, high]})
+    entry = BoardEntry(RowKind.OFFICIAL, "a", "b", {"all": {"f1": figure}}, intervals={"all": [low, high]})
     chart = interval_chart([Row(entry, 1, "all")], "f1")
     assert [label for label, _ in chart.ticks] == labels
     assert (chart.bars[0].low, chart.bars[0].point, chart.bars[0].high) == places

@@ -3,12 +3,12 @@ from dataclasses import replace
 
 import pytest
 
-from leaderboard.ranking import Entry, RowKind
+from leaderboard.ranking import BoardEntry, RowKind
 from leaderboard.summary import Column, metrics_title, summarise
 
 
 def run(team, f1, trained_on=(), name="system", kind=RowKind.OFFICIAL):
-    return Entry(kind, team, name, {"all": {"f1": f1}}, trained_on=trained_on)
+    return BoardEntry(kind, team, name, {"all": {"f1": f1}}, trained_on=trained_on)
 
 
 def columns(gene_a, gene_b, disease_a, **options):

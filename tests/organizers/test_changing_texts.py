@@ -6,7 +6,7 @@ import pytest
 
 from challenges.models import Split
 from challenges.stored import annotations_of, original_names_of, texts_of
-from submissions.rescoring import preview_gold
+from submissions.scoring.rescoring import preview_gold
 from tests.fixtures.task import work
 from tests.organizers.desk import GOLD, complaints
 

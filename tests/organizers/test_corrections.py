@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from challenges.models import Challenge
 from jobs.models import Job
 from leaderboard.publishing import publish_results
-from submissions.rescoring import runs_lacking
+from submissions.scoring.rescoring import runs_lacking
 from tests.fixtures.task import perfect, work, zipped
 from tests.organizers.desk import GOLD, complaints
 

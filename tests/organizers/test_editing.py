@@ -9,8 +9,8 @@ from challenges.description import FIELDS
 from challenges.models import Challenge, Page, Phase, Split, Subtrack
 from jobs.models import Job
 from leaderboard.publishing import publish_results
-from organizers.editing import save_split
 from organizers.forms import parts
+from organizers.setup.editing import save_split
 from submissions.models import Run, Upload
 from tests.fixtures.task import CASES, work
 from tests.organizers.desk import GOLD, complaints

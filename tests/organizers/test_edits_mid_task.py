@@ -16,11 +16,11 @@ from evaluation.reading import open_source
 from leaderboard.corpora import summary_columns
 from leaderboard.publishing import obstacles_to_publishing, publish_gold, publish_results
 from leaderboard.summary import summarise
-from organizers.editing import save_subtrack
-from submissions.baseline import _teacher
-from submissions.checking import request_check, submit_checked
-from submissions.rescoring import preview_gold
-from submissions.submitting import submit_for_team
+from organizers.setup.editing import save_subtrack
+from submissions.intake.checking import request_check, submit_checked
+from submissions.intake.submitting import submit_for_team
+from submissions.scoring.baseline import _teacher
+from submissions.scoring.rescoring import preview_gold
 from tests.fixtures.boards import board
 from tests.fixtures.task import CASES, case, client_of, files_in, perfect, work, zipped
 

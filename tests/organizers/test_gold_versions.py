@@ -10,8 +10,8 @@ from django.utils import timezone
 
 import challenges
 from challenges.models import Challenge, GoldVersion, Split, SubtrackGold
-from submissions import scoring
 from submissions.models import Evaluation
+from submissions.scoring import evaluating as scoring
 from tests.fixtures.task import work
 from tests.organizers.desk import GOLD, complaints
 

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.urls import reverse
 
-from organizers import editing
+from organizers.setup import editing
 from tests.fixtures.mail import inbox
 from tests.fixtures.task import client_of, new_task
 from tests.organizers.desk import Desk, complaints

@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from challenges.models import Challenge, Split
 from challenges.stored import annotations_of, original_names_of, texts_of
-from organizers.giveaway import how_names_give_away
+from organizers.corpus.name_leaks import how_names_give_away
+from submissions.intake.submitting import submit_runs
 from submissions.models import Run
-from submissions.submitting import submit_runs
 from tests.fixtures.task import CASES, case, files_in, person, team_with, work
 from tests.organizers.desk import GOLD, complaints, rows_of
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from accounts.models import User
 from challenges.models import Challenge
-from organizers.installation import setup_link
+from organizers.people.installation import setup_link
 from tests.fixtures.task import PASSWORD, client_of, person
 from tests.organizers.desk import complaints
 

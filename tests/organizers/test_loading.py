@@ -9,7 +9,7 @@ from baremo.demo.examples import FOLDER
 from challenges.description import FIELDS
 from challenges.models import Challenge
 from evaluation.model.findings import Refused
-from organizers.loading import load_challenge
+from organizers.setup.loading import load_challenge
 from tests.fixtures.task import person
 from tests.organizers.desk import Desk, complaints
 

@@ -1,7 +1,7 @@
 import pytest
 
-from organizers.importing import places_of
-from organizers.proposals import Proposal
+from organizers.corpus.importing import locations_of
+from organizers.corpus.proposals import Proposal
 from tests.fixtures.task import CASES
 from tests.organizers.desk import GOLD
 
@@ -16,7 +16,7 @@ def proposed(split):
     """The path of each place that is proposed, by subtrack and for the texts."""
 
     def path(address):
-        return places_of(split.challenge.corpus_files.get(pk=address[0]))[address[1]].path
+        return locations_of(split.challenge.corpus_files.get(pk=address[0]))[address[1]].path
 
     proposal = Proposal(split)
     gold = {each.slug: proposal.gold(each) for each in split.challenge.subtracks.all()}

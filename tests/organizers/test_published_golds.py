@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from challenges.corpus import NewGold, store_gold
 from challenges.stored import annotations_of, texts_of
 from evaluation.model.annotations import Annotations, Mention, offsets_of
-from submissions.rescoring import preview_gold, switch_gold
+from submissions.scoring.rescoring import preview_gold, switch_gold
 from tests.fixtures.task import work, zipped
 from tests.organizers.desk import GOLD
 

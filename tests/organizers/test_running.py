@@ -12,12 +12,12 @@ from django.test.utils import CaptureQueriesContext
 
 from challenges.errors import NotAllowed
 from challenges.models import Challenge, Team
-from jobs.claims import claim_job
+from jobs.execution.claims import claim_job
+from jobs.execution.running import give_up
 from jobs.models import Job
-from jobs.running import give_up
 from leaderboard.spreadsheet import as_text, spreadsheet
+from submissions.intake.submitting import submit_runs
 from submissions.models import Run, Upload
-from submissions.submitting import submit_runs
 from tests.fixtures.task import case, perfect, person, team_with, work
 from tests.organizers.desk import complaints, confirmed, rows_of
 

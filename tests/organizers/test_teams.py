@@ -8,9 +8,9 @@ from challenges import teams
 from challenges.errors import NotAllowed
 from challenges.models import Challenge, Team
 from challenges.roles import participating_team, team_of
-from jobs.claims import claim_job
+from jobs.execution.claims import claim_job
+from jobs.execution.running import give_up
 from jobs.models import Job
-from jobs.running import give_up
 from leaderboard.publishing import publish_results
 from tests.fixtures.boards import board
 from tests.fixtures.forms import sent_from

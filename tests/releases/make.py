@@ -21,9 +21,9 @@ def fill():
     from baremo.demo.examples import FOLDER
     from challenges.models import Extension
     from leaderboard.publishing import publish_gold, publish_results
-    from organizers.loading import load_challenge
-    from submissions.rescoring import preview_gold
-    from submissions.submitting import submit_runs
+    from organizers.setup.loading import load_challenge
+    from submissions.intake.submitting import submit_runs
+    from submissions.scoring.rescoring import preview_gold
     from tests.fixtures.task import CASES, files_in, new_task, perfect, team_with, work, write_description
 
     task = new_task(write_description(TARGET / "description"))

@@ -5,11 +5,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from challenges.errors import NotAllowed
 from evaluation.model.findings import Refused
-from submissions.checking import request_check, submit_checked
+from submissions.intake.checking import request_check, submit_checked
+from submissions.intake.quota import allowance_of
+from submissions.intake.submitting import submit_runs
 from submissions.models import Run
-from submissions.quota import allowance_of
-from submissions.rescoring import preview_gold, switch_gold
-from submissions.submitting import submit_runs
+from submissions.scoring.rescoring import preview_gold, switch_gold
 from tests.fixtures.task import CASES, case, client_of, files_in, work, zipped
 
 LISTED = json.loads((CASES / "cases.json").read_text(encoding="utf-8"))

@@ -6,10 +6,10 @@ from django.urls import reverse
 
 from challenges.dates import zoned
 from challenges.models import Membership, Phase
-from submissions.checking import request_check
+from submissions.intake.checking import request_check
+from submissions.intake.quota import allowance_of
 from submissions.models import Run
-from submissions.quota import allowance_of
-from submissions.rulings import set_disqualification
+from submissions.runs.rulings import set_disqualification
 from tests.fixtures.forms import sent_from
 from tests.fixtures.notices import notices, words
 from tests.fixtures.task import case, client_of, work

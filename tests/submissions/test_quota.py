@@ -5,11 +5,11 @@ from django.utils import timezone
 
 from challenges.errors import NotAllowed
 from challenges.models import Extension, Team
+from submissions.intake.quota import allowance_of
+from submissions.intake.reading import runs_in_upload
+from submissions.intake.submitting import submit_for_team, withdraw_run
+from submissions.intake.uploads import TooManyUploads
 from submissions.models import Run
-from submissions.quota import allowance_of
-from submissions.reading import entries_of
-from submissions.submitting import submit_for_team, withdraw_run
-from submissions.uploads import TooManyUploads
 from tests.fixtures.boards import board
 from tests.fixtures.task import case, client_of, work
 
@@ -176,9 +176,9 @@ def test_membership_locks_at_the_first_counted_run(task):
 def test_a_member_who_leaves_during_an_upload_spends_no_run(task, monkeypatch):
     def leave_then_list(*arguments):
         task.team.memberships.filter(user=task.member).delete()
-        return entries_of(*arguments)
+        return runs_in_upload(*arguments)
 
-    monkeypatch.setattr("submissions.submitting.entries_of", leave_then_list)
+    monkeypatch.setattr("submissions.intake.submitting.runs_in_upload", leave_then_list)
     with pytest.raises(NotAllowed, match="no longer in the team"):
         task.send()
     assert left(task) == 5

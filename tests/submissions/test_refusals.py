@@ -10,9 +10,9 @@ from django.urls import reverse
 from baremo import variables
 from challenges.dates import zoned
 from jobs.models import Job
+from submissions.intake.submitting import submit_runs, withdraw_run
 from submissions.models import Run
-from submissions.scoring import fail_upload
-from submissions.submitting import submit_runs, withdraw_run
+from submissions.scoring.evaluating import fail_upload
 from tests.fixtures.forms import sent_from
 from tests.fixtures.mail import mail_server
 from tests.fixtures.notices import link, notices, words

@@ -8,12 +8,12 @@ from django.core import mail
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from challenges.models import Split
+from jobs.execution.running import perform
 from jobs.models import Job
-from jobs.running import perform
-from submissions.counts import unpack_counts
+from submissions.intake.quota import allowance_of
 from submissions.models import Run
-from submissions.quota import allowance_of
-from submissions.rescoring import preview_gold, rescore
+from submissions.scoring.counts import unpack_counts
+from submissions.scoring.rescoring import preview_gold, rescore
 from submissions.visibility import find_run
 from tests.fixtures.task import CASES, case, files_in, work
 

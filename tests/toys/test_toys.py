@@ -7,7 +7,7 @@ from django.urls import reverse
 from evaluation.formats import FORMATS
 from evaluation.kinds import KINDS
 from evaluation.metrics import METRICS
-from submissions.rescoring import preview_gold, switch_gold
+from submissions.scoring.rescoring import preview_gold, switch_gold
 from tests.access.test_leaks import crawl
 from tests.fixtures.reports import files_of
 from tests.fixtures.task import client_of, work

@@ -14,13 +14,13 @@ from django.views.decorators.http import require_http_methods
 from challenges.models import Phase, Subtrack
 from challenges.responses import attachment
 from challenges.roles import find_phase
-from submissions.visibility import sight_of
+from submissions.visibility import visibility_of
 
+from ...result_cache import unpacked
 from ...spreadsheet import spreadsheet
 from ..access import ensure_has_analysis
-from ..boards import TOP_TEAMS, BoardAnalysis, Excerpt, order_board_analysis
-from ..keeping import unpacked
-from ..silver import background_of, facts_in, order_silver, voting_runs
+from ..boards import TOP_TEAMS, BoardAnalysis, Excerpt, board_analysis_request
+from ..silver import background_of, facts_in, silver_request, voting_runs
 from ..sources import best_official_runs, published_gold
 from .waiting import ask_for, page
 
@@ -33,11 +33,11 @@ def board_analysis(request: HttpRequest, challenge: str, phase: str, subtrack: s
     found, track, context = _board(request, challenge, phase, subtrack)
     runs = best_official_runs(found, track)
     context |= _choice(request, "top", most=len(runs), default=min(TOP_TEAMS, len(runs)))
-    if order := order_board_analysis(found, track, top=context["chosen"]):
-        kept = ask_for(request, order)
-        context["kept"] = kept
-        if kept.result:
-            analysis = BoardAnalysis.from_json(unpacked(kept.result))
+    if wanted := board_analysis_request(found, track, top=context["chosen"]):
+        cached = ask_for(request, wanted)
+        context["cached"] = cached
+        if cached.result:
+            analysis = BoardAnalysis.from_json(unpacked(cached.result))
             suspects = request.GET.get("list") == "suspects"
             rows = analysis.suspects if suspects else analysis.hard
             if "download" in request.GET:
@@ -60,13 +60,13 @@ def silver(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> H
     context |= _choice(request, "threshold", most=len(runs), default=len(runs) // 2 + 1)
     context |= {"runs": runs, "gold": gold, "background": len(background_of(gold)) if gold else 0}
     if gold and runs and context["background"]:
-        context["kept"] = kept = ask_for(
-            request, order_silver(found, gold, runs, threshold=context["chosen"])
+        context["cached"] = cached = ask_for(
+            request, silver_request(found, gold, runs, threshold=context["chosen"])
         )
-        if kept.result and "download" in request.GET:
-            return attachment(kept.result, f"{challenge}-{phase}-{subtrack}-silver-{context['chosen']}.zip")
-        if kept.result:
-            context["facts"] = facts = facts_in(kept.result)
+        if cached.result and "download" in request.GET:
+            return attachment(cached.result, f"{challenge}-{phase}-{subtrack}-silver-{context['chosen']}.zip")
+        if cached.result:
+            context["facts"] = facts = facts_in(cached.result)
             context["voters"] = zip(runs, facts["voters"], strict=True)
     return page(request, "silver.html", context)
 
@@ -76,7 +76,7 @@ def _board(
 ) -> tuple[Phase, Subtrack, dict[str, Any]]:
     found = find_phase(request.user, challenge, phase)
     # Releasing the gold doesn't open these pages: they draw on every team's predictions.
-    if not sight_of(request.user, found).is_organizer:
+    if not visibility_of(request.user, found).is_organizer:
         raise PermissionDenied("Only this challenge's organizers may see this.")
     track = get_object_or_404(found.challenge.subtracks, slug=subtrack)
     ensure_has_analysis(track)

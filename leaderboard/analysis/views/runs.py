@@ -20,7 +20,7 @@ from evaluation.model.outcomes import Verdict
 from submissions.visibility import SeenRun, find_run
 
 from ..access import ensure_may_see_errors, may_get_texts
-from ..runs import listings_in, order_run_analysis, summary_in
+from ..runs import listings_in, run_analysis_request, summary_in
 from ..sources import code_names_of, published_gold, training_golds
 from .waiting import ask_for, page
 
@@ -92,7 +92,7 @@ def _analysis(request: HttpRequest, seen: SeenRun) -> tuple[dict[str, Any], byte
     if seen.scores is None or gold is None:
         return context, None
     # Whether a mention was seen in training tells of that split's gold.
-    training = training_golds(run.phase, run.subtrack, released_only=not seen.sight.is_organizer)
-    kept = ask_for(request, order_run_analysis(run, gold, training))
+    training = training_golds(run.phase, run.subtrack, released_only=not seen.visibility.is_organizer)
+    cached = ask_for(request, run_analysis_request(run, gold, training))
     splits = [each.version.split for each in training]
-    return context | {"gold": gold, "kept": kept, "training": splits}, kept.result
+    return context | {"gold": gold, "cached": cached, "training": splits}, cached.result

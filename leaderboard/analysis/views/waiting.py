@@ -7,19 +7,19 @@ from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 from django_htmx.http import HttpResponseClientRefresh
 
-from ..keeping import Kept, Order, result_of
+from ...result_cache import CachedResult, Request, result_of
 
 
-def ask_for(request: HttpRequest, order: Order) -> Kept:
-    return result_of(order, retry=request.method == "POST")
+def ask_for(request: HttpRequest, wanted: Request) -> CachedResult:
+    return result_of(wanted, retry=request.method == "POST")
 
 
 def page(request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
     """The page itself, or for its poll (see _waiting.html) whether to load it again."""
     if "HX-Request" not in request.headers:
         return render(request, f"leaderboard/analysis/{template}", context)
-    kept = context.get("kept")
-    is_busy = kept and kept.result is None and not kept.has_failed
+    cached = context.get("cached")
+    is_busy = cached and cached.result is None and not cached.has_failed
     reply = HttpResponse(status=204) if is_busy else HttpResponseClientRefresh()
     # It has the page's address, and the Back button mustn't take it for the page.
     add_never_cache_headers(reply)

@@ -8,24 +8,24 @@ import pandas as pd
 from challenges.models import SubtrackGold
 from evaluation.model.kind import Kind
 
-from ...analysis.keeping import unpacked
-from ..measuring import order_gold_counts
+from ...result_cache import unpacked
+from ..measuring import gold_counts_request
 from ..scope import Scope
 from ..table import Column, Form, Printed, Table
 from .common import Item, contest_columns
 
 
 def corpus(scope: Scope) -> Iterator[Item]:
-    phase, sight = next(iter(scope.sights.items()))
+    phase, visibility = next(iter(scope.visibilities.items()))
     splits = scope.challenge.splits.all()
-    shown = [split for split in splits if replace(sight, gold_released=split.gold_released).gold]
+    shown = [split for split in splits if replace(visibility, gold_released=split.gold_released).can_see_gold]
     golds = list(
         SubtrackGold.objects.filter(version__in=[split.gold_id for split in shown])
         .select_related("version__split", "subtrack")
         .order_by("subtrack_id", "version__split_id")
     )
     golds = [gold for gold in golds if gold.subtrack.kind_spec.errors]
-    results = [scope.work.result(order_gold_counts(phase, gold)) for gold in golds]
+    results = [scope.work.result(gold_counts_request(phase, gold)) for gold in golds]
     if not golds or not all(results):
         return
     counts = pd.DataFrame(

@@ -7,8 +7,8 @@ from evaluation.analysis.summary import TOP
 from evaluation.analysis.training import wording_of
 from evaluation.model.outcomes import Verdict
 
-from ...analysis.boards import TOP_TEAMS, BoardAnalysis, order_board_analysis
-from ...analysis.keeping import unpacked
+from ...analysis.boards import TOP_TEAMS, BoardAnalysis, board_analysis_request
+from ...result_cache import unpacked
 from ..scope import Contest, Scope
 from ..table import Column, Form, Marked, Printed, Table
 from .common import Item, system_cells, system_columns, systems_note
@@ -16,8 +16,8 @@ from .common import Item, system_cells, system_columns, systems_note
 
 def errors(scope: Scope) -> Iterator[Item]:
     for contest in filter(_may_see_profile, scope.contests):
-        order = order_board_analysis(contest.phase, contest.subtrack, top=TOP_TEAMS)
-        if order and (result := scope.work.result(order)):
+        wanted = board_analysis_request(contest.phase, contest.subtrack, top=TOP_TEAMS)
+        if wanted and (result := scope.work.result(wanted)):
             analysis = BoardAnalysis.from_json(unpacked(result))
             yield _profile(contest, analysis)
             # It quotes the texts, which are under the data terms.
@@ -30,8 +30,8 @@ def errors(scope: Scope) -> Iterator[Item]:
 
 def _may_see_profile(contest: Contest) -> bool:
     """It also counts codes in the training gold."""
-    sight, secret_training = contest.sight, contest.phase.training.filter(gold_released=False)
-    return sight.gold and (sight.is_organizer or not secret_training.exists())
+    visibility, secret_training = contest.visibility, contest.phase.training.filter(gold_released=False)
+    return visibility.can_see_gold and (visibility.is_organizer or not secret_training.exists())
 
 
 def _profile(contest: Contest, analysis: BoardAnalysis) -> Table:

@@ -15,7 +15,7 @@ SHOWN = ("precision", "recall", "f1")
 
 def by_label(scope: Scope) -> Iterator[Table]:
     # The list of labels, and a rare one's scores, tell of the gold.
-    contests = [contest for contest in scope.contests if contest.sight.gold]
+    contests = [contest for contest in scope.contests if contest.visibility.can_see_gold]
     if rows := [row for contest in contests for row in _rows(contest)]:
         columns = [Column("Label"), *(Column(metric_title(metric), Form.SCORE) for metric in SHOWN)]
         notes = [systems_note(contests), "Each label is scored alone.", MARKS]

@@ -16,7 +16,7 @@ from .common import Item, systems_note
 
 def results(scope: Scope) -> Iterator[Item]:
     contests = [contest for contest in scope.contests if contest.board().rows]
-    for phase in scope.sights:
+    for phase in scope.visibilities:
         if of_phase := [contest for contest in contests if contest.phase == phase]:
             yield _best_runs(of_phase)
     for contest in contests:

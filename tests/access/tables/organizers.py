@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from challenges.models import Challenge, Phase, Subtrack
 from jobs.models import Job
-from organizers.importing import add_corpus_file, request_import
-from submissions.rescoring import preview_gold, rescore
+from organizers.corpus.importing import add_corpus_file, request_import
+from submissions.scoring.rescoring import preview_gold, rescore
 from tests.access.route import OPERATOR, ORGANIZER, OTHER_ORGANIZER, Route
 from tests.fixtures.task import CASES, case, files_in, person, work, zipped
 

@@ -1,5 +1,5 @@
-from submissions.checking import request_check
-from submissions.rescoring import rescore
+from submissions.intake.checking import request_check
+from submissions.scoring.rescoring import rescore
 from tests.access.route import EVERYBODY, LOGGED_IN, ORGANIZER, TEAMMATE, TEAMS, Route
 from tests.fixtures.task import case, work
 

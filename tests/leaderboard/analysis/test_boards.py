@@ -12,8 +12,8 @@ from challenges.models import Team
 from challenges.phases import release_gold
 from challenges.stored import texts_of
 from evaluation import api
-from leaderboard.analysis.boards import TOP_TEAMS, BoardAnalysis, make_board_analysis, order_board_analysis
-from leaderboard.analysis.keeping import unpacked
+from leaderboard.analysis.boards import TOP_TEAMS, BoardAnalysis, board_analysis_request, make_board_analysis
+from leaderboard.result_cache import unpacked
 from submissions.models import Run
 from tests.fixtures.task import CASES, client_of, files_in, person, team_with, zipped
 
@@ -22,8 +22,8 @@ GOLD = {name: text.decode() for name, text in files_in(CASES / "gold").items() i
 
 
 def analyse_board(phase, subtrack):
-    order = order_board_analysis(phase, subtrack, top=TOP_TEAMS)
-    return order and BoardAnalysis.from_json(unpacked(make_board_analysis(order.inputs)))
+    wanted = board_analysis_request(phase, subtrack, top=TOP_TEAMS)
+    return wanted and BoardAnalysis.from_json(unpacked(make_board_analysis(wanted.inputs)))
 
 
 def line(number, start, end, text, code):

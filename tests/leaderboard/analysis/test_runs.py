@@ -6,9 +6,9 @@ from django.urls import reverse
 
 from challenges.models import Challenge, Split
 from challenges.phases import release_gold
-from jobs.claims import claim_job
+from jobs.execution.claims import claim_job
+from jobs.execution.running import give_up
 from jobs.models import Job
-from jobs.running import give_up
 from leaderboard.analysis.models import Analysis
 from submissions.models import Run
 from tests.fixtures.task import CASES, client_of, files_in, work, zipped

@@ -1,7 +1,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from challenges.phases import release_gold
-from submissions.rescoring import preview_gold, switch_gold
+from submissions.scoring.rescoring import preview_gold, switch_gold
 from tests.fixtures.reports import columns_in, files_of
 from tests.fixtures.task import work, zipped
 

@@ -9,8 +9,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from baremo.demo.examples import FOLDER
 from challenges.models import Phase, Split
 from jobs.models import Job
-from organizers.loading import load_challenge
-from submissions.submitting import submit_runs
+from organizers.setup.loading import load_challenge
+from submissions.intake.submitting import submit_runs
 from tests.fixtures.reports import columns_in, compiled, files_of, finished, rows_in
 from tests.fixtures.task import client_of, person, team_with, work
 

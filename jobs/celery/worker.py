@@ -1,0 +1,103 @@
+"""What a Celery worker does: perform the jobs whose ids arrive, sweep, and say that it is alive."""
+
+import logging
+import os
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+from celery.signals import worker_process_init, worker_ready, worker_shutting_down
+from django.conf import settings
+from django.db import Error, connection
+
+from ..execution.memory import limited_memory
+from ..execution.running import perform
+from ..upkeep.health import report_alive, report_gone
+from ..upkeep.sweeping import extend_leases, sweep
+from ..upkeep.tidying import tidy
+from .broker import TASK, app
+from .liveness import Liveness
+from .redis_transport import mend_redis_transport
+
+logger = logging.getLogger(__name__)
+
+SWEEP_SECONDS = min(3, settings.JOB_LEASE_SECONDS / 4)
+TIDY_SECONDS = 3600
+STALL_SECONDS = 15
+
+_stopping = threading.Event()
+_sweeping = threading.Lock()
+# A process forked in mid-sweep would inherit the sweep's open connection and held locks.
+os.register_at_fork(
+    before=_sweeping.acquire, after_in_parent=_sweeping.release, after_in_child=_sweeping.release
+)
+
+mend_redis_transport()
+app.steps["consumer"].add(Liveness)
+
+
+@app.task(name=TASK)
+def perform_job(job_id: str) -> None:
+    perform(job_id, within=limited_memory)
+
+
+@worker_ready.connect
+def start_sweeping(sender: Any, **_: Any) -> None:
+    threading.Thread(target=_keep_sweeping, args=[sender.liveness], daemon=True).start()
+
+
+@worker_shutting_down.connect
+def stop_sweeping(**_: Any) -> None:
+    _stopping.set()
+
+
+@worker_process_init.connect
+def end_with_the_worker(**_: Any) -> None:
+    """Exit when the worker is killed. Celery sees to this only on Linux.
+
+    https://github.com/celery/billiard/pull/259
+    """
+    worker = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == worker:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _keep_sweeping(liveness: Liveness) -> None:
+    database_was_away, tidy_at = False, 0.0
+    while not _stopping.is_set():
+        with _sweeping:
+            try:
+                if database_was_away:
+                    extend_leases()
+                    database_was_away = False
+                liveness.observe(sweep())
+                _report(liveness)
+                if time.monotonic() >= tidy_at:
+                    tidy_at = time.monotonic() + TIDY_SECONDS
+                    tidy()
+            except Exception as error:
+                database_was_away = isinstance(error, Error)
+                liveness.observe({})
+                logger.warning("The sweep failed, and will be tried again: %s", error)
+            finally:
+                connection.close()
+        _stopping.wait(SWEEP_SECONDS)
+    with _sweeping, suppress(Error):
+        report_gone()
+        connection.close()
+
+
+def _report(liveness: Liveness) -> None:
+    if liveness.can_work:
+        report_alive()
+    elif liveness.stalled_seconds > STALL_SECONDS:
+        logger.critical("This worker takes no jobs although some wait. It exits, to be started again.")
+        report_gone()
+        # An orderly stop would wait for the very pool that is stuck.
+        os._exit(1)

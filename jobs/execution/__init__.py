@@ -1,0 +1,1 @@
+"""One attempt at a job: claiming it, running it within its limits, and judging a failure."""

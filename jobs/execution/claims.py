@@ -1,0 +1,121 @@
+"""A worker's hold on one attempt at a job."""
+
+import logging
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from uuid import UUID
+
+from django.conf import settings
+from django.db import Error, connection, transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from ..handlers import SUBJECTS
+from ..models import Job
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+MAX_EXCUSED = 180
+"""Attempts are a lease apart, so by default a job outlasts an outage of over an hour."""
+
+
+class ClaimLost(Exception):
+    """The lease ran out and the job was taken over, so this attempt's result is dropped."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    job: Job
+
+    @cached_property
+    def label(self) -> str:
+        """What the log calls the job."""
+        subject = SUBJECTS.get(self.job.name)
+        return f"{self.job.name} {subject(**self.job.arguments)}" if subject else str(self.job)
+
+    @property
+    def row(self) -> QuerySet[Job]:
+        """The job's row, for as long as this attempt is its current one."""
+        return Job.objects.filter(id=self.job.id, attempt=self.job.attempt, state=Job.State.RUNNING)
+
+    def waiting_repeats(self) -> list[UUID]:
+        """Jobs that ask for the same work. Whatever queued them is committed, so this attempt will see it."""
+        same = Job.objects.filter(state=Job.State.QUEUED, name=self.job.name, arguments=self.job.arguments)
+        return list(same.values_list("id", flat=True))
+
+    @contextmanager
+    def finishing(
+        self, state: Job.State = Job.State.DONE, error: str = "", *, also: Sequence[UUID] = ()
+    ) -> Iterator[None]:
+        """The transaction that writes the job's result. Of all its attempts, only one gets in.
+
+        `also` names waiting jobs whose work it has done too.
+        """
+        with transaction.atomic():
+            if not self.row.update(state=state, error=error, finished_at=timezone.now()):
+                raise ClaimLost
+            Job.objects.filter(id__in=also, state=Job.State.QUEUED).update(
+                state=state, finished_at=timezone.now()
+            )
+            yield
+
+    @contextmanager
+    def renewing(self) -> Iterator[None]:
+        finished, label = threading.Event(), self.label
+
+        def renew() -> None:
+            while not finished.wait(settings.JOB_LEASE_SECONDS / 4):
+                try:
+                    self.row.update(lease_until=lease_end())
+                except Error as error:
+                    logger.warning("%s: the lease could not be renewed: %s", label, error)
+                finally:
+                    connection.close()
+
+        threading.Thread(target=renew, daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()
+
+
+def lapsed() -> Q:
+    return Q(state=Job.State.RUNNING, lease_until__lt=timezone.now())
+
+
+def out_of_attempts() -> Q:
+    return Q(attempt__gte=F("excused") + MAX_ATTEMPTS)
+
+
+def out_of_time() -> Q:
+    """The attempt still renewed its lease after the time limit, so it was killed for ignoring that."""
+    seconds = settings.JOB_TIME_LIMIT_SECONDS + settings.JOB_LEASE_SECONDS
+    return Q(started_at__isnull=False, lease_until__gt=F("started_at") + timedelta(seconds=seconds))
+
+
+def claimable() -> Q:
+    return Q(state=Job.State.QUEUED) | lapsed() & ~out_of_attempts() & ~out_of_time()
+
+
+def claim_job(job_id: UUID | str) -> Claim | None:
+    """Take a job that is waiting or whose worker went silent. A repeated message gets None."""
+    row = Job.objects.filter(claimable(), id=job_id)
+    job = row.first()
+    if job is None:
+        return None
+    claim = Claim(job)
+    claim.label  # noqa: B018 (it is read now, since the database may be away when a line needs it)
+    taken = row.filter(attempt=job.attempt).update(
+        state=Job.State.RUNNING, attempt=job.attempt + 1, started_at=timezone.now(), lease_until=lease_end()
+    )
+    job.attempt += 1
+    return claim if taken else None
+
+
+def lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.JOB_LEASE_SECONDS)

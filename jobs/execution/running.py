@@ -1,0 +1,101 @@
+"""Carrying out a job."""
+
+import logging
+import os
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
+from uuid import UUID
+
+from celery.exceptions import SoftTimeLimitExceeded
+from django.conf import settings
+from django.db import Error, connection, transaction
+from django.utils import timezone
+
+from ..handlers import FAILURE_HANDLERS, HANDLERS
+from ..models import Job
+from .claims import MAX_ATTEMPTS, MAX_EXCUSED, Claim, ClaimLost, claim_job
+from .outages import causes_of, outage_behind
+
+logger = logging.getLogger(__name__)
+
+
+def perform(job_id: UUID | str, *, within: Callable[[], AbstractContextManager[None]] = nullcontext) -> None:
+    """`within` surrounds the job's own work, and none of the bookkeeping."""
+    try:
+        claim = claim_job(job_id)
+    except Error as error:
+        logger.warning("Job %s could not be claimed, and waits for a sweep: %s", job_id, error)
+        return
+    if claim is None:
+        return
+    job = claim.job
+    with claim.renewing():
+        try:
+            logger.info("%s: attempt %d starts in process %d", claim.label, job.attempt, os.getpid())
+            with within():
+                HANDLERS[job.name](claim, **job.arguments)
+        except ClaimLost:
+            logger.warning("%s: another worker took it over", claim.label)
+            return
+        except Exception as error:
+            record = _verdict(claim, error)
+        else:
+            logger.info("%s: finished", claim.label)
+            return
+        # Out here the error is gone, and with it all the memory that its frames held.
+        _once_the_database_answers(record)
+
+
+def give_up(claim: Claim, reason: str) -> None:
+    with suppress(ClaimLost), claim.finishing(Job.State.FAILED, reason):
+        logger.error("%s: given up. %s", claim.label, reason)
+        try:
+            with transaction.atomic():
+                if on_failure := FAILURE_HANDLERS.get(claim.job.name):
+                    on_failure(**claim.job.arguments)
+        except Exception as error:
+            if outage_behind(error):
+                raise
+            # It would fail the same way in every sweep. The dashboard still shows the job.
+            logger.exception("%s: its failure could not be passed on", claim.label)
+
+
+def past_time_limit() -> str:
+    return f"It passed the time limit of {settings.JOB_TIME_LIMIT_SECONDS} seconds."
+
+
+def _verdict(claim: Claim, error: Exception) -> Callable[[], None]:
+    """What to record of a failed attempt. A library's clean-up may have wrapped the first error in others."""
+    job, kinds = claim.job, {type(cause) for cause in causes_of(error)}
+    if SoftTimeLimitExceeded in kinds:
+        return partial(give_up, claim, past_time_limit())
+    if any(issubclass(kind, MemoryError) for kind in kinds):
+        return partial(give_up, claim, f"It passed the memory limit of {settings.JOB_MEMORY_LIMIT_MIB} MiB.")
+    if outage_behind(error) and job.excused < MAX_EXCUSED:
+        logger.warning("%s: attempt %d met an outage, and doesn't count: %r", claim.label, job.attempt, error)
+        return partial(_put_back, claim, repr(error), excused=job.excused + 1)
+    logger.error("%s: attempt %d failed", claim.label, job.attempt, exc_info=error)
+    if job.attempt - job.excused < MAX_ATTEMPTS:
+        return partial(_put_back, claim, repr(error), excused=job.excused)
+    return partial(give_up, claim, repr(error))
+
+
+def _put_back(claim: Claim, error: str, *, excused: int) -> None:
+    # Counting it as just sent leaves a passing fault some time before the sweep sends it again.
+    claim.row.update(state=Job.State.QUEUED, error=error, excused=excused, sent_at=timezone.now())
+
+
+def _once_the_database_answers(record: Callable[[], None]) -> None:
+    """No other job could be claimed meanwhile, and unrecorded, the attempt would pass for a crash."""
+    while True:
+        # The error may have left the connection dead, or in the middle of a query.
+        if not connection.in_atomic_block:
+            connection.close()
+        try:
+            return record()
+        except Error as error:
+            if not outage_behind(error):
+                raise
+        time.sleep(1)

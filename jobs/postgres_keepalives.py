@@ -1,0 +1,23 @@
+"""Freeing the locks of a process that has gone."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
+
+# By default, PostgreSQL gives a machine that vanished over two hours, and looks at no client in mid-query.
+WATCH_CLIENT = [
+    "SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3",
+    "SET client_connection_check_interval = '1s'",
+]
+
+
+@receiver(connection_created)
+def set_postgres_keepalives(connection: Any, **_: Any) -> None:
+    """Otherwise a killed job may keep its split locked, and no run can be sent or scored there."""
+    if connection.vendor == "postgresql":
+        for statement in WATCH_CLIENT:
+            # A server on some systems other than Linux can't do the second.
+            with connection.wrap_database_errors, suppress(connection.Database.DataError):
+                connection.connection.execute(statement)

@@ -1,0 +1,65 @@
+"""Whether workers are alive, and how long work has waited for them."""
+
+import os
+import socket
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Count, Min, Q, QuerySet
+from django.utils import timezone
+
+from ..models import UNFINISHED, Job, Queue, Worker
+
+
+@dataclass(frozen=True)
+class Health:
+    workers: int
+    waiting: int
+    """Jobs that are queued or running."""
+    oldest: datetime | None
+    oldest_fresh: datetime | None
+    """Of the jobs that somebody is waiting for."""
+
+    @property
+    def longest_wait(self) -> str:
+        seconds = _age(self.oldest)
+        if seconds < 120:
+            return f"{seconds} s"
+        return f"{seconds // 60} min" if seconds < 7200 else f"{seconds // 3600} h"
+
+    def to_json(self) -> dict[str, int]:
+        return {
+            "workers_alive": self.workers,
+            "jobs_waiting": self.waiting,
+            "oldest_job_seconds": _age(self.oldest),
+            "oldest_fresh_job_seconds": _age(self.oldest_fresh),
+        }
+
+
+def health_of(jobs: QuerySet[Job]) -> Health:
+    queue = jobs.filter(state__in=UNFINISHED).aggregate(
+        waiting=Count("id"),
+        oldest=Min("created_at"),
+        oldest_fresh=Min("created_at", filter=Q(queue=Queue.FRESH)),
+    )
+    return Health(workers=live_workers().count(), **queue)
+
+
+def live_workers(*, here: bool = False) -> QuerySet[Worker]:
+    """`here` keeps those of this machine or container."""
+    alive = Worker.objects.filter(alive_until__gt=timezone.now())
+    return alive.filter(host=socket.gethostname()) if here else alive
+
+
+def report_alive() -> None:
+    until = timezone.now() + timedelta(seconds=settings.JOB_LEASE_SECONDS)
+    Worker.objects.update_or_create({"alive_until": until}, host=socket.gethostname(), pid=os.getpid())
+
+
+def report_gone() -> None:
+    Worker.objects.filter(host=socket.gethostname(), pid=os.getpid()).delete()
+
+
+def _age(moment: datetime | None) -> int:
+    return max(0, int((timezone.now() - moment).total_seconds())) if moment else 0

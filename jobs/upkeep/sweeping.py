@@ -1,0 +1,69 @@
+"""Picking up jobs whose message or worker was lost."""
+
+import logging
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from ..celery import broker
+from ..execution.claims import MAX_ATTEMPTS, Claim, claimable, lapsed, lease_end, out_of_attempts, out_of_time
+from ..execution.running import give_up, past_time_limit
+from ..models import Job, Queue
+
+logger = logging.getLogger(__name__)
+
+SWEEP_SIZE = 500
+
+
+def sweep() -> dict[str, int]:
+    """Give up what keeps killing its worker, and send again what is unclaimed or past its lease.
+
+    It returns how many messages each queue held before, and raises if the broker or the database is away.
+    """
+    _give_up_lapsed(out_of_time(), past_time_limit())
+    _give_up_lapsed(out_of_attempts(), f"Its worker stopped in each of {MAX_ATTEMPTS} attempts.")
+    messages = broker.messages_waiting()
+    for queue in Queue:
+        _send_again(Job.objects.filter(claimable(), queue=queue), messages[queue])
+    return messages
+
+
+def extend_leases() -> None:
+    """For when the database is back: nobody could renew meanwhile, so a lapse says nothing of a worker."""
+    with transaction.atomic():
+        held = [job.id for job in _unlocked(Job.objects.filter(~out_of_time(), state=Job.State.RUNNING))]
+        # Starting its clock afresh keeps the outage from passing for time that the job took.
+        Job.objects.filter(id__in=held).update(lease_until=lease_end(), started_at=timezone.now())
+
+
+def _give_up_lapsed(condition: Q, reason: str) -> None:
+    hopeless = Job.objects.filter(lapsed(), condition)
+    # On SQLite, even a transaction that finds nothing would wait for every writer.
+    if hopeless.exists():
+        with transaction.atomic():
+            for job in _unlocked(hopeless):
+                give_up(Claim(job), reason)
+
+
+def _send_again(waiting: QuerySet[Job], messages: int) -> None:
+    lost = Q(sent_at=None)
+    # While the broker has a message for each job, they are only waiting their turn, and more would pile up.
+    if messages < waiting.count():
+        lost |= Q(sent_at__lt=timezone.now() - timedelta(seconds=settings.JOB_LEASE_SECONDS))
+    if not waiting.filter(lost).exists():
+        return
+    with transaction.atomic():
+        jobs = list(_unlocked(waiting.filter(lost)).order_by("created_at")[:SWEEP_SIZE])
+        Job.objects.filter(id__in=[job.id for job in jobs]).update(sent_at=timezone.now())
+    for job in jobs:
+        if job.state == Job.State.RUNNING:
+            logger.warning("%s: its worker went silent, so it is sent again", Claim(job).label)
+        broker.publish(job)
+
+
+def _unlocked(jobs: QuerySet[Job]) -> QuerySet[Job]:
+    """A job whose result is being written is locked, and must not hold up the sweep."""
+    return jobs.select_for_update(skip_locked=True)

@@ -1,0 +1,1 @@
+"""Texts and gold: importing them, and correcting the gold."""

@@ -1,0 +1,101 @@
+"""A gold version as its organizers review it: what it changes, and how far its preview has come."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from accounts.models import User
+from challenges.corpus import NewGold, has_new_settings, store_gold, waiting_settings
+from challenges.errors import NotAllowed
+from challenges.models import GoldVersion, Split, Subtrack, SubtrackGold
+from challenges.phases import has_public_results, release_gold
+from challenges.shown import NO_PAGE, Shown
+from challenges.stored import annotations_of, settings_from
+from evaluation.difference import Difference, SettingChange, gold_difference, settings_difference
+from evaluation.model.annotations import Annotations
+from jobs.models import UNFINISHED
+from jobs.progress import Progress
+from leaderboard.publishing import publish_gold
+from submissions.scoring.rescoring import runs_lacking, runs_under, switch_gold
+
+from ..monitoring.failures import jobs_of
+
+
+@dataclass(frozen=True)
+class SubtrackDifference:
+    subtrack: Subtrack
+    gold: Difference
+    settings: list[SettingChange]
+    loses_gold: bool
+
+
+def differences(before: GoldVersion | None, after: GoldVersion) -> list[SubtrackDifference]:
+    def parts(version: GoldVersion | None) -> dict[int, SubtrackGold]:
+        return {part.subtrack_id: part for part in version.parts.all()} if version else {}
+
+    olds, news, result = parts(before), parts(after), []
+    for subtrack in after.split.challenge.subtracks.filter(pk__in=[*olds, *news]):
+        old, new = olds.get(subtrack.pk), news.get(subtrack.pk)
+        was, now = (annotations_of(part) if part else Annotations() for part in (old, new))
+        settings = (
+            settings_difference(settings_from(old.scoring), settings_from(new.scoring)) if old and new else []
+        )
+        result.append(
+            SubtrackDifference(subtrack, gold_difference(was, now, subtrack.kind_spec), settings, not new)
+        )
+    return result
+
+
+def preview_progress(version: GoldVersion) -> Progress:
+    """Counted from the runs, since one may arrive during the preview. One that no job is for has failed."""
+    jobs = jobs_of(version.split.challenge).filter(name="rescore_run", state__in=UNFINISHED)
+    # Asked before and after, because a job may end or be queued between two queries.
+    earlier = list(jobs.all())
+    lacking = {str(pk) for pk in runs_lacking(version).values_list("pk", flat=True)}
+    coming = {job.arguments["run_id"] for job in [*earlier, *jobs.all()]}
+    total = runs_under(version).count()
+    return Progress(total=total, done=total - len(lacking), failed=len(lacking - coming))
+
+
+@transaction.atomic
+def version_new_settings(*, split: Split, actor: User, shown: Shown = NO_PAGE) -> GoldVersion:
+    """Add a version with the published annotations and the subtracks' present settings."""
+    split = split.locked()
+    if not has_new_settings(split):
+        raise NotAllowed(f"The boards of {split} are scored with the present settings already.")
+    if waiting := waiting_settings(split):
+        raise NotAllowed(f"The present settings are in {waiting} already. Preview it, then publish it.")
+    shown.ensure(split.gold_id, otherwise=f"No version was made: the boards now show {split.gold}.")
+    return store_gold(split=split, gold=NewGold({}, split.texts.name or "", []), actor=actor)
+
+
+def needs_public_note(split: Split) -> bool:
+    """Nobody has seen anything of a draft, so there is nobody to tell."""
+    return split.challenge.is_open or split.first_run_at is not None or has_public_results(split)
+
+
+@transaction.atomic
+def publish_correction(*, version: GoldVersion, note: str, actor: User, shown: Shown = NO_PAGE) -> None:
+    split = version.split.locked()
+    needs_note = needs_public_note(split)
+    shown.ensure(
+        "publishing",
+        split.gold_id,
+        needs_note,
+        otherwise="Nothing was published: the gold in use, or who can see the boards, changed "
+        "after you opened the page. Look it over again.",
+    )
+    if not needs_note:
+        switch_gold(version=version, actor=actor)
+    elif note:
+        publish_gold(version=version, note=note, actor=actor)
+    else:
+        raise NotAllowed("Write a public note that says what changed and why.")
+
+
+@transaction.atomic
+def release_shown_gold(*, split: Split, actor: User, shown: Shown) -> None:
+    """Release the split's gold if it is still the version that the page showed."""
+    otherwise = "Nothing was released: the gold in use changed after you opened the page."
+    shown.ensure(split.locked().gold_id, otherwise=otherwise)
+    release_gold(split=split, actor=actor)

@@ -1,0 +1,254 @@
+"""Taking in texts and gold from the browser. A worker reads everything first, then stores all or nothing."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from accounts.models import User
+from challenges.corpus import (
+    NamedTexts,
+    NewGold,
+    NewTexts,
+    read_split_gold,
+    read_split_texts,
+    store_gold,
+    store_texts,
+)
+from challenges.errors import NotAllowed
+from challenges.file_cleanup import deleting_new_files_on_error
+from challenges.gold_fit import KeptGold, keep_gold
+from challenges.models import Challenge, Split, Subtrack
+from challenges.models.fields import shown_filename
+from challenges.roles import act_as_organizer, ensure_organizer
+from challenges.shown import NO_PAGE, Shown
+from challenges.stored import original_names_of
+from evaluation.formats import is_text
+from evaluation.model.annotations import Annotations
+from evaluation.model.findings import Finding, Refused
+from evaluation.reading import Source, open_source
+from evaluation.sources.paths import document_name
+from jobs.execution.claims import Claim
+from jobs.handlers import queue_job
+from jobs.models import Queue
+from submissions.scoring.baseline import queue_baseline
+from submissions.scoring.rescoring import preview_gold
+
+from ..models import CorpusFile, CorpusImport
+from .locations import CorpusLocation, find_locations
+from .name_leaks import how_names_give_away
+
+Address = tuple[int, int]
+"""A corpus file's id, and the number of one of its locations."""
+
+
+@deleting_new_files_on_error()
+def add_corpus_file(
+    *, challenge: Challenge, file: File, split: Split | None = None, actor: User
+) -> CorpusFile:
+    ensure_organizer(actor, challenge)
+    filename = shown_filename(file, "corpus")
+    with open_source(file, name=filename, limits=settings.LIMITS) as source:
+        stored = CorpusFile(
+            challenge=challenge, split=split, filename=filename, places=list(find_locations(source))
+        )
+    stored.file.save("corpus", file, save=False)
+    with transaction.atomic():
+        act_as_organizer(actor, challenge, f"Uploaded the corpus file {filename}")
+        stored.save()
+    return stored
+
+
+def locations_of(file: CorpusFile) -> list[CorpusLocation]:
+    return [CorpusLocation(*location) for location in file.places]
+
+
+def state_of(split: Split) -> list[object]:
+    """List what an import's choices depend on, so that a change can be noticed."""
+    versions = list(split.gold_versions.values_list("pk", flat=True))
+    subtracks = list(split.challenge.subtracks.values_list("pk", "slug"))
+    return [split.texts.name, split.opaque_names, split.gold_id, versions, subtracks]
+
+
+@transaction.atomic
+def request_import(
+    *,
+    split: Split,
+    texts: Sequence[Address],
+    gold: Mapping[Subtrack, Address],
+    adds_texts: bool = False,
+    may_drop_gold: bool = False,
+    trusts_offsets: bool = False,
+    actor: User,
+    shown: Shown = NO_PAGE,
+) -> CorpusImport:
+    """Queue an import. With neither texts nor gold, it names the stored texts as the split now asks."""
+    split = split.locked()
+    request = CorpusImport(
+        split=split,
+        actor=actor,
+        texts=texts,
+        gold={str(each.pk): location for each, location in gold.items()},
+        adds_texts=adds_texts,
+        may_drop_gold=may_drop_gold,
+        trusts_offsets=trusts_offsets,
+    )
+    trust = ", trusting the gold's offsets" if trusts_offsets and gold else ""
+    act_as_organizer(
+        actor, split.challenge, f"Started the {str(request).lower()} for the split {split}{trust}"
+    )
+    shown.ensure(
+        state_of(split),
+        bool(split.first_run_at),
+        otherwise=f"Nothing was imported: the texts, gold or subtracks of {split} changed, or its first run "
+        "came, after you opened this page. Look over your choices and send them again.",
+    )
+    if split.first_run_at and (texts or not gold):
+        raise NotAllowed(f"Teams have sent runs for the texts of {split}, so these and their names stay.")
+    if texts and split.imports.filter(status=CorpusImport.Status.QUEUED).exists():
+        raise NotAllowed(f"Another import to {split} is still being read. Send this one when it has ended.")
+    request.save()
+    queue_job("import_corpus", queue=Queue.FRESH, scope=split.challenge.job_scope, import_id=str(request.id))
+    return request
+
+
+def import_corpus(claim: Claim, *, import_id: str) -> None:
+    request = CorpusImport.objects.select_related("split__challenge", "actor").get(pk=import_id)
+    reader = _Reader(request)
+    try:
+        reader.read()
+        with deleting_new_files_on_error(), claim.finishing():
+            reader.store()
+            request.status = CorpusImport.Status.DONE
+            request.warnings = [warning.to_json() for warning in reader.warnings]
+            request.save()
+    except (Refused, NotAllowed, PermissionDenied) as error:
+        refusal = error if isinstance(error, Refused) else Refused([Finding("not-allowed", str(error))])
+        with claim.finishing():
+            CorpusImport.objects.filter(pk=import_id).update(
+                status=CorpusImport.Status.REFUSED,
+                errors=[finding.to_json() for finding in refusal.errors],
+                warnings=[finding.to_json() for finding in [*reader.warnings, *refusal.warnings]],
+            )
+
+
+def fail_import(*, import_id: str) -> None:
+    CorpusImport.objects.filter(pk=import_id).update(status=CorpusImport.Status.FAILED)
+
+
+@dataclass
+class _Reader:
+    request: CorpusImport
+    texts: NewTexts | None = None
+    kept: KeptGold = field(default_factory=KeptGold)
+    gold: dict[Subtrack, Annotations] = field(default_factory=dict)
+    gold_warnings: list[Finding] = field(default_factory=list)
+    warnings: list[Finding] = field(default_factory=list)
+    state: list[object] = field(default_factory=list)
+    steps_begun: int = 0
+    files: ExitStack = field(default_factory=ExitStack)
+    locations: dict[int, dict[CorpusLocation, Source]] = field(default_factory=dict)
+
+    def read(self) -> None:
+        request, split = self.request, self.request.split
+        self.state = state_of(split)
+        with self.files:
+            if request.renames:
+                self._begin("Renaming the texts")
+                self.texts = read_split_texts(split, [], adding=True)
+            elif request.texts:
+                self._read_texts(split)
+            if request.gold:
+                self._read_gold(split)
+        if self.texts and split.texts:
+            self.kept = keep_gold(split, self.texts, replaced=self.gold, may_drop=request.may_drop_gold)
+            self.warnings += self.kept.warnings
+        self._begin("Storing")
+
+    def store(self) -> None:
+        request, kept = self.request, self.kept
+        if request.actor is None:
+            raise NotAllowed("The organizer who started this import has left. Start it again.")
+        split = request.split.locked()
+        if split.texts.name != request.split.texts.name or (self.texts and state_of(split) != self.state):
+            raise NotAllowed(f"{split} was changed while this was being read. Start it again.")
+        if self.texts:
+            split = store_texts(split=split, texts=self.texts, spared=kept.versions, actor=request.actor)
+            for phase in [*split.phases.all(), *split.trained_phases.all()]:
+                queue_baseline(phase)
+        if annotations := kept.annotations | self.gold:
+            gold = NewGold(annotations, split.texts.name or "", self.gold_warnings, kept.copied)
+            request.version = store_gold(split=split, gold=gold, actor=request.actor)
+            if not split.gold_id:
+                preview_gold(version=request.version, actor=request.actor)
+
+    def _read_texts(self, split: Split) -> None:
+        self._begin("Reading the texts")
+        sources = [self._open(address) for address in self.request.texts]
+        self.texts = read_split_texts(split, sources, adding=self.request.adds_texts)
+        self.warnings += self.texts.warnings
+        self.warnings += [
+            Finding(
+                "left-out", "This .txt file looks like a table, so it is not among the texts.", location.path
+            )
+            for file_id in {file_id for file_id, _ in self.request.texts}
+            for location in locations_of(self._file(file_id))
+            if is_text(location.path) and not location.has_texts
+        ]
+        # Without a gold, the checklist can't know the background. Here the folders tell.
+        folders = [{document_name(entry.path) for entry in source.entries} for source in sources]
+        if self.request.adds_texts and split.texts:
+            folders.append(set(original_names_of(split).values()))
+        how = how_names_give_away(set().union(*folders), min(folders, key=len))
+        if how and not split.opaque_names and not self.request.gold:
+            message = (
+                "The texts' names tell which folder they came from. If one folder is the background, "
+                "edit the split to release them under opaque names."
+            )
+            self.warnings.append(Finding("telling-names", message))
+
+    def _read_gold(self, split: Split) -> None:
+        errors: list[Finding] = []
+        on = self.texts or NamedTexts.of(split)
+        for subtrack in split.challenge.subtracks.filter(pk__in=self.request.gold):
+            self._begin(f"Checking the gold of {subtrack}")
+            try:
+                source = self._open(self.request.gold[str(subtrack.pk)])
+                gold = read_split_gold(
+                    split, {subtrack: source}, on, trust_offsets=self.request.trusts_offsets
+                )
+            except Refused as refusal:
+                errors += refusal.errors
+                self.gold_warnings += refusal.warnings
+            else:
+                self.gold |= gold.annotations
+                self.gold_warnings += gold.warnings
+        self.warnings += self.gold_warnings
+        if errors:
+            raise Refused(errors)
+
+    def _open(self, address: Address) -> Source:
+        file_id, number = address
+        file = self._file(file_id)
+        if file_id not in self.locations:
+            stream = self.files.enter_context(default_storage.open(str(file.file)))
+            source = self.files.enter_context(open_source(stream, name=file.filename, limits=settings.LIMITS))
+            self.locations[file_id] = find_locations(source)
+        if (location := locations_of(file)[number]) not in self.locations[file_id]:
+            raise NotAllowed(f"An earlier version of Baremo listed {file} otherwise. Upload it again.")
+        return self.locations[file_id][location]
+
+    def _file(self, file_id: int) -> CorpusFile:
+        file = self.request.split.challenge.corpus_files.filter(pk=file_id).first()
+        if file is None:
+            raise NotAllowed("A file that this import needs was deleted. Upload it again.")
+        return file
+
+    def _begin(self, step: str) -> None:
+        CorpusImport.objects.filter(pk=self.request.pk).update(step=step, steps_done=self.steps_begun)
+        self.steps_begun += 1

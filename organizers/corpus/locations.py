@@ -1,0 +1,94 @@
+"""Where in an organizer's file the texts and the gold lie, so that they choose and never type a path."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+from evaluation.formats import FORMATS, format_titles, is_text
+from evaluation.formats.base import Format
+from evaluation.model.wording import counted, refusal
+from evaluation.reading import Source
+from evaluation.reading.layout import find_candidates
+from evaluation.sources.paths import folder_of
+from evaluation.sources.source import SourceFile
+
+WHOLE = "/"
+"""The path of all folders together. No path inside a source starts with a slash."""
+MOST_CHOICES = 100
+"""More folders than this, or more tables in one, mean one for each document. Nobody chooses among those."""
+
+
+TEXTS, ARCHIVE = "texts", "archive"
+"""What a location may hold besides annotations, which are named by their format's key."""
+
+
+class CorpusLocation(NamedTuple):
+    """The files of one kind that lie directly in a folder, or one file."""
+
+    content: str
+    path: str
+    files: int
+
+    def __str__(self) -> str:
+        if self.content in FORMATS:
+            noun = FORMATS[self.content].file_noun
+        else:
+            noun = "text" if self.content == TEXTS else "packed file"
+        where = {WHOLE: "All folders", "": "Top folder"}.get(self.path, self.path)
+        return f"{where} ({counted(self.files, noun) if self.files > 1 or self._is_folder else noun})"
+
+    @property
+    def format(self) -> Format | None:
+        return FORMATS.get(self.content)
+
+    @property
+    def _is_folder(self) -> bool:
+        return self.has_texts or bool(self.format and self.format.is_folder)
+
+    @property
+    def has_texts(self) -> bool:
+        return self.content == TEXTS or bool(self.format and self.format.holds_texts)
+
+    @property
+    def has_gold(self) -> bool:
+        return self.content != TEXTS
+
+
+def find_locations(source: Source) -> dict[CorpusLocation, Source]:
+    """Give each location with just its files. A table that was saved as .txt is never among the texts."""
+    candidates = find_candidates(source)
+    annotations = {entry.path for candidate in candidates for entry in candidate.entries}
+    by_folder: dict[str, dict[str, list[SourceFile]]] = {TEXTS: defaultdict(list)}
+    for entry in source.entries:
+        if is_text(entry.path) and entry.path not in annotations:
+            by_folder[TEXTS][folder_of(entry.path)].append(entry)
+    others = []
+    for each in candidates:
+        if each.format and each.format.is_folder:
+            by_folder.setdefault(each.format.key, {})[each.path] = list(each.entries)
+        else:
+            others.append(each)
+    crowds = Counter(folder_of(each.path) for each in others)
+    found = [
+        (each.format.key if each.format else ARCHIVE, each.path, each.entries)
+        for each in others
+        if crowds[folder_of(each.path)] <= MOST_CHOICES
+    ]
+    for content, folders in by_folder.items():
+        if len(folders) <= MOST_CHOICES:
+            found += [(content, folder, entries) for folder, entries in folders.items()]
+        if len(folders) > 1:
+            paths = {entry.path for entries in folders.values() for entry in entries}
+            found.append((content, WHOLE, [entry for entry in source.entries if entry.path in paths]))
+    if not found:
+        message = (
+            f"It holds no texts (.txt), and no file is {format_titles()}. "
+            "Zip the corpus's folder, and send that."
+        )
+        raise refusal("wrong-format", message, source.name)
+    return {
+        CorpusLocation(content, path, len(entries)): replace(
+            source, entries=entries, root=path.removeprefix(WHOLE)
+        )
+        for content, path, entries in sorted(found, key=lambda each: (each[1] == WHOLE, each[1]))
+    }

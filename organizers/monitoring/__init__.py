@@ -1,0 +1,1 @@
+"""A running challenge: its failed jobs, duplicate runs and exports."""

@@ -1,0 +1,1 @@
+"""Teams, organizers and operators: the decisions on them, and mail to them."""

@@ -1,0 +1,167 @@
+"""What a challenge lacks before it can open, and what deserves a look."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.db import transaction
+from django.urls import reverse
+
+from accounts.models import User
+from challenges.corpus import has_new_settings, waiting_settings, waiting_versions
+from challenges.errors import NotAllowed
+from challenges.misread import misreading_in
+from challenges.models import Challenge, GoldVersion, Phase, ScoresShown, Split, Subtrack
+from challenges.models.subtrack import plain_settings
+from challenges.phases import has_public_results, why_scores_wait
+from challenges.roles import act_as_organizer
+from challenges.stored import annotations_of, texts_of
+from evaluation.model.settings import Rules, can_be_gamed
+from evaluation.model.wording import counted
+
+from ..corpus.name_leaks import how_names_give_away
+
+
+class State(StrEnum):
+    OK = "ok"
+    WARN = "warn"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Item:
+    state: State
+    text: str
+    remedy: str = ""
+    url: str = ""
+
+
+def checklist(challenge: Challenge) -> list[Item]:
+    def add(part: str, state: State, text: str) -> Item:
+        return Item(state, text, f"Add a {part}", reverse(f"add-{part}", args=[challenge.slug]))
+
+    subtracks, phases = list(challenge.subtracks.all()), list(challenge.phases.select_related("split"))
+    splits = list(challenge.splits.all())
+    items = []
+    if not challenge.description:
+        url = reverse("edit-challenge", args=[challenge.slug])
+        items.append(Item(State.WARN, "The task has no description.", "Describe it", url))
+    for part, present in (("subtrack", subtracks), ("split", splits), ("phase", phases)):
+        if present:
+            items.append(Item(State.OK, f"{part.capitalize()}s: {', '.join(map(str, present))}."))
+        else:
+            items.append(add(part, State.MISSING, f"There is no {part}."))
+    for subtrack in subtracks:
+        items += _of_subtrack(subtrack)
+    for split in splits:
+        items += _of_split(split, subtracks)
+    for phase in phases:
+        items += _of_phase(phase)
+    return items
+
+
+def giveaway_of(split: Split) -> str | None:
+    """How the released names tell scored texts from background, while that is still a secret."""
+    if not split.gold or split.original_names or split.gold_released:
+        return None
+    scored = {name for part in split.gold.parts.all() for name in annotations_of(part).documents}
+    return how_names_give_away(texts_of(split), scored) if len(scored) < split.documents else None
+
+
+@transaction.atomic
+def set_open(*, challenge: Challenge, is_open: bool, actor: User) -> None:
+    missing = [item.text for item in checklist(challenge) if item.state == State.MISSING] if is_open else []
+    act_as_organizer(
+        actor, challenge, "Opened the challenge" if is_open else "Made the challenge a draft again"
+    )
+    if missing:
+        raise NotAllowed(f"It can't open yet. {' '.join(missing)}")
+    if not is_open and (challenge.teams.exists() or any(map(has_public_results, challenge.splits.all()))):
+        raise NotAllowed("It has teams or published results, so it stays open.")
+    challenge.is_open = is_open
+    challenge.save(update_fields=["is_open"])
+
+
+def _of_subtrack(subtrack: Subtrack) -> Iterator[Item]:
+    url = reverse("edit-subtrack", args=[subtrack.challenge.slug, subtrack.pk])
+    if subtrack.kind_spec.has_codes and subtrack.rules == Rules.STANDARD and not subtrack.code_list_id:
+        yield Item(State.WARN, f"{subtrack} has no code list, so any code is valid.", "Upload one", url)
+    if can_be_gamed(plain_settings(subtrack.scoring)) and any(
+        subtrack in phase.offered_subtracks for phase in subtrack.challenge.phases.exclude(runs_per_team=0)
+    ):
+        text = f"The rules or span matching of {subtrack} can be gamed, so its boards rank nobody."
+        yield Item(State.WARN, text, "Change them", url)
+
+
+def _of_split(split: Split, subtracks: list[Subtrack]) -> Iterator[Item]:
+    url = reverse("split", args=[split.challenge.slug, split.pk])
+    scored_in = list(split.phases.all())
+    used_in = [*scored_in, *split.trained_phases.all()]
+    if not split.texts:
+        # A call for participation goes out long before the test texts exist.
+        is_due = any(phase.has_opened for phase in used_in)
+        text = f"{split} has no texts" + (", and a phase that uses it has begun." if is_due else " yet.")
+        yield Item(State.MISSING if is_due else State.WARN, text, "Upload them", url)
+        return
+    if used_in:
+        offered = {subtrack for phase in used_in for subtrack in phase.offered_subtracks}
+        subtracks = [subtrack for subtrack in subtracks if subtrack in offered]
+    with_gold = set(split.gold.parts.values_list("subtrack", flat=True)) if split.gold else set()
+    lacking = [subtrack for subtrack in subtracks if subtrack.pk not in with_gold]
+    if not lacking:
+        text = f"{split} has {counted(split.documents, 'text')}" + (" and its gold." if with_gold else ".")
+        yield Item(State.OK, text)
+    for version in waiting_versions(split):
+        if brought := [subtrack for subtrack in lacking if version.parts.filter(subtrack=subtrack).exists()]:
+            lacking = [subtrack for subtrack in lacking if subtrack not in brought]
+            yield from _awaits_preview(split, version, f"The gold of {split} for {_titles(brought)} is")
+    if lacking:
+        meanwhile = " Runs are taken and checked, and scored once it is there." if scored_in else ""
+        yield Item(State.WARN, f"{split} has no gold for {_titles(lacking)}.{meanwhile}", "Upload it", url)
+    for part in split.gold.parts.select_related("subtrack") if split.gold else []:
+        if misreading := misreading_in(part):
+            text = f"An earlier release misread the gold of {split} for {part.subtrack}: {misreading}."
+            yield Item(State.WARN, text, "Import it again", url)
+    if how := giveaway_of(split):
+        text = f"The names in {split} give the background away: {how}."
+        yield Item(State.WARN, text, "" if split.first_run_at else "Use opaque names", url)
+    if split.candidate:
+        text = f"{split} has a preview of {split.candidate} that is neither published nor discarded."
+        yield Item(State.WARN, text, "See it", _url_of(split.candidate))
+    elif scored_in and has_new_settings(split):
+        if waiting := waiting_settings(split):
+            yield from _awaits_preview(split, waiting, f"The new scoring settings of {split} are")
+        else:
+            text = f"The boards of {split} are scored with other settings than the subtracks now have."
+            yield Item(State.WARN, text, "Apply the settings", url)
+
+
+def _awaits_preview(split: Split, version: GoldVersion, subject: str) -> Iterator[Item]:
+    """Point to a waiting version. One that is being previewed has an item of its own."""
+    if version != split.candidate:
+        text = f"{subject} in {version}, which no board shows yet."
+        yield Item(State.WARN, text, "Preview it", _url_of(version))
+
+
+def _url_of(version: GoldVersion) -> str:
+    return reverse("gold-version", args=[version.split.challenge.slug, version.pk])
+
+
+def _titles(subtracks: list[Subtrack]) -> str:
+    return ", ".join(map(str, subtracks))
+
+
+def _of_phase(phase: Phase) -> Iterator[Item]:
+    url = reverse("edit-phase", args=[phase.challenge.slug, phase.pk])
+    if phase.closes_at is None and phase.scores_shown != ScoresShown.AT_ONCE:
+        text = f"{phase} hides its scores and never closes, so it can't be published."
+        yield Item(State.WARN, text, "Give it a closing time", url)
+    if reason := why_scores_wait(phase):
+        yield Item(State.WARN, reason, "See the phase", url)
+    if phase.runs_per_team != 0 and not phase.training.exists():
+        yield Item(State.WARN, f"{phase} has no training data, and so no baseline.", "Choose some", url)
+    for split in phase.training.filter(gold_released=False, phases__isnull=False).distinct():
+        text = (
+            f"{phase} trains on {split}, which a phase is scored on. Teams get it once its gold is released."
+        )
+        yield Item(State.WARN, text, "See the split", reverse("split", args=[phase.challenge.slug, split.pk]))

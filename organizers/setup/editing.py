@@ -1,0 +1,212 @@
+"""Adding to a challenge and changing it. The audit log gets each change with its old and new value."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import Any
+
+from django.core.files import File
+from django.db import models, transaction
+
+from accounts.models import User
+from challenges.corpus import set_code_list, set_id_mapping
+from challenges.dates import zoned
+from challenges.description import FIELDS
+from challenges.errors import NotAllowed
+from challenges.file_cleanup import deleting_new_files_on_error
+from challenges.models import Announcement, Challenge, Page, Phase, Resource, Split, Subtrack
+from challenges.models.fields import shown_filename
+from challenges.phases import save_phase
+from challenges.roles import act_as_organizer
+from challenges.shown import NO_PAGE, Shown
+from challenges.terms import ask_to_accept_changed_terms
+from evaluation.model.labels import label_key
+from submissions.scoring.baseline import queue_baseline
+
+from ..corpus.importing import request_import
+from ..models import CorpusImport
+from ..people.notices import mail_teams
+from .disclosures import confirming_disclosures
+
+Part = Announcement | Page | Phase | Resource | Split | Subtrack
+
+CITED = "Papers may cite its published results, so its short name stays."
+
+
+@transaction.atomic
+def save_challenge(*, challenge: Challenge, actor: User, shown: Shown = NO_PAGE) -> None:
+    before = Challenge.objects.get(pk=challenge.pk)
+    if challenge.slug != before.slug and challenge.phases.filter(publications__isnull=False).exists():
+        raise NotAllowed(CITED)
+    ask_to_accept_changed_terms(challenge=challenge, shown=shown)
+    with confirming_disclosures(challenge, shown):
+        _save(challenge, challenge, actor, FIELDS[Challenge])
+
+
+@transaction.atomic
+def save_page(*, page: Page, actor: User) -> None:
+    _save(page, page.challenge, actor)
+
+
+@transaction.atomic
+def save_announcement(*, announcement: Announcement, mail: bool, actor: User) -> None:
+    challenge = announcement.challenge
+    _save(announcement, challenge, actor)
+    if mail:
+        sent = mail_teams(
+            challenge, challenge.teams.all(), subject=announcement.title, body=announcement.body
+        )
+        act_as_organizer(actor, challenge, f"Mailed the announcement {announcement} to {sent} team members")
+
+
+@deleting_new_files_on_error()
+def save_resource(*, resource: Resource, file: File | None, actor: User, shown: Shown = NO_PAGE) -> None:
+    if file:
+        resource.filename = shown_filename(file, "file")
+        resource.file.save("resource", file, save=False)
+    with confirming_disclosures(resource.challenge, shown):
+        _save(resource, resource.challenge, actor)
+
+
+@transaction.atomic
+def save_subtrack(
+    *, subtrack: Subtrack, codes: File | None = None, mapping: File | None = None, actor: User
+) -> None:
+    """Boards keep the settings of their gold version: new ones count once a new version is published."""
+    before = Subtrack.objects.filter(pk=subtrack.pk).first()
+    if before and before.kind != subtrack.kind:
+        _ensure_kind_may_change(before)
+    if (
+        before
+        and before.slug != subtrack.slug
+        and before.golds.filter(version__publications__isnull=False).exists()
+    ):
+        raise NotAllowed(CITED)
+    if before and before.runs.exclude(team=None).exists():
+        _keep_renamed_label(before, subtrack)
+    _save(subtrack, subtrack.challenge, actor)
+    if codes:
+        set_code_list(subtracks=[subtrack], file=codes, filename=codes.name or "codes", actor=actor)
+    if mapping:
+        set_id_mapping(subtrack=subtrack, file=mapping, filename=mapping.name or "mapping", actor=actor)
+    if before is None or before.kind != subtrack.kind:
+        for phase in subtrack.challenge.phases.all():
+            if subtrack in phase.offered_subtracks:
+                queue_baseline(phase)
+
+
+def _ensure_kind_may_change(subtrack: Subtrack) -> None:
+    if subtrack.golds.exists() or subtrack.runs.exclude(team=None).exists():
+        raise NotAllowed(f"{subtrack} has gold or runs, so its kind stays. Add another subtrack instead.")
+    if subtrack.reported_results.exists():
+        raise NotAllowed(f"{subtrack} has reported results, so its kind stays. Remove them first.")
+
+
+def save_split(*, split: Split, actor: User, shown: Shown = NO_PAGE) -> CorpusImport | None:
+    """If the stored texts now need other names, it gives the import that renames them."""
+    with confirming_disclosures(split.challenge, shown):
+        stored = split.locked() if split.pk else None
+        _save(split, split.challenge, actor, FIELDS[Split])
+        if stored and stored.texts and bool(stored.original_names) != split.opaque_names:
+            return request_import(split=stored, texts=[], gold={}, actor=actor)
+    return None
+
+
+def save_phase_and_baseline(
+    *,
+    phase: Phase,
+    training: Collection[Split],
+    subtracks: Collection[Subtrack],
+    actor: User,
+    shown: Shown = NO_PAGE,
+) -> None:
+    zone = phase.challenge.time_zone
+    shown.ensure(
+        "time zone",
+        zone,
+        otherwise=f"Nothing was saved: the time zone became {zone} after you opened this page. "
+        "Check the times and save again.",
+    )
+    with confirming_disclosures(phase.challenge, shown):
+        _save_phase_and_baseline(phase, training, subtracks, actor)
+
+
+def _save_phase_and_baseline(
+    phase: Phase, training: Collection[Split], subtracks: Collection[Subtrack], actor: User
+) -> None:
+    before = Phase.objects.filter(pk=phase.pk).first()
+    if before and before.slug != phase.slug and before.publications.exists():
+        raise NotAllowed(CITED)
+    lists: dict[str, tuple[list[Any], list[Any]]] = {
+        "training data": (list(before.training.all()) if before else [], list(training)),
+        "subtracks": (list(before.subtracks.all()) if before else [], list(subtracks)),
+    }
+    more = [
+        f"{name} from {_shown(old)} to {_shown(new)}"
+        for name, (old, new) in lists.items()
+        if set(old) != set(new)
+    ]
+    save_phase(phase=phase, training=training, actor=actor, action=_action(phase, phase.challenge, more=more))
+    phase.subtracks.set(subtracks)
+    # Saving took the split's lock, so no run arrives while this is checked.
+    if run := phase.runs.exclude(team=None).exclude(subtrack__in=phase.offered_subtracks).first():
+        raise NotAllowed(f"Teams have sent runs for {run.subtrack} to {phase}, so it keeps that subtrack.")
+    learnt_from = before and (before.split_id, before.baseline_distance)
+    if more or learnt_from != (phase.split_id, phase.baseline_distance):
+        queue_baseline(phase)
+
+
+def _keep_renamed_label(before: Subtrack, after: Subtrack) -> None:
+    """A table without a label column was stored under the only label, so its old name must go on counting."""
+    if len(before.labels) == len(after.labels) == 1:
+        (old,), (new,) = before.labels, after.labels
+        if label_key(old) != label_key(new):
+            kept = {
+                alias: new if label == old else label
+                for alias, label in after.aliases.items()
+                if alias != new
+            }
+            after.aliases = {old: new} | kept
+
+
+def _save(
+    record: Challenge | Part, challenge: Challenge, actor: User, only: Collection[str] | None = None
+) -> None:
+    """`only` keeps an edit from writing back fields that a worker or a team may have changed meanwhile."""
+    act_as_organizer(actor, challenge, _action(record, challenge, only))
+    record.save(update_fields=only if record.pk else None)
+
+
+def _action(
+    record: Challenge | Part,
+    challenge: Challenge,
+    only: Collection[str] | None = None,
+    more: Iterable[str] = (),
+) -> str:
+    what = f"the {record._meta.verbose_name} {record}"
+    if not record.pk:
+        return f"Added {what}"
+    before, changes = type(record).objects.get(pk=record.pk), []
+    for field in record._meta.fields:
+        old, new = getattr(before, field.name), getattr(record, field.name)
+        if old == new or (only is not None and field.name not in only):
+            continue
+        if isinstance(field, models.TextField | models.FileField):
+            changes.append(str(field.verbose_name))
+        else:
+            old, new = (
+                zoned(each, challenge, seconds=True) if isinstance(each, datetime) else each
+                for each in (old, new)
+            )
+            changes.append(f"{field.verbose_name} from {_shown(old)} to {_shown(new)}")
+    changes += more
+    return f"Changed {what}: {'; '.join(changes)}" if changes else f"Saved {what} unchanged"
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, dict):
+        value = [f"{key} = {each}" for key, each in value.items()]
+    if isinstance(value, list):
+        value = ", ".join(map(str, value))
+    return "none" if value in (None, "") else f"“{value}”"

@@ -1,0 +1,159 @@
+"""Making a whole challenge from one `challenge.toml` and the files that it names."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+from django.db import transaction
+
+from accounts.models import User
+from challenges.corpus import (
+    read_split_gold,
+    read_split_texts,
+    set_code_list,
+    set_id_mapping,
+    store_gold,
+    store_texts,
+)
+from challenges.description import Table
+from challenges.errors import NotAllowed
+from challenges.file_cleanup import deleting_new_files_on_error
+from challenges.models import Challenge, Page, Phase, Split, Subtrack
+from challenges.phases import release_gold, save_phase
+from challenges.reported import import_reported_results
+from challenges.roles import act_as_organizer
+from evaluation.model.findings import Finding
+from evaluation.reading import Source, open_source
+from submissions.scoring.baseline import queue_baseline
+from submissions.scoring.rescoring import preview_gold
+
+
+@deleting_new_files_on_error()
+@transaction.atomic
+def load_challenge(
+    path: Path, *, organizer: User, corpus: Path | None = None, codes: Path | None = None
+) -> tuple[Challenge, list[Finding]]:
+    """Create the challenge, or nothing. `corpus` and `codes` stand in for the files that it names."""
+    table = Table.parse(path.read_bytes())
+    parts = {key: table.take_tables(key) for key in ("pages", "subtracks", "splits", "phases", "reported")}
+    named_corpus, is_open = table.take("corpus", str, ""), table.take("open", bool, False)
+    challenge = table.build(Challenge, is_open=is_open)
+    challenge.save()
+    challenge.organizers.add(organizer)
+    act_as_organizer(organizer, challenge, f"Loaded the challenge from {path.name}")
+    loader = _Loader(challenge, organizer, path.parent)
+    for page in parts["pages"]:
+        page.build(Page, challenge=challenge).save()
+    loader.add_subtracks(parts["subtracks"], codes)
+    with ExitStack() as stack:
+        source = None
+        if corpus or named_corpus:
+            file = corpus or loader.file(table, named_corpus)
+            source = stack.enter_context(open_source(file, limits=settings.LIMITS))
+        for split in parts["splits"]:
+            loader.add_split(split, source)
+    for phase in parts["phases"]:
+        loader.add_phase(phase)
+    for reported in parts["reported"]:
+        loader.add_reported(reported)
+    return challenge, [*table.notes, *loader.warnings]
+
+
+@dataclass
+class _Loader:
+    challenge: Challenge
+    actor: User
+    folder: Path
+    subtracks: dict[str, Subtrack] = field(default_factory=dict)
+    splits: dict[str, Split] = field(default_factory=dict)
+    phases: dict[str, Phase] = field(default_factory=dict)
+    warnings: list[Finding] = field(default_factory=list)
+
+    def file(self, table: Table, name: str) -> Path:
+        if not (self.folder / name).exists():
+            raise table.fault(f"There is no “{name}” beside the description.")
+        return self.folder / name
+
+    def add_subtracks(self, tables: list[Table], codes: Path | None) -> None:
+        users: dict[Path, list[Subtrack]] = {}
+        for table in tables:
+            code_list, mapping = table.take("codes", str, ""), table.take("mapping", str, "")
+            subtrack = table.build(Subtrack, challenge=self.challenge)
+            subtrack.save()
+            self.subtracks[subtrack.slug] = subtrack
+            if code_list:
+                users.setdefault(codes or self.file(table, code_list), []).append(subtrack)
+            if mapping:
+                path = self.file(table, mapping)
+                with path.open("rb") as file:
+                    set_id_mapping(subtrack=subtrack, file=File(file), filename=path.name, actor=self.actor)
+        for path, subtracks in users.items():
+            with path.open("rb") as file:
+                set_code_list(subtracks=subtracks, file=File(file), filename=path.name, actor=self.actor)
+
+    def add_split(self, table: Table, corpus: Source | None) -> None:
+        texts, gold = table.take_texts("texts"), table.take("gold", dict, {})
+        released, trusted = (table.take(key, bool, False) for key in ("gold_released", "trust_offsets"))
+        split = table.build(Split, challenge=self.challenge)
+        split.save()
+        if texts or gold:
+            if corpus is None:
+                raise table.fault("It names texts or gold, but the file names no `corpus` that holds them.")
+            split = self._fill(split, table, corpus, texts, gold, trusted)
+        if released:
+            release_gold(split=split, actor=self.actor)
+        split.refresh_from_db()
+        self.splits[split.slug] = split
+
+    def add_phase(self, table: Table) -> None:
+        split = table.choose(table.take("split", str), self.splits, "split")
+        training = [table.choose(slug, self.splits, "split") for slug in table.take_texts("training")]
+        subtracks = [table.choose(slug, self.subtracks, "subtrack") for slug in table.take_texts("subtracks")]
+        phase = table.build(Phase, challenge=self.challenge, split=split)
+        try:
+            save_phase(phase=phase, training=training, actor=self.actor, action=f"Added the phase {phase}")
+        except NotAllowed as error:
+            raise table.fault(str(error)) from error
+        phase.subtracks.set(subtracks)
+        queue_baseline(phase)
+        self.phases[phase.slug] = phase
+
+    def add_reported(self, table: Table) -> None:
+        phases = [table.choose(slug, self.phases, "phase") for slug in table.take_texts("phases")]
+        path, source = self.file(table, table.take("file", str)), table.take("source", str)
+        table.close()
+        if not phases:
+            raise table.fault("`phases` is missing.")
+        for phase in phases:
+            import_reported_results(
+                phase=phase, table=path.read_bytes(), filename=path.name, source=source, actor=self.actor
+            )
+
+    def _fill(
+        self,
+        split: Split,
+        table: Table,
+        corpus: Source,
+        texts: list[str],
+        gold: Mapping[str, str],
+        trusted: bool,
+    ) -> Split:
+        if not texts:
+            raise table.fault("`texts` is missing, and the gold's offsets are checked on them.")
+        new_texts = read_split_texts(split, [corpus.under(folder) for folder in texts])
+        split = store_texts(split=split, texts=new_texts, actor=self.actor)
+        self.warnings += new_texts.warnings
+        if gold:
+            sources = {
+                table.choose(slug, self.subtracks, "subtrack"): corpus.under(str(place))
+                for slug, place in gold.items()
+            }
+            new_gold = read_split_gold(split, sources, trust_offsets=trusted)
+            if trusted:
+                act_as_organizer(self.actor, self.challenge, f"Trusted the offsets of the gold of {split}")
+            preview_gold(version=store_gold(split=split, gold=new_gold, actor=self.actor), actor=self.actor)
+            self.warnings += new_gold.warnings
+        return split

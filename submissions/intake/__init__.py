@@ -1,0 +1,1 @@
+"""From an upload to queued runs: storing it, finding its runs, and the quota."""

@@ -1,0 +1,122 @@
+"""Check-only uploads."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from accounts.models import User
+from challenges.errors import NotAllowed
+from challenges.models import Phase, Subtrack
+from challenges.roles import ensure_may_get_texts
+from challenges.shown import NO_PAGE, Shown
+from evaluation.model.findings import Finding, Refused
+from evaluation.reading import Source
+from jobs.execution.claims import Claim
+from jobs.handlers import queue_job
+from jobs.models import Queue
+
+from ..models import Check, Run, Upload
+from .reading import UploadedRun, read_uploaded_run, runs_in_upload
+from .submitting import submit_runs
+from .uploads import opened, receiving
+
+KEPT_FOR = timedelta(days=1)
+
+
+def request_check(
+    *,
+    sender: User,
+    phase: Phase,
+    subtrack: Subtrack | None,
+    file: File,
+    name: str = "",
+    trained_on: list[str] | None = None,
+) -> Check:
+    ensure_may_get_texts(sender, phase)
+    with receiving(file, sender=sender) as upload, transaction.atomic():
+        check = Check.objects.create(
+            phase=phase, subtrack=subtrack, name=name, trained_on=trained_on, upload=upload
+        )
+        queue_job("check_upload", queue=Queue.FRESH, scope=phase.challenge.job_scope, check_id=str(check.id))
+    return check
+
+
+def find_check(user: User, check_id: object) -> Check:
+    return get_object_or_404(
+        Check.objects.select_related("upload", "phase"), pk=check_id, upload__sender=user
+    )
+
+
+def submit_checked(*, check: Check, sender: User, shown: Shown = NO_PAGE) -> list[Run]:
+    """Send a checked file without uploading it again. It is received now, not when it was checked."""
+    if check.status != Check.Status.PASSED or not check.upload.file:
+        raise NotAllowed(
+            "This file can't be sent from here: it didn't pass, was sent, or was checked long ago."
+        )
+    with default_storage.open(str(check.upload.file)) as stored:
+        file = File(stored, name=check.upload.filename)
+        # Taking the file from the check first keeps a double click from spending two runs.
+        owner = Upload.objects.filter(pk=check.upload_id)
+        if not owner.exclude(file="").update(file=""):
+            raise NotAllowed("This file was just sent. You find it among your team's runs.")
+        try:
+            runs = submit_runs(
+                sender=sender,
+                phase=check.phase,
+                subtrack=check.subtrack,
+                file=file,
+                name=check.name,
+                trained_on=check.trained_on,
+                shown=shown,
+            )
+        except BaseException:
+            owner.update(file=check.upload.file.name)
+            raise
+    check.upload.file.delete()
+    return runs
+
+
+def check_upload(claim: Claim, *, check_id: str) -> None:
+    check = Check.objects.get(pk=check_id)
+    try:
+        entries = runs_in_upload(check.upload, check.phase, check.subtrack, check.name)
+        with opened(check.upload) as source:
+            check.runs = [_findings(source, check.phase, entry) for entry in entries]
+    except Refused as refusal:
+        check.errors = [error.to_json() for error in refusal.errors]
+    refused = check.errors or any(run["errors"] for run in check.runs)
+    check.status = Check.Status.REFUSED if refused else Check.Status.PASSED
+    with claim.finishing():
+        check.save()
+    _forget_old_files()
+
+
+def fail_check(*, check_id: str) -> None:
+    Check.objects.filter(pk=check_id).update(status=Check.Status.FAILED)
+
+
+def _findings(source: Source, phase: Phase, entry: UploadedRun) -> dict[str, Any]:
+    errors: Sequence[Finding] = ()
+    try:
+        warnings = read_uploaded_run(source, phase, entry.subtrack, entry.path).warnings
+    except Refused as refusal:
+        errors, warnings = refusal.errors, refusal.warnings
+    return {
+        "subtrack": entry.subtrack.slug,
+        "name": entry.name,
+        "path": entry.path,
+        "warnings": [warning.to_json() for warning in warnings],
+        "errors": [error.to_json() for error in errors],
+    }
+
+
+def _forget_old_files() -> None:
+    old = Upload.objects.filter(checked__isnull=False, received_at__lt=timezone.now() - KEPT_FOR)
+    for upload in old.exclude(file="").exclude(checked__status=Check.Status.QUEUED):
+        upload.file.delete()

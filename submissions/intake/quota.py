@@ -1,0 +1,111 @@
+"""Until when, and how often, a team may send runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Exists, F, OuterRef, Q
+from django.utils import timezone
+
+from challenges.dates import zoned
+from challenges.errors import NotAllowed
+from challenges.models import Phase, Subtrack, Team
+
+from ..models import Run
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """One team's terms in one phase and subtrack, extensions included. None is no limit."""
+
+    team: Team
+    phase: Phase
+    subtrack: Subtrack
+    deadline: datetime | None
+    limit: int | None
+    used: int
+
+    @property
+    def left(self) -> int | None:
+        return None if self.limit is None else max(self.limit - self.used, 0)
+
+    def is_timely(self, at: datetime) -> bool:
+        return self.deadline is None or at <= self.deadline
+
+    def replaceable(self, at: datetime) -> list[Run]:
+        """Timely runs that were turned down after closing, and whose grace period lasts at that time."""
+        if self.deadline is None:
+            return []
+        return list(
+            Run.objects.filter(
+                ~Exists(Run.objects.counted().filter(replaces=OuterRef("pk"))),
+                team=self.team,
+                phase=self.phase,
+                subtrack=self.subtrack,
+                status__in=Run.TURNED_DOWN,
+                withdrawn_at=None,
+                upload__received_at__lte=self.deadline,
+                finished_at__gt=max(self.deadline, at - self.phase.challenge.grace_period),
+            ).order_by(F("finished_at").asc())
+        )
+
+    def grace_ends_at(self, at: datetime, run: Run | None = None) -> datetime | None:
+        """Give the end of that run's grace period if it has one, and else of the last."""
+        ends = {
+            each: each.finished_at + self.phase.challenge.grace_period
+            for each in self.replaceable(at)
+            if each.finished_at
+        }
+        return ends[run] if run in ends else max(ends.values(), default=None)
+
+    def admit(self, runs: int, *, at: datetime) -> list[Run | None]:
+        """Let that many runs in, or none. For each late one it gives the run that it replaces."""
+        if at < self.phase.opens_at:
+            raise NotAllowed(f"{self.phase} opens on {zoned(self.phase.opens_at, self.phase.challenge)}.")
+        replaced: list[Run | None] = [None] * runs
+        if self.deadline and not self.is_timely(at):
+            replaced = [*self.replaceable(at)[:runs]]
+            if len(replaced) < runs:
+                raise NotAllowed(
+                    f"{self.phase} closed on {zoned(self.deadline, self.phase.challenge)}."
+                    + (
+                        f" You may replace only {len(replaced)} of your {self.subtrack} runs."
+                        if replaced
+                        else ""
+                    )
+                )
+        if self.left is not None and runs > self.left:
+            raise NotAllowed(
+                f"{self.team} has used {self.used} of its {self.limit} runs for {self.subtrack}"
+                + (f", so {runs} more don't fit." if runs > 1 else ".")
+            )
+        return replaced
+
+
+def allowance_of(team: Team, phase: Phase, subtrack: Subtrack) -> Allowance:
+    extensions = list(team.extensions.filter(Q(subtrack=None) | Q(subtrack=subtrack), phase=phase))
+    deadline, limit = phase.closes_at, phase.runs_per_team
+    if deadline is not None:
+        deadline = max([deadline, *(each.closes_at for each in extensions if each.closes_at)])
+    if limit is not None:
+        limit += sum(each.extra_runs for each in extensions)
+    used = Run.objects.counted().filter(team=team, phase=phase, subtrack=subtrack).count()
+    return Allowance(team, phase, subtrack, deadline, limit, used)
+
+
+def replaceable_until(runs: Sequence[Run]) -> datetime | None:
+    """Give the end of the grace period in which all the runs of an upload may be sent again, if one lasts."""
+    now, ends = timezone.now(), []
+    for run in runs:
+        end = run.team and allowance_of(run.team, run.phase, run.subtrack).grace_ends_at(now, run)
+        if not end:
+            return None
+        ends.append(end)
+    return min(ends)
+
+
+def update_membership_lock(team: Team) -> None:
+    """A team's members are fixed from its first counted run; one that was turned down doesn't count."""
+    team = team.locked()
+    team.is_locked = team.runs.exclude(status__in=Run.TURNED_DOWN).exists()
+    team.save(update_fields=["is_locked"])

@@ -1,0 +1,58 @@
+"""Reading the runs in an upload. It sees the released texts and never the gold, so no finding can leak."""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from challenges.models import Phase, Subtrack
+from challenges.stored import settings_from, texts_of
+from evaluation.reading import CheckedRun, Source, find_runs, read_run
+
+from ..models import Upload
+from .uploads import opened
+
+
+@dataclass(frozen=True)
+class UploadedRun:
+    """A run that an upload holds."""
+
+    subtrack: Subtrack
+    name: str
+    path: str = ""
+
+
+def runs_in_upload(
+    upload: Upload, phase: Phase, subtrack: Subtrack | None, name: str = ""
+) -> list[UploadedRun]:
+    """The upload as one run of a subtrack or, with none given, as a team archive."""
+    if subtrack:
+        return [UploadedRun(subtrack, tidy_run_name(name) or default_run_name(upload))]
+    subtracks = {subtrack.slug: subtrack for subtrack in phase.offered_subtracks}
+    with opened(upload) as source:
+        found = find_runs(source, {slug: subtrack.kind_spec for slug, subtrack in subtracks.items()})
+    return [
+        UploadedRun(subtracks[run.subtrack], tidy_run_name(run.name) or default_run_name(upload), run.path)
+        for run in found
+    ]
+
+
+def tidy_run_name(name: str) -> str:
+    """Drop what a board wouldn't show, so that names which look alike are alike."""
+    visible = "".join(each for each in name if each.isprintable() or each.isspace())
+    return " ".join(visible.split())[:100].rstrip()
+
+
+def default_run_name(upload: Upload) -> str:
+    return tidy_run_name(PurePosixPath(upload.filename).stem) or "run"
+
+
+def read_uploaded_run(source: Source, phase: Phase, subtrack: Subtrack, path: str) -> CheckedRun:
+    # An edit to the subtrack counts only from the next gold version on, in reading as in scoring.
+    in_force = subtrack.golds.filter(version=phase.split.gold_id).values_list("scoring", flat=True).first()
+    return read_run(
+        source.under(path),
+        settings_from(in_force or subtrack.scoring),
+        texts_of(phase.split),
+        subtrack=subtrack.slug,
+        released=True,
+        submitted=True,
+    )

@@ -1,0 +1,230 @@
+"""Sending runs, and taking them back."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from challenges.errors import NotAllowed
+from challenges.models import Phase, ScoresShown, Split, Subtrack, Team
+from challenges.phases import scores_shown_on
+from challenges.roles import (
+    act_as_organizer,
+    ensure_may_get_texts,
+    ensure_organizer,
+    participating_team,
+    team_of,
+)
+from challenges.shown import NO_PAGE, Shown
+from jobs.handlers import queue_job
+from jobs.models import Queue
+
+from ..models import Run, Upload
+from ..runs.notices import mail_receipt
+from ..signals import results_changed
+from .quota import allowance_of, update_membership_lock
+from .reading import UploadedRun, runs_in_upload
+from .uploads import ensure_within_rate_limit, receiving
+
+
+def submit_runs(
+    *,
+    sender: User,
+    phase: Phase,
+    subtrack: Subtrack | None,
+    file: File,
+    name: str = "",
+    description: str = "",
+    trained_on: list[str] | None = None,
+    shown: Shown = NO_PAGE,
+) -> list[Run]:
+    """Send one run for the sender's team or, with no subtrack, every run of a team archive: all or none."""
+    team = participating_team(sender, phase.challenge)
+    shown.ensure("team", team.pk, otherwise=f"Nothing was sent: your team is now {team}. Reload the page.")
+    ensure_may_get_texts(sender, phase)
+    with receiving(file, sender=sender) as upload:
+        entries = runs_in_upload(upload, phase, subtrack, name)
+        with transaction.atomic():
+            split = phase.split.locked()
+            phase = _afresh(phase, split, entries)
+            # The sender may have left, or the team gone, while the file was on its way.
+            if (
+                not Team.objects.select_for_update(no_key=True).filter(pk=team.pk)
+                or team_of(sender, phase.challenge) != team
+            ):
+                raise NotAllowed("You are no longer in the team that this file was sent for.")
+            replaced = _admit(team, phase, (entry.subtrack for entry in entries), at=upload.received_at)
+            told = {"description": description, "trained_on": trained_on}
+            runs = [
+                _new_run(team, phase, upload, entry, replaces=replaced[entry.subtrack].pop(), **told)
+                for entry in entries
+            ]
+            return _take(runs, split, team)
+
+
+def obstacle_to_sending(sender: User, phase: Phase, subtracks: Sequence[Subtrack]) -> str | None:
+    """Say why `submit_runs` would now refuse a file with a run for each of these, whatever else it holds."""
+    try:
+        team = participating_team(sender, phase.challenge)
+        ensure_may_get_texts(sender, phase)
+        _ensure_offered(phase, subtracks)
+        _admit(team, phase, subtracks, at=timezone.now())
+        ensure_within_rate_limit(sender)
+    except (NotAllowed, PermissionDenied) as error:
+        return str(error)
+    return None
+
+
+def earlier_run_of(upload: Upload, *, team: Team, phase: Phase, subtrack: Subtrack, path: str) -> Run | None:
+    """Find the same file among the team's runs that stand. Any other may rightly be sent again."""
+    runs = Run.objects.standing().filter(team=team, phase=phase, subtrack=subtrack)
+    same = runs.filter(upload__sha256=upload.sha256)
+    if path:
+        same = same.filter(path__in=["", path])
+    return same.order_by("upload__received_at").first()
+
+
+def submit_for_team(
+    *,
+    actor: User,
+    team: Team,
+    phase: Phase,
+    subtrack: Subtrack | None,
+    file: File,
+    name: str = "",
+    trained_on: list[str] | None = None,
+    shown: Shown = NO_PAGE,
+) -> list[Run]:
+    """An organizer's upload counts towards the team's quota, but neither that nor a deadline stops it."""
+    ensure_organizer(actor, phase.challenge)
+    ensure_may_get_texts(actor, phase)
+    with receiving(file, sender=actor) as upload:
+        entries = runs_in_upload(upload, phase, subtrack, name)
+        with transaction.atomic():
+            act_as_organizer(actor, team.challenge, f"Uploaded {upload} for {team} to {phase}")
+            split = phase.split.locked()
+            phase = _afresh(phase, split, entries)
+            shown.ensure(
+                "published",
+                phase.published_at,
+                otherwise=f"Nothing was sent: {phase} was published after you opened this page. Reload it.",
+            )
+            # It stands for a replacement that the team is owed, so that the team can't send that too.
+            owed = {
+                entry.subtrack: iter(
+                    allowance_of(team, phase, entry.subtrack).replaceable(upload.received_at)
+                )
+                for entry in entries
+            }
+            runs = [
+                _new_run(
+                    team,
+                    phase,
+                    upload,
+                    entry,
+                    trained_on=trained_on,
+                    replaces=next(owed[entry.subtrack], None),
+                )
+                for entry in entries
+            ]
+            return _take(runs, split, team)
+
+
+def withdrawal_returns_slot(run: Run) -> bool:
+    """Only before the deadline, and only if the team never could see the run's score."""
+    split = run.phase.split
+    if run.team is None or not allowance_of(run.team, run.phase, run.subtrack).is_timely(timezone.now()):
+        return False
+    if run.finished_at is None:
+        return True
+    was_shown = bool(split.scores_hidden_at and run.finished_at <= split.scores_hidden_at)
+    return scores_shown_on(split) == ScoresShown.ON_PUBLICATION and not was_shown
+
+
+def may_withdraw(run: Run) -> bool:
+    hidden = scores_shown_on(run.phase.split) != ScoresShown.AT_ONCE and not run.phase.published_at
+    return hidden and Run.objects.standing().filter(pk=run.pk).exists()
+
+
+@transaction.atomic
+def withdraw_run(*, run: Run, actor: User, shown: Shown = NO_PAGE) -> Run:
+    ensure_member(actor, run)
+    split = run.phase.split.locked()
+    run = Run.objects.get(pk=run.pk)
+    run.phase.split = split
+    if run.withdrawn_at:
+        raise NotAllowed("Your team has already withdrawn this run.")
+    if not may_withdraw(run):
+        raise NotAllowed("Only a run that stands can be withdrawn, and only while the board is hidden.")
+    returns_slot = withdrawal_returns_slot(run)
+    change = "you would now get its slot back" if returns_slot else "you would no longer get its slot back"
+    shown.ensure(
+        "returns slot",
+        returns_slot,
+        otherwise=f"The run was not withdrawn: {change}. Withdraw it again if you still want to.",
+    )
+    run.holds_slot = not returns_slot
+    run.withdrawn_at = timezone.now()
+    run.save(update_fields=["holds_slot", "withdrawn_at"])
+    results_changed.send(Run, phase=run.phase, subtrack=run.subtrack)
+    return run
+
+
+def ensure_member(actor: User, run: Run) -> None:
+    if run.team is None or team_of(actor, run.phase.challenge) != run.team:
+        raise PermissionDenied("Only the team's members may do this.")
+
+
+def _afresh(phase: Phase, split: Split, entries: Sequence[UploadedRun]) -> Phase:
+    """The phase as it stands under its split's lock."""
+    fresh = split.phases.filter(pk=phase.pk).first()
+    if fresh is None:
+        raise NotAllowed(f"The organizers have just changed {phase}. Send the file again.")
+    _ensure_offered(fresh, (entry.subtrack for entry in entries))
+    return fresh
+
+
+def _ensure_offered(phase: Phase, subtracks: Iterable[Subtrack]) -> None:
+    for subtrack in subtracks:
+        if subtrack not in phase.offered_subtracks:
+            raise NotAllowed(f"{phase} no longer takes runs for {subtrack}.")
+
+
+def _admit(
+    team: Team, phase: Phase, subtracks: Iterable[Subtrack], *, at: datetime
+) -> dict[Subtrack, list[Run | None]]:
+    return {
+        subtrack: allowance_of(team, phase, subtrack).admit(count, at=at)
+        for subtrack, count in Counter(subtracks).items()
+    }
+
+
+def _new_run(team: Team, phase: Phase, upload: Upload, entry: UploadedRun, **fields: Any) -> Run:
+    return Run(
+        team=team,
+        phase=phase,
+        upload=upload,
+        subtrack=entry.subtrack,
+        name=entry.name,
+        path=entry.path,
+        same_file_as=earlier_run_of(upload, team=team, phase=phase, subtrack=entry.subtrack, path=entry.path),
+        **fields,
+    )
+
+
+def _take(runs: list[Run], split: Split, team: Team) -> list[Run]:
+    upload, challenge = runs[0].upload, team.challenge
+    Run.objects.bulk_create(runs)
+    if not split.first_run_at:
+        split.first_run_at = upload.received_at
+        split.save(update_fields=["first_run_at"])
+    update_membership_lock(team)
+    queue_job("score_upload", queue=Queue.FRESH, scope=challenge.job_scope, upload_id=str(upload.id))
+    mail_receipt(team, runs)
+    return runs

@@ -1,0 +1,86 @@
+"""Keeping an uploaded file, and opening it again."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import partial
+
+from django.conf import settings
+from django.core.files import File
+from django.utils import timezone
+
+from accounts.models import User
+from challenges.errors import NotAllowed
+from challenges.models.fields import shown_filename
+from evaluation.model.limits import MIB
+from evaluation.reading import Source, open_source
+
+from ..models import Check, Upload
+from .files import digest_of_file, on_rollback, verified
+
+
+class TooManyUploads(NotAllowed):
+    pass
+
+
+def too_large_message() -> str:
+    return f"The upload passes the limit of {settings.LIMITS.upload_bytes // MIB} MiB. Compress it as a zip."
+
+
+@contextmanager
+def receiving(file: File, *, sender: User | None) -> Iterator[Upload]:
+    """Hash and store a file before any transaction, and remove it again if nothing comes to use it."""
+    now = timezone.now()
+    if sender:
+        _ensure_within_limits(file, sender)
+    upload = Upload(
+        filename=shown_filename(file, "upload"),
+        size=file.size,
+        sha256=digest_of_file(file),
+        sender=sender,
+        received_at=now,
+    )
+    upload.file.save("upload", file, save=False)
+    try:
+        upload.save(force_insert=True)
+    except Exception:
+        upload.file.delete(save=False)
+        raise
+    with on_rollback(partial(_forget, upload)):
+        try:
+            yield upload
+        except (NotAllowed, ValueError):
+            # The row stays, so that the attempt counts towards the rate limit.
+            upload.file.delete()
+            raise
+
+
+@contextmanager
+def opened(upload: Upload) -> Iterator[Source]:
+    with (
+        verified(str(upload.file), upload.sha256) as file,
+        open_source(file, name=upload.filename, limits=settings.LIMITS) as source,
+    ):
+        yield source
+
+
+def _forget(upload: Upload) -> None:
+    """A fault of ours costs the sender nothing, not even a place under the rate limit."""
+    if upload.file and not upload.runs.exists() and not Check.objects.filter(upload=upload).exists():
+        upload.file.delete(save=False)
+        upload.delete()
+
+
+def _ensure_within_limits(file: File, sender: User) -> None:
+    if file.size > settings.LIMITS.upload_bytes:
+        raise NotAllowed(too_large_message())
+    ensure_within_rate_limit(sender)
+
+
+def ensure_within_rate_limit(sender: User) -> None:
+    recent = sender.uploads.filter(received_at__gt=timezone.now() - timedelta(hours=1))
+    if recent.count() >= settings.UPLOADS_PER_HOUR:
+        raise TooManyUploads(
+            f"You have sent {settings.UPLOADS_PER_HOUR} files within an hour, which is the limit. "
+            "Try again later, or check files on your own machine with `baremo check`."
+        )

@@ -1,0 +1,1 @@
+"""A run after it was sent: its description, the organizers' rulings, and mail about it."""

@@ -1,0 +1,72 @@
+"""A run's name and description, which may change after it was sent."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from challenges.errors import NotAllowed
+from challenges.models import AuditEntry
+from challenges.roles import ensure_organizer
+
+from ..intake.quota import allowance_of
+from ..intake.reading import tidy_run_name
+from ..intake.submitting import ensure_member
+from ..models import Run
+from .notices import mail_ruling
+
+
+@transaction.atomic
+def describe_run(
+    *,
+    run: Run,
+    actor: User,
+    description: str,
+    method_tags: Sequence[str],
+    trained_on: list[str] | None = None,
+    name: str = "",
+) -> None:
+    """Store what a team says about its run. It may do so after closing too. No name keeps the present one."""
+    ensure_member(actor, run)
+    if _is_new(run, name):
+        if is_name_fixed(run):
+            raise NotAllowed(f"{run.phase} has closed, so only the organizers can rename this run.")
+        _rename(run, name, actor)
+    run.description, run.method_tags = description, list(method_tags)
+    if trained_on is not None:
+        run.trained_on = trained_on
+    run.save(update_fields=["description", "method_tags", "trained_on"])
+
+
+@transaction.atomic
+def rename_for_team(*, run: Run, name: str, actor: User) -> None:
+    """Rename a run as an organizer, at any time, and tell its team."""
+    ensure_organizer(actor, run.phase.challenge)
+    if _is_new(run, name):
+        former = run.name
+        _rename(run, name, actor)
+        news = f"The organizers renamed your run {former} ({run.subtrack}) to {run}."
+        mail_ruling(run, subject=f"Your run {former} is renamed", lines=[news])
+
+
+def is_name_fixed(run: Run) -> bool:
+    """Say whether it is too late for the team to rename the run.
+
+    Across corpora, names group runs into systems. After the deadline a team could regroup them by score.
+    """
+    if run.team is None or not run.phase.challenge.corpus_names:
+        return False
+    return not allowance_of(run.team, run.phase, run.subtrack).is_timely(timezone.now())
+
+
+def _is_new(run: Run, name: str) -> bool:
+    return tidy_run_name(name) not in ("", tidy_run_name(run.name))
+
+
+def _rename(run: Run, name: str, actor: User) -> None:
+    """Rename a run and log it, even for a team: earlier entries and publications know it by its old name."""
+    former, run.name = run.name, tidy_run_name(name)
+    run.save(update_fields=["name"])
+    action = f"Renamed the run {former} of {run.team} ({run.subtrack}) to {run}"
+    AuditEntry.objects.create(challenge=run.phase.challenge, actor=actor, action=action)

@@ -1,0 +1,51 @@
+"""The mail that a team gets about its runs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.conf import settings
+from django.template.loader import render_to_string
+
+from challenges.dates import zoned
+from challenges.mail import mail_about
+from challenges.models import Team
+
+from ..intake.quota import replaceable_until
+from ..models import Run
+
+
+def mail_receipt(team: Team, runs: Sequence[Run]) -> None:
+    _mail_about_upload(team, runs, f"Receipt for {runs[0].upload}", "receipt")
+
+
+def mail_refusal(team: Team, runs: Sequence[Run]) -> None:
+    """Tell the team that an upload's runs were refused or failed, and until when it may replace them."""
+    if all(run.withdrawn_at for run in runs):
+        return
+    failed, until = runs[0].status == Run.Status.FAILED, replaceable_until(runs)
+    subject = f"{runs[0].upload} {'failed on our side' if failed else 'was refused'}"
+    _mail_about_upload(
+        team, runs, subject, "refusal", failed=failed, until=until and zoned(until, team.challenge)
+    )
+
+
+def mail_ruling(run: Run, *, subject: str, lines: Sequence[str]) -> None:
+    """Tell a run's team what an organizer did to it."""
+    if run.team:
+        link = settings.SITE_URL + run.get_absolute_url()
+        _mail(run.team, subject, "\n\n".join(filter(None, [*lines, link])))
+
+
+def _mail_about_upload(team: Team, runs: Sequence[Run], subject: str, template: str, **context: Any) -> None:
+    context |= {
+        "challenge": team.challenge,
+        "team": team,
+        "upload": runs[0].upload,
+        "runs": runs,
+        "site": settings.SITE_URL,
+    }
+    _mail(team, subject, render_to_string(f"submissions/{template}.txt", context))
+
+
+def _mail(team: Team, subject: str, body: str) -> None:
+    mail_about(team.challenge, to=team.members.values_list("email", flat=True), subject=subject, body=body)

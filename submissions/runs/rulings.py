@@ -1,0 +1,46 @@
+"""An organizer's decisions on a single run."""
+
+from django.db import transaction
+
+from accounts.models import User
+from challenges.roles import act_as_organizer
+from challenges.shown import NO_PAGE, Shown
+
+from ..models import Run
+from ..scoring.rescoring import catch_up
+from ..signals import results_changed
+from .notices import mail_ruling
+
+
+@transaction.atomic
+def set_unofficial(*, run: Run, unofficial: bool, actor: User) -> None:
+    word = "unofficial" if unofficial else "official"
+    act_as_organizer(
+        actor, run.phase.challenge, f"Marked the run {run} of {run.team} ({run.subtrack}) {word}"
+    )
+    run.is_unofficial = unofficial
+    run.save(update_fields=["is_unofficial"])
+    results_changed.send(Run, phase=run.phase, subtrack=run.subtrack)
+
+
+@transaction.atomic
+def set_disqualification(*, run: Run, reason: str, actor: User, shown: Shown = NO_PAGE) -> None:
+    """Take a run off the board, or with no reason put it back. It keeps its slot, and its team is told."""
+    what = f"the run {run} of {run.team} ({run.subtrack})"
+    act_as_organizer(
+        actor, run.phase.challenge, f"Disqualified {what}: {reason}" if reason else f"Reinstated {what}"
+    )
+    # A switch of the gold takes this lock too, so it either waits for this run or is caught up with.
+    run.phase.split.locked()
+    present = Run.objects.values_list("disqualification", flat=True).get(pk=run.pk)
+    shown.ensure(present, otherwise="Nothing was done: another ruling on this run came first. Here it is.")
+    if reason != present:
+        verb = "disqualified" if reason else "reinstated"
+        mail_ruling(
+            run, subject=f"Your run {run} is {verb}", lines=[f"The organizers {verb} {what}.", reason]
+        )
+    run.disqualification = reason
+    run.save(update_fields=["disqualification"])
+    if not reason:
+        catch_up(run)
+    results_changed.send(Run, phase=run.phase, subtrack=run.subtrack)

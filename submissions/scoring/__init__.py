@@ -1,0 +1,1 @@
+"""A worker's part: from a run to its evaluations, and the baseline's runs."""

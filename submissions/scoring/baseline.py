@@ -1,0 +1,108 @@
+"""The baseline row: a lookup learnt from a phase's training data, then read and scored like any run."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from django.core.files.base import ContentFile
+from django.utils import timezone
+
+from challenges.file_cleanup import delete_on_commit
+from challenges.models import Phase, Subtrack, SubtrackGold
+from challenges.stored import annotations_of, texts_of, zip_of
+from evaluation.baseline import predict
+from evaluation.formats import FORMATS
+from evaluation.model.annotations import Annotations
+from evaluation.model.labels import label_key
+from evaluation.model.settings import Settings
+from evaluation.writing import files_for
+from jobs.execution.claims import Claim
+from jobs.handlers import queue_job
+from jobs.models import Queue
+
+from ..intake.uploads import receiving
+from ..models import Run, Upload
+from ..signals import results_changed
+
+
+def queue_baseline(phase: Phase) -> None:
+    """Call this whenever the phase's texts, training data or baseline distance change."""
+    queue_job("make_baseline", queue=Queue.BULK, scope=phase.challenge.job_scope, phase_id=phase.pk)
+
+
+def make_baseline(claim: Claim, *, phase_id: int) -> None:
+    phase = Phase.objects.filter(pk=phase_id).first()
+    if phase is None:
+        with claim.finishing():
+            return
+    inputs = _inputs(phase)
+    runs = _new_runs(phase)
+    with claim.finishing():
+        phase.split.locked()
+        if _inputs(Phase.objects.get(pk=phase_id)) != inputs:
+            # Whatever changed them has queued the baseline again.
+            delete_on_commit(run.upload.file.name for run in runs)
+            Upload.objects.filter(pk__in=[run.upload_id for run in runs]).delete()
+            return
+        phase.runs.filter(team=None, withdrawn_at=None).update(withdrawn_at=timezone.now())
+        for subtrack in phase.offered_subtracks:
+            results_changed.send(Run, phase=phase, subtrack=subtrack)
+        for run in runs:
+            run.save()
+            queue_job(
+                "score_upload",
+                queue=Queue.BULK,
+                scope=phase.challenge.job_scope,
+                upload_id=str(run.upload_id),
+            )
+
+
+def _inputs(phase: Phase) -> object:
+    training = set(phase.training.values_list("gold", flat=True))
+    return phase.split.texts.name, phase.baseline_distance, training, set(phase.offered_subtracks)
+
+
+def _new_runs(phase: Phase) -> list[Run]:
+    golds = SubtrackGold.objects.filter(version__in=phase.training.values("gold")).select_related("subtrack")
+    with_mentions = [gold for gold in golds if annotations_of(gold).mentions]
+
+    @cache
+    def lookup(teacher: Subtrack) -> Annotations:
+        training = [annotations_of(gold) for gold in with_mentions if gold.subtrack == teacher]
+        return predict(training, texts_of(phase.split), max_distance=phase.baseline_distance)
+
+    corpora = sorted({split.corpus_name for split in phase.training.all()} - {""})
+    runs = []
+    for subtrack in phase.offered_subtracks if phase.split.texts else []:
+        if teacher := _teacher(subtrack, [gold.subtrack for gold in with_mentions]):
+            with receiving(_as_file(lookup(teacher), subtrack), sender=None) as upload:
+                name = f"Levenshtein lookup, distance {phase.baseline_distance}"
+                runs.append(Run(phase=phase, subtrack=subtrack, upload=upload, name=name, trained_on=corpora))
+    return runs
+
+
+def _teacher(subtrack: Subtrack, with_mentions: Sequence[Subtrack]) -> Subtrack | None:
+    """Whose gold the lookup learns from. A table of codes has no strings, so Coding learns from Norm."""
+    if not subtrack.kind_spec.has_baseline:
+        return None
+    if subtrack in with_mentions:
+        return subtrack
+    labels = set(map(label_key, subtrack.labels))
+    fitting = {
+        other
+        for other in with_mentions
+        if other.kind_spec.has_coded_mentions
+        and (not labels or not other.labels or labels & set(map(label_key, other.labels)))
+    }
+    if len(fitting) > 1:
+        fitting = {other for other in fitting if other.code_list_id == subtrack.code_list_id}
+    # No row is better than one that was learnt from another entity type.
+    return fitting.pop() if len(fitting) == 1 else None
+
+
+def _as_file(predictions: Annotations, subtrack: Subtrack) -> ContentFile:
+    name, kind = f"baseline-{subtrack.slug}", subtrack.kind_spec
+    files = files_for(predictions, Settings(kind), name, {}, gold=False)
+    if FORMATS[kind.format_key].is_folder:
+        return ContentFile(zip_of(files.items()), name=f"{name}.zip")
+    ((name, text),) = files.items()
+    return ContentFile(text.encode(), name=name)

@@ -1,0 +1,212 @@
+"""A worker's part: reading and scoring runs. It computes first, then writes in one short transaction."""
+
+import logging
+from collections.abc import Container, Iterable, Sequence
+from functools import partial
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from challenges.file_cleanup import delete_on_commit
+from challenges.models import Split, SubtrackGold
+from challenges.stored import annotations_of, pack_annotations, settings_from, texts_of, unpack_annotations
+from evaluation.model.annotations import Annotations
+from evaluation.model.findings import Finding, Refused
+from evaluation.reading import Source
+from evaluation.scoring import SCORER_VERSION, score_run
+from jobs.execution.claims import Claim
+from jobs.handlers import names_subject_of, queue_job
+from jobs.models import Queue
+
+from ..intake.files import on_rollback
+from ..intake.quota import update_membership_lock
+from ..intake.reading import read_uploaded_run
+from ..intake.uploads import opened
+from ..models import ARCHIVE_REFUSED, Evaluation, Run, Upload
+from ..runs.notices import mail_refusal
+from ..signals import results_changed
+from .counts import digest_of, pack_counts
+
+logger = logging.getLogger(__name__)
+
+READ_FIELDS = ["warnings", "predictions", "read_by_version", "fingerprint"]
+OUR_FAULT = Finding(
+    "failed",
+    "Scoring failed on our side. The run costs your team nothing: send it again, or tell the organizers.",
+)
+
+
+def score_upload(claim: Claim, *, upload_id: str) -> None:
+    """Check a new upload's runs and score them. If one is refused, so are all."""
+    rows = Run.objects.filter(upload_id=upload_id)
+    rows.filter(status=Run.Status.QUEUED, predictions="").update(status=Run.Status.SCORING)
+    runs = list(rows.select_related("upload", "phase__split", "subtrack").order_by("subtrack_id", "path"))
+    drop_unused = partial(_drop_unused_predictions, runs)
+    with on_rollback(drop_unused):
+        evaluations = _read_and_evaluate(runs)
+        with claim.finishing():
+            split = runs[0].phase.split.locked()
+            if len(evaluations) == len(runs):
+                for run in runs:
+                    _save_reading(run)
+                    _store(run, evaluations[run], split)
+            else:
+                _refuse(runs)
+                drop_unused()
+
+
+def rescore_run(claim: Claim, *, run_id: str, again: bool = False) -> None:
+    """Score a readable run under each gold version in use that it lacks, or `again` under all of them.
+
+    If this fails, the run keeps its slot and any score it had, and the dashboard shows the failed job.
+    """
+    run = Run.objects.select_related("upload", "phase__split", "subtrack").get(pk=run_id)
+    golds = list((_golds_in_use if again else _golds_lacking)(run, run.phase.split))
+    with on_rollback(partial(_drop_unused_predictions, [run])):
+        if reads_again := run.read_by_version != SCORER_VERSION:
+            with opened(run.upload) as source:
+                _read(run, source)
+        documents = {name for gold in golds for name in annotations_of(gold).documents}
+        evaluations = _evaluate(run, predictions_of(run, only=documents), golds)
+        with claim.finishing():
+            split = run.phase.split.locked()
+            if reads_again:
+                _save_reading(run)
+            _store(run, evaluations, split)
+
+
+@names_subject_of("score_upload")
+def _runs_in(*, upload_id: str) -> str:
+    ids = Run.objects.filter(upload_id=upload_id).values_list("id", flat=True)
+    return " ".join([f"upload_id={upload_id}", *(f"run_id={each}" for each in ids)])
+
+
+def fail_upload(*, upload_id: str) -> None:
+    runs = Run.objects.filter(upload_id=upload_id)
+    first = runs.earliest("pk")
+    first.phase.split.locked()
+    runs.update(status=Run.Status.FAILED, errors=[OUR_FAULT.to_json()], finished_at=timezone.now())
+    _close_turned_down(first.upload)
+
+
+def predictions_of(run: Run, *, only: Container[str] | None = None) -> Annotations:
+    return unpack_annotations(run.predictions, only)
+
+
+def mark_scored(runs: QuerySet[Run], split: Split) -> None:
+    """Bring readable runs' status in line with the published gold version."""
+    scored = Exists(Evaluation.objects.filter(run=OuterRef("pk"), gold_version=split.gold_id))
+    runs.filter(scored, finished_at=None).update(finished_at=timezone.now())
+    runs.filter(scored).update(status=Run.Status.SCORED)
+    runs.filter(~scored).update(status=Run.Status.QUEUED)
+
+
+def _read_and_evaluate(runs: Sequence[Run]) -> dict[Run, list[Evaluation]]:
+    """A run that is refused is left out, and notes why."""
+    evaluations = {}
+    try:
+        with opened(runs[0].upload) as source:
+            for run in runs:
+                try:
+                    evaluations[run] = _evaluate(run, _read(run, source), _golds_in_use(run, run.phase.split))
+                except Refused as refusal:
+                    _note_refusal(run, refusal)
+    except Refused as refusal:
+        for run in runs:
+            _note_refusal(run, refusal)
+    return evaluations
+
+
+def _drop_unused_predictions(runs: Sequence[Run]) -> None:
+    """Remove what this attempt stored for nothing. No row names it, so nothing else ever would."""
+    for run in runs:
+        if run.predictions and not Run.objects.filter(pk=run.pk, predictions=run.predictions.name).exists():
+            run.predictions.delete(save=False)
+
+
+def _read(run: Run, source: Source) -> Annotations:
+    checked = read_uploaded_run(source, run.phase, run.subtrack, run.path)
+    run.warnings = [warning.to_json() for warning in checked.warnings]
+    run.predictions.save("predictions", pack_annotations(checked.annotations), save=False)
+    run.read_by_version = SCORER_VERSION
+    run.fingerprint = checked.fingerprint
+    return checked.annotations
+
+
+def _save_reading(run: Run) -> None:
+    """Save what was read, and delete the file that it replaces. Call it under the split's lock."""
+    replaced = Run.objects.values_list("predictions", flat=True).get(pk=run.pk)
+    run.save(update_fields=READ_FIELDS)
+    delete_on_commit([replaced])
+
+
+def _golds_in_use(run: Run, split: Split) -> QuerySet[SubtrackGold]:
+    return SubtrackGold.objects.filter(subtrack=run.subtrack, version__in=split.versions_in_use)
+
+
+def _golds_lacking(run: Run, split: Split) -> QuerySet[SubtrackGold]:
+    """A rollback mustn't bring an earlier scorer's figures back, and a preview mustn't change a board's."""
+    good = Q(gold_version=split.gold_id) | Q(scorer_version__gte=SCORER_VERSION)
+    return _golds_in_use(run, split).exclude(version__in=run.evaluations.filter(good).values("gold_version"))
+
+
+def _evaluate(run: Run, predictions: Annotations, golds: Iterable[SubtrackGold]) -> list[Evaluation]:
+    evaluations = []
+    for gold in golds:
+        result = score_run(
+            annotations_of(gold), predictions, settings_from(gold.scoring), texts_of(run.phase.split)
+        )
+        counts = pack_counts(result, gold)
+        evaluations.append(
+            Evaluation(
+                run=run,
+                gold_version_id=gold.version_id,
+                scorer_version=SCORER_VERSION,
+                scores=result.scores,
+                label_scores=result.labels,
+                counts=counts,
+                counts_digest=digest_of(counts),
+            )
+        )
+    return evaluations
+
+
+def _store(run: Run, evaluations: Sequence[Evaluation], split: Split) -> None:
+    versions = [evaluation.gold_version_id for evaluation in evaluations]
+    run.evaluations.filter(gold_version__in=versions, is_latest=True).update(is_latest=False)
+    Evaluation.objects.bulk_create(evaluations)
+    mark_scored(Run.objects.filter(pk=run.pk), split)
+    if _golds_lacking(run, split).exists():
+        # An organizer brought in another gold version while this run was being scored.
+        queue_job("rescore_run", queue=Queue.FRESH, scope=run.phase.challenge.job_scope, run_id=str(run.id))
+    results_changed.send(Run, phase=run.phase, subtrack=run.subtrack)
+    transaction.on_commit(lambda: logger.info("Run %s has %d new evaluations", run.id, len(evaluations)))
+
+
+def _note_refusal(run: Run, refusal: Refused) -> None:
+    run.errors = [error.to_json() for error in refusal.errors]
+    run.warnings = [warning.to_json() for warning in refusal.warnings]
+
+
+def _refuse(runs: Sequence[Run]) -> None:
+    culprits = ", ".join(f"{run} ({run.subtrack})" for run in runs if run.errors)
+    with_others = Finding(
+        ARCHIVE_REFUSED,
+        f"This run can be read, but an archive's runs are taken together and these can't: {culprits}. "
+        "Mend them and send the archive again.",
+    )
+    for run in runs:
+        run.errors = run.errors or [with_others.to_json()]
+        run.status, run.finished_at = Run.Status.REFUSED, timezone.now()
+        run.save(update_fields=["errors", "warnings", "status", "finished_at"])
+        logger.info("Run %s is refused", run.id)
+    _close_turned_down(runs[0].upload)
+
+
+def _close_turned_down(upload: Upload) -> None:
+    """Follow up on an upload whose runs were just refused, or failed: free its team, and tell it."""
+    runs = list(upload.runs.order_by("subtrack_id", "path"))
+    if team := runs[0].team:
+        update_membership_lock(team)
+        mail_refusal(team, runs)
