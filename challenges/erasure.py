@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from accounts.models import User
-from jobs.models import Job
+from jobs.mail import forget_in_unsent_mail
 
 from .errors import NotAllowed
 from .models import AuditEntry, Challenge, Invitation
@@ -54,22 +54,13 @@ def delete_account(user: User) -> None:
 
 def _forget_in_mail(email: str) -> None:
     Invitation.objects.filter(email=email).delete()
-    _forget_in_queued_mail(email)
+    forget_in_unsent_mail(email, redact=lambda body: re.sub(_mentions(email), NOBODY, body))
     transaction.on_commit(lambda: _forget_in_kept_mail(email), robust=True)
 
 
 def _mentions(email: str) -> str:
     """A pattern for the whole address: ana@example.org is no part of susana@example.org."""
     return rf"(?i)(?<![\w.+-]){re.escape(email)}(?![\w-]|\.\w)"
-
-
-def _forget_in_queued_mail(email: str) -> None:
-    """Mail that was sent has left no trace in its job. This is the rest: waiting, or given up."""
-    mail = Job.objects.filter(name="send_mail")
-    mail.filter(arguments__to__iexact=email).delete()
-    for job in mail.filter(arguments__body__icontains=email).select_for_update():
-        job.arguments["body"] = re.sub(_mentions(email), NOBODY, job.arguments["body"])
-        job.save(update_fields=["arguments"])
 
 
 def _forget_in_audit_log(email: str, entries: QuerySet[AuditEntry]) -> None:

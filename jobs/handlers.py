@@ -1,56 +1,68 @@
-"""Declaring a kind of job, and queueing one.
-
-A handler lives in its app's `tasks` module. It computes outside any transaction and writes its
-result inside `claim.finishing()`. It may run more than once; that block runs once.
-"""
+"""Declaring a type of job, and queueing one. An app declares its types in its `tasks` module."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
 
 from .celery import broker
-from .models import Batch, Job, Queue
-
-Function = TypeVar("Function", bound=Callable[..., None])
-
-HANDLERS: dict[str, Callable[..., None]] = {}
-FAILURE_HANDLERS: dict[str, Callable[..., None]] = {}
-SUBJECTS: dict[str, Callable[..., str]] = {}
+from .models import Batch, Job, Queue, subject_of
 
 
-def handles(name: str, *, on_failure: Callable[..., None] | None = None) -> Callable[[Function], Function]:
-    """`on_failure` gets the job's arguments when it is given up, to make that visible."""
+@dataclass(frozen=True)
+class JobType:
+    """A type of background work. Its functions get a job's arguments, and nothing else reads those."""
 
-    def register(function: Function) -> Function:
-        HANDLERS[name] = function
-        if on_failure:
-            FAILURE_HANDLERS[name] = on_failure
-        return function
+    name: str
+    title: str
+    handler: Callable[..., None]
+    """Gets the claim first. It computes outside any transaction, and writes its result inside
+    `claim.finishing()`. It may run more than once; that block runs once."""
+    on_failure: Callable[..., None] | None = None
+    """Makes visible that the job was given up."""
+    on_retry: Callable[..., None] | None = None
+    """Undoes `on_failure`, or raises if that can't be done."""
+    can_retry: bool = True
+    describe: Callable[..., str] | None = None
+    """Tells organizers what the job is about."""
+    log_subject: Callable[..., str] = subject_of
+    """Gives the ids that each line of the log names."""
 
-    return register
+
+JOB_TYPES: dict[str, JobType] = {}
 
 
-def names_subject_of(name: str) -> Callable[[Callable[..., str]], Callable[..., str]]:
-    """The function gets a job's arguments, and says what each line of the log about that job names."""
-    return lambda function: SUBJECTS.setdefault(name, function)
+def register(*types: JobType) -> None:
+    JOB_TYPES.update({each.name: each for each in types})
+
+
+def describe_job(job: Job) -> str:
+    job_type = JOB_TYPES[job.name]
+    about = job_type.describe(**job.arguments) if job_type.describe else ""
+    return f"{job_type.title}: {about}" if about else job_type.title
 
 
 def queue_job(
     name: str, *, queue: Queue, scope: str = "", batch: UUID | None = None, **arguments: Any
 ) -> Job:
     """Record a job in the caller's transaction, and wake a worker once that commits."""
-    job = Job.objects.create(name=name, queue=queue, scope=scope, batch=batch, arguments=arguments)
+    job = _new_job(name, arguments, queue=queue, scope=scope, batch=batch)
+    job.save(force_insert=True)
     transaction.on_commit(lambda: broker.send([job]))
     return job
 
 
 def queue_jobs(name: str, arguments: list[dict[str, Any]], *, scope: str, batch: UUID | None = None) -> None:
-    """The same for bulk work, with one job for each set of arguments."""
+    """Queue bulk work: one job for each set of arguments."""
     if batch:
         Batch.objects.create(id=batch, size=len(arguments))
     jobs = Job.objects.bulk_create(
-        Job(name=name, queue=Queue.BULK, scope=scope, batch=batch, arguments=each) for each in arguments
+        _new_job(name, each, queue=Queue.BULK, scope=scope, batch=batch) for each in arguments
     )
     transaction.on_commit(lambda: broker.send(jobs))
+
+
+def _new_job(name: str, arguments: dict[str, Any], **fields: Any) -> Job:
+    return Job(name=name, arguments=arguments, subject=subject_of(**arguments), **fields)

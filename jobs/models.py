@@ -8,6 +8,11 @@ class Queue(models.TextChoices):
     BULK = "bulk", "Bulk work"
 
 
+def subject_of(**arguments: object) -> str:
+    """Name the records that a job with these arguments is about, such as `phase_id=3 subtrack_id=7`."""
+    return " ".join(f"{key}={arguments[key]}" for key in sorted(arguments) if key.endswith("_id"))
+
+
 class Job(models.Model):
     """A piece of background work. This row is the truth; a broker's message only wakes a worker."""
 
@@ -20,6 +25,7 @@ class Job(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     name = models.CharField(max_length=100)
     arguments = models.JSONField(default=dict)
+    subject = models.CharField(max_length=200, db_default="", db_index=True, help_text="See `subject_of`.")
     queue = models.CharField(max_length=10, choices=Queue)
     scope = models.CharField(max_length=100, blank=True, db_index=True, help_text="Whose dashboard shows it.")
     batch = models.UUIDField(null=True, db_index=True, help_text="Jobs whose progress is shown together.")
@@ -36,9 +42,7 @@ class Job(models.Model):
     finished_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
-        return " ".join(
-            [self.name, *(f"{key}={value}" for key, value in self.arguments.items() if key.endswith("_id"))]
-        )
+        return f"{self.name} {self.subject}".strip()
 
 
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)

@@ -1,9 +1,9 @@
+import uuid
+
 from django.db import models
 from django.urls import reverse
 
-from challenges.models import GoldVersion, Phase, Subtrack, SubtrackGold
-
-from .analysis.models import Analysis  # noqa: F401 (Django looks for models here)
+from challenges.models import GoldVersion, Phase
 
 
 class Publication(models.Model):
@@ -30,43 +30,21 @@ class Publication(models.Model):
         return reverse("publication", args=[self.phase.challenge.slug, self.phase.slug, self.number])
 
 
-class BoardStatistics(models.Model):
-    """A live board's intervals and tests, as a worker last left them."""
+class StoredResult(models.Model):
+    """What a worker derived from a phase's runs. It can always be made again: see `result_cache`."""
 
     phase = models.ForeignKey(Phase, models.CASCADE, related_name="+")
-    subtrack = models.ForeignKey(Subtrack, models.CASCADE, related_name="+")
-    gold_version = models.ForeignKey(GoldVersion, models.CASCADE, related_name="+")
-    data = models.JSONField(default=dict)
-    started = models.PositiveIntegerField(default=0, help_text="How many workers have read the board.")
-    revision = models.PositiveIntegerField(default=0, help_text="Which of them wrote `data`.")
+    subject = models.CharField(max_length=100, help_text="What it is about. New inputs replace its result.")
+    inputs = models.JSONField(
+        default=dict, help_text="All that decides the result, by names that never change."
+    )
+    ticket = models.UUIDField(default=uuid.uuid4, db_index=True, help_text="The batch of its job.")
+    result = models.BinaryField(null=True)
+    started = models.PositiveIntegerField(default=0, help_text="How many revisions were begun.")
+    revision = models.PositiveIntegerField(default=0, help_text="Which of them `result` is.")
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                fields=["phase", "subtrack", "gold_version"], name="one_statistics_a_board"
-            )
-        ]
+        constraints = [models.UniqueConstraint(fields=["phase", "subject"], name="one_analysis_a_subject")]
 
     def __str__(self) -> str:
-        return f"Statistics of {self.subtrack} in {self.phase}"
-
-
-class Comparison(models.Model):
-    """Two runs' paired test, kept under the digests of their counts."""
-
-    gold = models.ForeignKey(SubtrackGold, models.CASCADE, related_name="+")
-    first = models.CharField(max_length=32)
-    second = models.CharField(max_length=32)
-    variant = models.TextField()
-    metric = models.CharField(max_length=30)
-    result = models.JSONField(null=True, help_text="None until a worker has made it.")
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                fields=["gold", "first", "second", "variant", "metric"], name="one_comparison_a_pair"
-            )
-        ]
-
-    def __str__(self) -> str:
-        return f"Comparison under {self.gold}"
+        return self.subject

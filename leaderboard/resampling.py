@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from challenges.models import Phase, Subtrack
@@ -12,11 +11,12 @@ from evaluation.statistics import holm, intervals, p_values
 from evaluation.statistics.count_arrays import RunCounts
 from jobs.execution.claims import Claim
 from jobs.handlers import queue_job
-from jobs.models import Job, Queue
+from jobs.models import Job, Queue, subject_of
 from submissions.models import Evaluation
 from submissions.scoring.counts import unpack_counts
 
-from .models import BoardStatistics, Publication
+from .models import Publication, StoredResult
+from .result_cache import begin_revision, packed, store_revision, unpacked
 from .significance import Statistics, contest
 from .standings import Standings, standings_of
 
@@ -41,8 +41,22 @@ def statistics_have_failed(phase: Phase, subtrack: Subtrack) -> bool:
 
 
 def _jobs_of(phase: Phase, subtrack: Subtrack) -> QuerySet[Job]:
-    arguments = {"phase_id": phase.pk, "subtrack_id": subtrack.pk}
-    return Job.objects.filter(name="board_statistics", arguments=arguments)
+    subject = subject_of(phase_id=phase.pk, subtrack_id=subtrack.pk)
+    return Job.objects.filter(name="board_statistics", subject=subject)
+
+
+def stored_statistics(phase: Phase, subtrack: Subtrack, version_id: int | None) -> dict[str, Any] | None:
+    """Give a live board's statistics as a worker last left them. They hold for the runs that they name."""
+    result = statistics_row(phase, subtrack, version_id).values_list("result", flat=True).first()
+    return unpacked(result) if result else None
+
+
+def statistics_row(phase: Phase, subtrack: Subtrack, version_id: int | None) -> QuerySet[StoredResult]:
+    return StoredResult.objects.filter(phase=phase, subject=_subject(subtrack, version_id))
+
+
+def _subject(subtrack: Subtrack, version_id: int | None) -> str:
+    return f"statistics of subtrack {subtrack.pk} under version {version_id}"
 
 
 def update_statistics(claim: Claim, *, phase_id: int, subtrack_id: int) -> None:
@@ -58,8 +72,11 @@ def update_statistics(claim: Claim, *, phase_id: int, subtrack_id: int) -> None:
 
 def complete_publication(claim: Claim, *, publication_id: int) -> None:
     publication = Publication.objects.get(pk=publication_id)
-    live = BoardStatistics.objects.filter(phase=publication.phase, gold_version=publication.gold_version)
-    known = dict(live.values_list("subtrack__slug", "data"))
+    phase = publication.phase
+    known = {
+        subtrack.slug: stored_statistics(phase, subtrack, publication.gold_version_id)
+        for subtrack in phase.offered_subtracks
+    }
     publication.statistics = {
         board["slug"]: _statistics(Standings.from_json(board["standings"]), known.get(board["slug"]))
         for board in publication.boards
@@ -76,18 +93,11 @@ def counts_of(digests: Iterable[str], variant_index: int) -> list[RunCounts]:
 
 def _update(phase: Phase, subtrack: Subtrack, version_id: int) -> None:
     # Of two workers, the one that started later has seen the later board, whichever ends first.
-    with transaction.atomic():
-        row, _ = BoardStatistics.objects.select_for_update().get_or_create(
-            phase=phase, subtrack=subtrack, gold_version_id=version_id
-        )
-        row.started += 1
-        row.save(update_fields=["started"])
+    row = begin_revision(phase, _subject(subtrack, version_id))
     subtrack.refresh_from_db()
     phase.refresh_from_db()
-    data = _statistics(standings_of(phase, subtrack, version_id), row.data)
-    BoardStatistics.objects.filter(pk=row.pk, revision__lt=row.started).update(
-        data=data, revision=row.started
-    )
+    known = unpacked(row.result) if row.result else None
+    store_revision(row, packed(_statistics(standings_of(phase, subtrack, version_id), known)))
 
 
 def _statistics(standings: Standings, known: dict[str, Any] | None) -> dict[str, Any]:

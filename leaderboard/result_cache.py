@@ -1,4 +1,4 @@
-"""Asking a worker for an analysis, and keeping its result.
+"""Asking a worker for a derived result, such as an analysis or a comparison, and caching it.
 
 Every request names its inputs afresh and gets only a result that was made from just those. So nothing has to
 announce a new gold version, a withdrawn run or a change of consent.
@@ -17,10 +17,10 @@ from challenges.models import Phase
 from evaluation.scoring import SCORER_VERSION
 from jobs.execution.claims import Claim
 from jobs.handlers import queue_job
-from jobs.models import Queue
+from jobs.models import UNFINISHED, Job, Queue
 from jobs.progress import progress_of
 
-from .analysis.models import Analysis
+from .models import StoredResult
 
 ANALYSIS_VERSION = 2
 """Raise it with any change to what a stored result holds."""
@@ -35,6 +35,12 @@ class Request:
     subject: str
     inputs: Inputs
     queue: Queue = Queue.BULK
+    most_waiting: int | None = None
+    """With so many jobs of its type unfinished, a new request raises `QueueFull`."""
+
+
+class QueueFull(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -44,40 +50,58 @@ class CachedResult:
 
 
 def result_of(request: Request, *, retry: bool = False) -> CachedResult:
-    """The result if it is there. Otherwise a job is on its way, or has failed and waits for `retry`."""
+    """Give the result if it is there. Otherwise a job is on its way, or has failed and waits for `retry`."""
     inputs = request.inputs | {"versions": [ANALYSIS_VERSION, SCORER_VERSION]}
-    row = Analysis.objects.filter(phase=request.phase, subject=request.subject).first()
+    row = StoredResult.objects.filter(phase=request.phase, subject=request.subject).first()
     if row and row.inputs == inputs:
-        if row.result is not None:
+        if row.result is not None and row.revision == row.started:
             return CachedResult(bytes(row.result))
         if not progress_of(row.ticket).failed:
             return CachedResult(None)
         if not retry:
             return CachedResult(None, has_failed=True)
+    waiting = Job.objects.filter(name=request.job, state__in=UNFINISHED)
+    if request.most_waiting and waiting.count() >= request.most_waiting:
+        raise QueueFull
     with transaction.atomic():
-        fields = {"inputs": inputs, "ticket": uuid.uuid4(), "result": None}
-        row, _ = Analysis.objects.update_or_create(fields, phase=request.phase, subject=request.subject)
+        row = begin_revision(request.phase, request.subject, inputs=inputs, ticket=uuid.uuid4())
         scope = request.phase.challenge.job_scope
-        queue_job(request.job, queue=request.queue, scope=scope, batch=row.ticket, phase_id=request.phase.pk)
+        queue_job(request.job, queue=request.queue, scope=scope, batch=row.ticket, phase_id=row.phase_id)
     return CachedResult(None)
 
 
 def caching(make: Callable[[Inputs], bytes]) -> Callable[..., None]:
-    """A job's handler that stores what `make` returns, unless newer inputs have taken its place."""
+    """Make a job's handler that stores what `make` returns for the inputs of a `Request`."""
 
     def handler(claim: Claim, *, phase_id: int) -> None:
-        rows = Analysis.objects.filter(phase=phase_id, ticket=str(claim.job.batch))
-        row = rows.first()
-        result = make(row.inputs) if row else None
+        row = StoredResult.objects.filter(phase=phase_id, ticket=str(claim.job.batch)).first()
+        result = make(row.inputs) if row else b""
         with claim.finishing():
-            rows.update(result=result)
+            if row:
+                store_revision(row, result)
 
     return handler
+
+
+@transaction.atomic
+def begin_revision(phase: Phase, subject: str, **fields: Any) -> StoredResult:
+    """Number a new result before it is made. Until then, the row holds the former one."""
+    row, _ = StoredResult.objects.select_for_update().get_or_create(phase=phase, subject=subject)
+    StoredResult.objects.filter(pk=row.pk).update(started=row.started + 1, **fields)
+    row.refresh_from_db()
+    return row
+
+
+def store_revision(row: StoredResult, result: bytes) -> None:
+    """Store a result, unless a revision that began later has ended first."""
+    StoredResult.objects.filter(pk=row.pk, revision__lte=row.started).update(
+        result=result, revision=row.started
+    )
 
 
 def packed(data: object) -> bytes:
     return gzip.compress(json.dumps(data).encode(), compresslevel=1)
 
 
-def unpacked(result: bytes) -> Any:
+def unpacked(result: bytes | memoryview) -> Any:
     return json.loads(gzip.decompress(result))

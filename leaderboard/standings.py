@@ -1,12 +1,13 @@
 """The results that belong on one board, under one gold version."""
 
 import json
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Self, TypeVar, cast
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from challenges.models import Phase, Subtrack, SubtrackGold
 from challenges.models.subtrack import plain_settings
@@ -79,27 +80,57 @@ def with_legacy_figures(data: dict[str, Any]) -> dict[str, Any]:
     return dict(json.loads(json.dumps(data), parse_float=LegacyFigure))
 
 
+class BoardInputs(NamedTuple):
+    """All that standings are built from. It is quick to read, since it names the scores by their ids."""
+
+    title: str
+    metrics: list[str]
+    primary_metric: str
+    takes_runs: bool
+    gold_id: int | None
+    """Of a `SubtrackGold`, which never changes."""
+    measured: list[tuple[Any, ...]]
+    """For each evaluation, which never changes either, what can change about its run."""
+    reported: list[BoardEntry]
+
+
 def standings_of(phase: Phase, subtrack: Subtrack, gold_version_id: int | None) -> Standings:
-    """Everything, unrounded: only for storing, or for `seen_with`."""
-    gold = (
-        SubtrackGold.objects.filter(version=gold_version_id, subtrack=subtrack)
-        .select_related("version")
-        .first()
+    """Give everything, unrounded: only for storing, or for `seen_with`."""
+    return standings_from(board_inputs(phase, subtrack, gold_version_id))
+
+
+def board_inputs(phase: Phase, subtrack: Subtrack, gold_version_id: int | None) -> BoardInputs:
+    evaluations = evaluations_on(phase, subtrack, gold_version_id)
+    measured = evaluations.order_by("run__upload__received_at", "run__name", "id").values_list(
+        *("id", "run__team__name", "run__name", "run__is_unofficial", "run__team__is_unofficial"),
+        Cast("run__trained_on", TextField()),  # Comparing JSON needs no decoding.
     )
-    reported = [
-        BoardEntry(RowKind.REPORTED, result.team, result.run, result.scores, source=result.source)
-        for result in phase.reported_results.filter(subtrack=subtrack)
-    ]
-    return Standings(
+    return BoardInputs(
         title=subtrack.title,
         metrics=subtrack.metrics,
         primary_metric=subtrack.primary_metric,
+        takes_runs=phase.runs_per_team != 0,
+        gold_id=subtrack.golds.filter(version=gold_version_id).values_list("id", flat=True).first(),
+        measured=list(measured),
+        reported=[
+            BoardEntry(RowKind.REPORTED, result.team, result.run, result.scores, source=result.source)
+            for result in phase.reported_results.filter(subtrack=subtrack)
+        ],
+    )
+
+
+def standings_from(inputs: BoardInputs) -> Standings:
+    gold = SubtrackGold.objects.filter(pk=inputs.gold_id or 0).select_related("version").first()
+    return Standings(
+        title=inputs.title,
+        metrics=inputs.metrics,
+        primary_metric=inputs.primary_metric,
         variants=gold.variants if gold else [ALL],
         gold_number=gold.version.number if gold else None,
         # Rules that can be gamed never rank a phase that takes runs from teams.
-        is_ranked=not (gold and gold.can_be_gamed and phase.runs_per_team != 0),
-        entries=_measured(evaluations_on(phase, subtrack, gold_version_id)) + reported,
-        no_statistics=(gold and why_no_interval(subtrack.primary_metric, plain_settings(gold.scoring))) or "",
+        is_ranked=not (gold and gold.can_be_gamed and inputs.takes_runs),
+        entries=[*_entries(inputs.measured), *inputs.reported],
+        no_statistics=(gold and why_no_interval(inputs.primary_metric, plain_settings(gold.scoring))) or "",
     )
 
 
@@ -113,23 +144,23 @@ def evaluations_on(phase: Phase, subtrack: Subtrack, gold_version_id: int | None
     )
 
 
-def _measured(evaluations: QuerySet[Evaluation]) -> list[BoardEntry]:
-    rows = evaluations.order_by("run__upload__received_at", "run__name").values_list(
-        *("run__team__name", "run__is_unofficial", "run__team__is_unofficial", "run__name", "scores"),
-        *("run__team_id", "run_id", "run__trained_on", "counts_digest"),
-    )
-    entries = []
-    for team, unofficial, team_unofficial, name, scores, team_id, run_id, trained_on, digest in rows:
+def _entries(measured: list[tuple[Any, ...]]) -> Iterator[BoardEntry]:
+    evaluations = Evaluation.objects.filter(id__in=[each[0] for each in measured])
+    rows = evaluations.values_list("id", "scores", "run__team_id", "run_id", "counts_digest")
+    stored = {row[0]: row[1:] for row in rows}
+    # A baseline's evaluation is deleted with its phase or subtrack.
+    for pk, team, name, unofficial, team_unofficial, training in (
+        row for row in measured if row[0] in stored
+    ):
+        scores, team_id, run_id, digest = stored[pk]
         if team_id is None:
             kind, team = RowKind.BASELINE, BASELINE_TEAM
         else:
             kind = RowKind.UNOFFICIAL if unofficial or team_unofficial else RowKind.OFFICIAL
-        entries.append(
-            BoardEntry(
-                kind, team, name, scores, team_id, str(run_id), trained_on=trained_on, counts_digest=digest
-            )
+        trained_on = json.loads(training or "null")
+        yield BoardEntry(
+            kind, team, name, scores, team_id, str(run_id), trained_on=trained_on, counts_digest=digest
         )
-    return entries
 
 
 def _seen(entry: BoardEntry, visibility: Visibility) -> BoardEntry | None:

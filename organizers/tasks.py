@@ -1,5 +1,5 @@
-from jobs.handlers import handles
+from jobs.handlers import JobType, register
 
-from .corpus import importing
+from .corpus.importing import fail_import, import_corpus, revive_import
 
-handles("import_corpus", on_failure=importing.fail_import)(importing.import_corpus)
+register(JobType("import_corpus", "Importing texts or gold", import_corpus, fail_import, revive_import))

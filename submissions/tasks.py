@@ -1,10 +1,25 @@
-from jobs.handlers import handles
+from jobs.handlers import JobType, register
 
 from .intake import checking
-from .scoring import baseline
-from .scoring import evaluating as scoring
+from .scoring import baseline, evaluating, failures
 
-handles("score_upload", on_failure=scoring.fail_upload)(scoring.score_upload)
-handles("rescore_run")(scoring.rescore_run)
-handles("check_upload", on_failure=checking.fail_check)(checking.check_upload)
-handles("make_baseline")(baseline.make_baseline)
+register(
+    JobType(
+        "score_upload",
+        "Scoring an upload",
+        evaluating.score_upload,
+        on_failure=evaluating.fail_upload,
+        on_retry=failures.revive_upload,
+        describe=lambda upload_id: failures.describe_run(upload=upload_id),
+        log_subject=failures.ids_in_upload,
+    ),
+    JobType(
+        "rescore_run",
+        "Scoring a run again",
+        evaluating.rescore_run,
+        describe=lambda run_id, **_: failures.describe_run(pk=run_id),
+    ),
+    # Whoever asked for a check was told that it failed, and asks again.
+    JobType("check_upload", "Checking a file", checking.check_upload, checking.fail_check, can_retry=False),
+    JobType("make_baseline", "Making the baseline", baseline.make_baseline),
+)

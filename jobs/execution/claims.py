@@ -14,7 +14,7 @@ from django.db import Error, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from ..handlers import SUBJECTS
+from ..handlers import JOB_TYPES
 from ..models import Job
 
 logger = logging.getLogger(__name__)
@@ -35,8 +35,9 @@ class Claim:
     @cached_property
     def label(self) -> str:
         """What the log calls the job."""
-        subject = SUBJECTS.get(self.job.name)
-        return f"{self.job.name} {subject(**self.job.arguments)}" if subject else str(self.job)
+        job_type = JOB_TYPES.get(self.job.name)
+        subject = job_type.log_subject(**self.job.arguments) if job_type else self.job.subject
+        return f"{self.job.name} {subject}".strip()
 
     @property
     def row(self) -> QuerySet[Job]:

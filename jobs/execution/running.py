@@ -13,7 +13,7 @@ from django.conf import settings
 from django.db import Error, connection, transaction
 from django.utils import timezone
 
-from ..handlers import FAILURE_HANDLERS, HANDLERS
+from ..handlers import JOB_TYPES
 from ..models import Job
 from .claims import MAX_ATTEMPTS, MAX_EXCUSED, Claim, ClaimLost, claim_job
 from .outages import causes_of, outage_behind
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 def perform(job_id: UUID | str, *, within: Callable[[], AbstractContextManager[None]] = nullcontext) -> None:
-    """`within` surrounds the job's own work, and none of the bookkeeping."""
+    """Claim a job and run it. `within` surrounds the job's own work, and none of the bookkeeping."""
     try:
         claim = claim_job(job_id)
     except Error as error:
@@ -35,7 +35,7 @@ def perform(job_id: UUID | str, *, within: Callable[[], AbstractContextManager[N
         try:
             logger.info("%s: attempt %d starts in process %d", claim.label, job.attempt, os.getpid())
             with within():
-                HANDLERS[job.name](claim, **job.arguments)
+                JOB_TYPES[job.name].handler(claim, **job.arguments)
         except ClaimLost:
             logger.warning("%s: another worker took it over", claim.label)
             return
@@ -53,7 +53,7 @@ def give_up(claim: Claim, reason: str) -> None:
         logger.error("%s: given up. %s", claim.label, reason)
         try:
             with transaction.atomic():
-                if on_failure := FAILURE_HANDLERS.get(claim.job.name):
+                if on_failure := JOB_TYPES[claim.job.name].on_failure:
                     on_failure(**claim.job.arguments)
         except Exception as error:
             if outage_behind(error):

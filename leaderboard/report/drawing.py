@@ -2,6 +2,7 @@
 
 import io
 import warnings
+import zipfile
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 
 from .characters import one_line, stand_in
-from .figures import DARK, PDF
+from .figures import DARK, LIGHT, PDF
 from .plots import PLOTS, Style
 
 FONT = "DejaVu Sans"
@@ -34,6 +35,15 @@ _ON_DARK = {
     "accent": "#6dd0c6",
     "warm": "#f0c36c",
 }
+
+
+def draw_files(plot: str, data: Mapping[str, Any]) -> bytes:
+    """Draw one of `PLOTS` in each format, and zip the files."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for extension in (LIGHT, DARK, PDF):
+            archive.writestr(extension, draw(plot, data, extension))
+    return buffer.getvalue()
 
 
 def draw(plot: str, data: Mapping[str, Any], extension: str) -> bytes:

@@ -7,16 +7,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from challenges.errors import NotAllowed
 from challenges.models import Phase, Subtrack
 from challenges.roles import find_phase
 from evaluation.model.rounding import round_figure
 from submissions.visibility import find_run, visibility_of
 
 from ..boards import Board, board_for
-from ..comparing import request_comparison, see_comparison
+from ..comparing import comparison_request, see_comparison
 from ..live import live_standings
 from ..ranking import BoardEntry
+from ..result_cache import QueueFull, result_of
 
 MOST_CHOICES = 500
 
@@ -59,13 +59,12 @@ def _outcome(
     second: BoardEntry,
 ) -> dict[str, Any]:
     gold, metric = subtrack.golds.get(version=phase.split.gold_id), subtrack.primary_metric
+    wanted = comparison_request(phase, gold, first, second, variant=board.variant, metric=metric)
     try:
-        comparison = request_comparison(
-            gold=gold, first=first, second=second, variant=board.variant, metric=metric
-        )
-    except NotAllowed as error:
-        return {"obstacle": str(error)}
-    result = see_comparison(comparison, board.visibility)
+        stored = result_of(wanted, retry=True).result
+    except QueueFull:
+        return {"obstacle": "Many comparisons are waiting. Try again in a minute."}
+    result = see_comparison(stored, board.visibility) if stored else None
     of_first, of_second = (find_run(request.user, each.run_id).label_scores or {} for each in (first, second))
     return {
         "asked": True,

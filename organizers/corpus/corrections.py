@@ -13,7 +13,7 @@ from challenges.shown import NO_PAGE, Shown
 from challenges.stored import annotations_of, settings_from
 from evaluation.difference import Difference, SettingChange, gold_difference, settings_difference
 from evaluation.model.annotations import Annotations
-from jobs.models import UNFINISHED
+from jobs.models import UNFINISHED, subject_of
 from jobs.progress import Progress
 from leaderboard.publishing import publish_gold
 from submissions.scoring.rescoring import runs_lacking, runs_under, switch_gold
@@ -51,8 +51,8 @@ def preview_progress(version: GoldVersion) -> Progress:
     jobs = jobs_of(version.split.challenge).filter(name="rescore_run", state__in=UNFINISHED)
     # Asked before and after, because a job may end or be queued between two queries.
     earlier = list(jobs.all())
-    lacking = {str(pk) for pk in runs_lacking(version).values_list("pk", flat=True)}
-    coming = {job.arguments["run_id"] for job in [*earlier, *jobs.all()]}
+    lacking = {subject_of(run_id=pk) for pk in runs_lacking(version).values_list("pk", flat=True)}
+    coming = {job.subject for job in [*earlier, *jobs.all()]}
     total = runs_under(version).count()
     return Progress(total=total, done=total - len(lacking), failed=len(lacking - coming))
 

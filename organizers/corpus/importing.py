@@ -141,6 +141,10 @@ def fail_import(*, import_id: str) -> None:
     CorpusImport.objects.filter(pk=import_id).update(status=CorpusImport.Status.FAILED)
 
 
+def revive_import(*, import_id: str) -> None:
+    CorpusImport.objects.filter(pk=import_id).update(status=CorpusImport.Status.QUEUED)
+
+
 @dataclass
 class _Reader:
     request: CorpusImport

@@ -11,7 +11,7 @@ from challenges.file_cleanup import delete_on_commit
 from challenges.models import Challenge, Phase, Resource, Split, Subtrack, SubtrackGold
 from challenges.roles import act_as_organizer, ensure_organizer
 from challenges.shown import NO_PAGE, Shown, digest
-from jobs.models import Job
+from jobs.models import Job, subject_of
 from submissions.models import Evaluation, Run, Upload
 
 from ..models import CorpusFile
@@ -117,5 +117,5 @@ def _delete_baselines(runs: QuerySet[Run], uploads: QuerySet[Upload]) -> None:
 
 
 def _cancel_jobs(argument: str, ids: Iterable[object]) -> None:
-    """A worker that is at one of them loses its claim, and writes nothing."""
-    Job.objects.filter(**{f"arguments__{argument}__in": [str(each) for each in ids]}).delete()
+    """Delete the jobs about these records. A worker that is at one loses its claim, and writes nothing."""
+    Job.objects.filter(subject__in=[subject_of(**{argument: each}) for each in ids]).delete()

@@ -11,13 +11,14 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.types import UserRequest
 from challenges.models import Challenge
 from challenges.responses import reporting
+from jobs.handlers import JOB_TYPES, describe_job
 from jobs.models import UNFINISHED, Job
 from jobs.upkeep.health import health_of
 from submissions.models import Run
 
 from ..access import organizer_view
 from ..monitoring.duplicate_runs import twins_in
-from ..monitoring.failures import NOT_RETRIED, describe_job, dismiss_job, jobs_of, retry_job
+from ..monitoring.failures import dismiss_job, jobs_of, retry_job
 from ..setup.checklist import State, checklist, set_open
 from .pages import manage_page, page_of
 
@@ -67,8 +68,7 @@ def queue(request: UserRequest, challenge: Challenge) -> HttpResponse:
         health=health_of(jobs_of(challenge)),
         waiting=[(job, describe_job(job)) for job in waiting[:NEXT_JOBS]],
         page=page,
-        not_retried=NOT_RETRIED,
-        failures=[(job, describe_job(job)) for job in page],
+        failures=[(job, describe_job(job), JOB_TYPES[job.name].can_retry) for job in page],
     )
 
 

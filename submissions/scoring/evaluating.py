@@ -16,7 +16,7 @@ from evaluation.model.findings import Finding, Refused
 from evaluation.reading import Source
 from evaluation.scoring import SCORER_VERSION, score_run
 from jobs.execution.claims import Claim
-from jobs.handlers import names_subject_of, queue_job
+from jobs.handlers import queue_job
 from jobs.models import Queue
 
 from ..intake.files import on_rollback
@@ -74,12 +74,6 @@ def rescore_run(claim: Claim, *, run_id: str, again: bool = False) -> None:
             if reads_again:
                 _save_reading(run)
             _store(run, evaluations, split)
-
-
-@names_subject_of("score_upload")
-def _runs_in(*, upload_id: str) -> str:
-    ids = Run.objects.filter(upload_id=upload_id).values_list("id", flat=True)
-    return " ".join([f"upload_id={upload_id}", *(f"run_id={each}" for each in ids)])
 
 
 def fail_upload(*, upload_id: str) -> None:

@@ -11,7 +11,7 @@ from accounts.models import User
 from jobs.celery import broker
 from jobs.execution.claims import MAX_ATTEMPTS, MAX_EXCUSED, ClaimLost, claim_job
 from jobs.execution.running import perform
-from jobs.handlers import FAILURE_HANDLERS, HANDLERS, queue_job, queue_jobs
+from jobs.handlers import JOB_TYPES, JobType, queue_job, queue_jobs
 from jobs.models import Job, Queue
 from jobs.progress import Progress, progress_of
 from jobs.upkeep.sweeping import extend_leases, sweep
@@ -25,11 +25,8 @@ def job_that(monkeypatch):
     """Queues a job with that handler. Giving it up makes the account failed@example.org."""
     lose_messages()
 
-    def queue(handler):
-        monkeypatch.setitem(HANDLERS, "example", handler)
-        monkeypatch.setitem(
-            FAILURE_HANDLERS, "example", lambda: User.objects.create(email="failed@example.org")
-        )
+    def queue(handler, on_failure=lambda: User.objects.create(email="failed@example.org")):
+        monkeypatch.setitem(JOB_TYPES, "example", JobType("example", "An example", handler, on_failure))
         return queue_job("example", queue=Queue.FRESH)
 
     return queue
@@ -191,9 +188,8 @@ def test_a_job_that_was_killed_at_its_time_limit_is_not_tried_again(job_that, se
     assert "time limit" in job.error
 
 
-def test_a_failure_handler_that_fails_does_not_stop_the_sweep(job_that, monkeypatch):
-    job = job_that(writes)
-    monkeypatch.setitem(FAILURE_HANDLERS, "example", lambda: User.objects.get(email="gone@example.org"))
+def test_a_failure_handler_that_fails_does_not_stop_the_sweep(job_that):
+    job = job_that(writes, on_failure=lambda: User.objects.get(email="gone@example.org"))
     claim_job(job.id)
     Job.objects.update(attempt=MAX_ATTEMPTS)
     let_time_pass()

@@ -11,9 +11,10 @@ from jobs.models import Job
 from leaderboard import significance
 from leaderboard.chart import interval_chart
 from leaderboard.comparing import MOST_WAITING
-from leaderboard.models import Comparison
+from leaderboard.models import StoredResult
 from leaderboard.publishing import publish_results
 from leaderboard.ranking import BoardEntry, Row, RowKind
+from leaderboard.result_cache import begin_revision, packed, store_revision, unpacked
 from submissions.runs.rulings import set_disqualification
 from submissions.scoring.counts import unpack_counts
 from submissions.scoring.rescoring import preview_gold, rescore
@@ -163,22 +164,20 @@ def test_a_worker_compares_two_runs(field):
 
 
 def test_the_queue_of_comparisons_is_capped(field):
-    gold = field.subtrack("ner").golds.first()
-    Comparison.objects.bulk_create(Comparison(gold=gold, first=str(n)) for n in range(MOST_WAITING))
+    others = Job.objects.bulk_create(Job(name="compare_runs") for _ in range(MOST_WAITING))
     query = {"first": field.rivals.runs.get().id, "second": field.team.runs.get().id}
     assert "Many comparisons are waiting" in client_of(None).get(f"{BOARD}compare/", query).text
-    assert Comparison.objects.count() == MOST_WAITING
-    assert not Job.objects.filter(name="compare_runs").exists()
+    assert Job.objects.filter(name="compare_runs").count() == MOST_WAITING
 
-    Comparison.objects.filter(first="0").update(result={})
+    Job.objects.filter(id=others[0].id).update(state="done")
     assert "Resampling the documents" in client_of(None).get(f"{BOARD}compare/", query).text
 
 
 def test_a_comparison_names_the_better_run_when_the_difference_rounds_to_nothing(field):
     comparison(field)
     work()
-    stored = Comparison.objects.get()
-    stored.result |= {"difference": -0.0004, "p_value": 0.01}
+    stored = StoredResult.objects.get(subject__startswith="comparison")
+    stored.result = packed(unpacked(stored.result) | {"difference": -0.0004, "p_value": 0.01})
     stored.save()
     query = {"first": field.rivals.runs.get().id, "second": field.team.runs.get().id}
     assert (
@@ -207,3 +206,12 @@ def test_the_chart_has_round_ticks_around_its_bars(low, figure, high, labels, pl
     chart = interval_chart([Row(entry, 1, "all")], "f1")
     assert [label for label, _ in chart.ticks] == labels
     assert (chart.bars[0].low, chart.bars[0].point, chart.bars[0].high) == places
+
+
+def test_the_revision_that_began_later_stays_whichever_ends_first(task):
+    earlier, later = (begin_revision(task.phase, "example") for _ in range(2))
+    store_revision(earlier, b"earlier")
+    assert bytes(StoredResult.objects.get(subject="example").result) == b"earlier"
+    store_revision(later, b"later")
+    store_revision(earlier, b"earlier")
+    assert bytes(StoredResult.objects.get(subject="example").result) == b"later"

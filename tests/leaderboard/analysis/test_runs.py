@@ -9,7 +9,7 @@ from challenges.phases import release_gold
 from jobs.execution.claims import claim_job
 from jobs.execution.running import give_up
 from jobs.models import Job
-from leaderboard.analysis.models import Analysis
+from leaderboard.models import StoredResult
 from submissions.models import Run
 from tests.fixtures.task import CASES, client_of, files_in, work, zipped
 
@@ -73,7 +73,7 @@ def test_a_new_gold_version_is_never_answered_with_the_old_analysis(task, visit)
     work()
     assert totals(client_of(task.organizer).get(url_of(run))) == ()
     assert totals(visit(task.organizer, url_of(run))) == (before[0] + before[1], 0, 0)
-    assert Analysis.objects.count() == 1
+    assert StoredResult.objects.filter(subject__startswith="run").count() == 1
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -4,7 +4,7 @@ import pytest
 
 from challenges.models import Challenge, Split, Team
 from jobs.models import Job
-from leaderboard.models import BoardStatistics
+from leaderboard.models import StoredResult
 from submissions.models import Run
 from tests.fixtures.reports import columns_in, compiled, files_of, finished
 from tests.fixtures.task import client_of, perfect, work
@@ -148,7 +148,7 @@ def test_a_failed_part_is_reported_and_can_be_tried_again(task, undrawn):
 
 @pytest.mark.parametrize(("job", "part"), [("study_run", "overlap"), ("board_statistics", "intervals-ner")])
 def test_nothing_waits_for_a_part_that_failed(played, undrawn, job, part):
-    BoardStatistics.objects.all().delete()
+    StoredResult.objects.filter(subject__startswith="statistics").delete()
     client = client_of(played.organizer)
     client.get(REPORT)
     assert Job.objects.filter(name=job, state=Job.State.QUEUED).update(state=Job.State.FAILED)
