@@ -122,7 +122,7 @@ else:
     # A job's row survives a power cut, so the file that it names must too.
     STORAGES = global_settings.STORAGES | {"default": {"BACKEND": "baremo.disk.DiskStorage"}}
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [TEMPLATES_DIR / "static"]
+STATICFILES_DIRS = [TEMPLATES_DIR / "static", TEMPLATES_DIR.parent / "evaluation/analysis/static"]
 WHITENOISE_USE_FINDERS = True
 
 # Security

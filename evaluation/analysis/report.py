@@ -31,7 +31,10 @@ def write_report(
     outcomes = judge_run(gold, run, settings, texts)
     learnt = None if training is None else training_from([training], settings)
     summary = summarise_errors(outcomes, settings, training=learnt, code_names=names)
-    style, script = _static("standalone.css") + _static("analysis.css"), _static("viewer.js")
+    style, script = (
+        "".join(map(_static, ["theme.css", "standalone.css", "analysis.css"])),
+        _static("viewer.js"),
+    )
     page = render(
         "report.html",
         title=title,

@@ -1,4 +1,4 @@
-from django.urls import path, re_path
+from django.urls import path
 
 from submissions.urls import PHASE
 
@@ -9,5 +9,4 @@ urlpatterns = [
     path("runs/<uuid:run_id>/documents/", runs.run_viewer, name="run-viewer"),
     path(f"{PHASE}leaderboard/<slug:subtrack>/analysis/", boards.board_analysis, name="board-analysis"),
     path(f"{PHASE}leaderboard/<slug:subtrack>/silver/", boards.silver, name="silver"),
-    re_path(r"^analysis/(?P<name>analysis\.css|viewer\.js)$", runs.asset, name="analysis-asset"),
 ]

@@ -1,6 +1,7 @@
 """From a plot and its data to an SVG or PDF file. The same data always gives the same bytes."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Mapping
@@ -11,30 +12,14 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 
+from evaluation.analysis.markup import STATIC
+
 from .characters import one_line, stand_in
 from .figures import DARK, LIGHT, PDF
 from .plots import PLOTS, Style
 
 FONT = "DejaVu Sans"
 LONGEST_LABEL = 38
-
-# As in baremo.css.
-_ON_WHITE = {
-    "surface": "#ffffff",
-    "ink": "#1b2728",
-    "muted": "#556263",
-    "line": "#dddbd2",
-    "accent": "#0d6663",
-    "warm": "#b3660a",
-}
-_ON_DARK = {
-    "surface": "#182223",
-    "ink": "#e7ecea",
-    "muted": "#a2b1af",
-    "line": "#2f3e3f",
-    "accent": "#6dd0c6",
-    "warm": "#f0c36c",
-}
 
 
 def draw_files(plot: str, data: Mapping[str, Any]) -> bytes:
@@ -47,7 +32,7 @@ def draw_files(plot: str, data: Mapping[str, Any]) -> bytes:
 
 
 def draw(plot: str, data: Mapping[str, Any], extension: str) -> bytes:
-    colours = _ON_DARK if extension == DARK else _ON_WHITE
+    colours = _colours(dark=extension == DARK)
     style = Style(**colours, label=_pdf_label if extension == PDF else _shortened)
     buffer = io.BytesIO()
     with matplotlib.rc_context(_settings(style)), warnings.catch_warnings():
@@ -60,6 +45,13 @@ def draw(plot: str, data: Mapping[str, Any], extension: str) -> bytes:
         else:
             figure.savefig(buffer, format="svg", metadata={"Date": None})
     return buffer.getvalue()
+
+
+def _colours(*, dark: bool) -> dict[str, str]:
+    """Read the pages' colours. The style sheet names each twice: for light, then for dark."""
+    theme = (STATIC / "theme.css").read_text(encoding="utf-8")
+    names = ("surface", "ink", "muted", "line", "accent", "warm")
+    return {name: re.findall(rf"--{name}: (#\w+)", theme)[dark] for name in names}
 
 
 def _settings(style: Style) -> dict[Any, Any]:

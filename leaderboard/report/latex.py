@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from .figures import Figure
-from .latex_layout import EMS, PADDING, Panel, panels_of
-from .latex_text import STAND_IN, as_latex, breakable, width_of
+from .latex_layout import LONGEST_WORD, PADDING, parts_of
+from .latex_text import STAND_IN, as_latex, breakable, length_in_print
 from .table import Cell, Table
 
 LONGEST_FLOAT = 40
-"""In lines. A longer table breaks across pages; a float also works in a paper of two columns."""
+"""In rows. A longer table breaks across pages; a float also works in a paper of two columns."""
 
-PACKAGES = r"\usepackage[T1]{fontenc} \usepackage{array,booktabs,graphicx,longtable}"
+PACKAGES = r"\usepackage[T1]{fontenc} \usepackage{array,adjustbox,booktabs,varwidth,xltabular}"
+_SETTINGS = r"\footnotesize\setlength{\tabcolsep}{3.5pt}\renewcommand{\arraystretch}{1.12}"
 _MARKS = {1: r"\textbf{%s}", 2: r"\underline{%s}", None: "%s"}
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 %s
@@ -30,14 +31,14 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 
 def to_latex(table: Table) -> str:
     lines = [f"% The preamble needs: {PACKAGES}", STAND_IN]
-    panels = panels_of(table)
-    for number, panel in enumerate(panels, start=1):
-        part = f" (part {number} of {len(panels)})" if len(panels) > 1 else ""
+    parts = parts_of(table)
+    for number, part in enumerate(parts, start=1):
+        suffix = f" (part {number} of {len(parts)})" if len(parts) > 1 else ""
         label = f"tab:{table.name}" + (f":{number}" if number > 1 else "")
-        caption = rf"\caption{{{_prose(table.title + part)}}}\label{{{label}}}"
-        note = _prose(table.note) if number == len(panels) else ""
+        caption = rf"\caption{{{_prose(table.title + suffix)}}}\label{{{label}}}"
+        note = _prose(table.note) if number == len(parts) else ""
         lines += [r"\addtocounter{table}{-1}"] if number > 1 else []
-        lines += (_long if panel.height > LONGEST_FLOAT else _floating)(table, panel, caption, note)
+        lines += (_long if len(table.lines) > LONGEST_FLOAT else _floating)(table, part, caption, note)
     return "\n".join(lines) + "\n"
 
 
@@ -76,28 +77,29 @@ def _figure(figure: Figure) -> list[str]:
     ]
 
 
-def _floating(table: Table, panel: Panel, caption: str, note: str) -> list[str]:
+def _floating(table: Table, part: dict[int, int], caption: str, note: str) -> list[str]:
     return [
         r"\begin{table}\centering",
         caption,
-        _settings(panel),
-        r"% It shrinks only if the line is narrower than the table.",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{_columns(table, panel)}}}",
-        *_head(table, panel),
-        *_body(table, panel),
+        _SETTINGS,
+        r"\begin{adjustbox}{max width=\linewidth,max totalheight=0.8\textheight}",
+        rf"\begin{{tabular}}{{{_columns(table, part, wrapped='V{20em}')}}}",
+        *_head(table, part),
+        *_body(table, part),
         r"\bottomrule",
-        r"\end{tabular}}",
+        r"\end{tabular}",
+        r"\end{adjustbox}",
         *_note(note),
         r"\end{table}",
     ]
 
 
-def _long(table: Table, panel: Panel, caption: str, note: str) -> list[str]:
-    head = list(_head(table, panel))
+def _long(table: Table, part: dict[int, int], caption: str, note: str) -> list[str]:
+    head = list(_head(table, part))
+    columns = _columns(table, part, wrapped=r">{\raggedright\arraybackslash}X")
     return [
-        r"\begingroup" + _settings(panel) + r"\setlength{\LTpost}{0pt}",
-        rf"\begin{{longtable}}{{{_columns(table, panel)}}}",
+        r"\begingroup" + _SETTINGS + r"\setlength{\LTpost}{0pt}",
+        rf"\begin{{xltabular}}{{\linewidth}}{{{columns}}}",
         caption + r"\\",
         *head,
         r"\endfirsthead",
@@ -106,46 +108,36 @@ def _long(table: Table, panel: Panel, caption: str, note: str) -> list[str]:
         r"\endhead",
         r"\bottomrule",
         r"\endfoot",
-        *_body(table, panel),
-        r"\end{longtable}",
+        *_body(table, part),
+        r"\end{xltabular}",
         *_note(note),
         r"\endgroup\bigskip",
     ]
-
-
-def _settings(panel: Panel) -> str:
-    return rf"\{panel.size}\setlength{{\tabcolsep}}{{{PADDING}pt}}\renewcommand{{\arraystretch}}{{1.12}}"
 
 
 def _note(note: str) -> list[str]:
     return [rf"\par\medskip\noindent\parbox{{\linewidth}}{{\footnotesize {note}}}\par"] if note else []
 
 
-def _columns(table: Table, panel: Panel) -> str:
+def _columns(table: Table, part: dict[int, int], *, wrapped: str) -> str:
     def column(j: int) -> str:
-        if j in panel.wrapped:
-            return _paragraph("l", "p", panel.widths[j], panel)
-        return "l" if table.printed_columns[j].is_text else "r"
+        if not table.printed_columns[j].is_text:
+            return "r"
+        return wrapped if part[j] > LONGEST_WORD else "l"
 
-    return "@{}" + "".join(map(column, panel.widths)) + "@{}"
-
-
-def _paragraph(side: str, anchor: str, width: float, panel: Panel) -> str:
-    alignment = {"l": "raggedright", "c": "centering", "r": "raggedleft"}[side]
-    return rf">{{\{alignment}\arraybackslash}}{anchor}{{{width * EMS[panel.size]:.0f}pt}}"
+    return "@{}" + "".join(map(column, part)) + "@{}"
 
 
-def _head(table: Table, panel: Panel) -> Iterator[str]:
-    columns, numbers = table.printed_columns, list(panel.widths)
+def _head(table: Table, part: dict[int, int]) -> Iterator[str]:
+    columns, numbers = table.printed_columns, list(part)
 
     def heading(text: str, over: Sequence[int], side: str) -> str:
-        width = sum(panel.widths[j] for j in over) + (len(over) - 1) * 2 * PADDING / EMS[panel.size]
-        fits = width_of(text) <= width
-        if fits and side != "c":
-            return as_latex(text)
-        edges = ["@{}" if over[end] == numbers[end] else "" for end in (0, -1)]
-        column = side if fits else _paragraph(side, "b", width, panel)
-        return rf"\multicolumn{{{len(over)}}}{{{column.join(edges)}}}{{{breakable(text, width)}}}"
+        width = sum(part[j] + PADDING for j in over) - PADDING
+        written = breakable(text, width)
+        if length_in_print(text) > width:
+            alignment = {"l": "raggedright", "c": "centering", "r": "raggedleft"}[side]
+            written = rf"\begin{{varwidth}}[b]{{{width * 0.6:.1f}em}}\{alignment} {written}\end{{varwidth}}"
+        return rf"\multicolumn{{{len(over)}}}{{c}}{{{written}}}" if side == "c" else written
 
     yield r"\toprule"
     groups = [(name, list(run)) for name, run in groupby(numbers, key=lambda j: columns[j].group)]
@@ -162,16 +154,16 @@ def _head(table: Table, panel: Panel) -> Iterator[str]:
     yield r"\midrule"
 
 
-def _body(table: Table, panel: Panel) -> Iterator[str]:
-    def written(cell: Cell, j: int) -> str:
-        text = breakable(cell.text, panel.widths[j]) if j in panel.wrapped else as_latex(cell.text)
+def _body(table: Table, part: dict[int, int]) -> Iterator[str]:
+    def written(cell: Cell) -> str:
+        text = breakable(cell.text, LONGEST_WORD) if cell.column.is_text else as_latex(cell.text)
         return _MARKS[cell.place] % text
 
     for cells, starts_block in table.lines:
         if starts_block:
             yield r"\addlinespace"
-        yield " & ".join(written(cells[j], j) for j in panel.widths) + r" \\"
+        yield " & ".join(written(cells[j]) for j in part) + r" \\"
 
 
 def _prose(text: str) -> str:
-    return breakable(text, 20)
+    return breakable(text, 30)

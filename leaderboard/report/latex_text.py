@@ -1,44 +1,25 @@
-"""Any text as LaTeX that prints it, with only what a basic pdflatex has."""
+"""Any text as LaTeX that prints it, with only the fonts that a basic pdflatex has."""
 
 import re
 import unicodedata
-from functools import lru_cache
 
-from .characters import code_point, one_line, stand_in
+from pylatexenc import latexencode
+
+from .characters import code_point, one_line
 
 STAND_IN = r"\providecommand{\unicodechar}[2]{[U+#1]}"
 """The second argument is the character itself, for an author whose engine and fonts can print it."""
 
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi "
-    "chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-)
-_COMMANDS = {
-    **{each: f"\\{each}" for each in "&%$#_{}"},
+_OVERRIDES = {
     # At the start of a row, these would be read as options of the \\ before it.
     **{each: f"{{{each}}}" for each in "[]*"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    '"': r"\textquotedbl{}",
-    "'": r"\textquotesingle{}",
-    "`": r"\textasciigrave{}",
-    "–": r"\textendash{}",
-    "−": "$-$",
-    "≈": r"$\approx$",
-    "•": r"$\bullet$",
-    "†": r"\dag{}",
-    "‡": r"\ddag{}",
-    **{
-        letter: f"$\\{name}$"
-        for letter, name in zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", _GREEK.split(), strict=True)
-    },
+    # LaTeX would curl these.
+    '"': r"\textquotedbl",
+    "'": r"\textquotesingle",
+    "`": r"\textasciigrave",
 }
-# What LaTeX's own UTF-8 input knows in the T1 encoding: nearly all of Latin-1 and Latin Extended-A.
-_KNOWN = (set(map(chr, range(0x20, 0x180))) - set("ĦħĸĿŀŉŦŧſ")) | set("ȘșȚț—‘’‚“”„‹›…€™")
+# pylatexenc has macros for much else, but those need other fonts and packages.
+_PRINTABLE = re.compile("(?![ĦħĸĿŀŉŦŧſ])[ -ſα-ωΓΔΘΛΞΠΣΥΦΨΩȘșȚț–—‘’‚“”„†‡•…‹›€™−≈≤≥]")
 _ACCENTS = dict(
     zip(
         "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323",
@@ -47,46 +28,48 @@ _ACCENTS = dict(
     )
 )
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=,)(?=,)")
-_NARROW, _WIDE = set("ijlftrI.,:;'|!()[] -"), set("mwMW@%&—…ÆŒæœ")
 
 
 def as_latex(text: str) -> str:
-    return _LIGATURE.sub("{}", "".join(map(_written, one_line(text))))
+    return _LIGATURE.sub("{}", _ENCODER.unicode_to_latex(one_line(text)))
 
 
-def width_of(text: str) -> float:
-    """In ems of Latin Modern, roughly, and rather too much than too little."""
-    return sum(map(_width, text))
+def length_in_print(text: str) -> int:
+    """Count characters, each stand-in with all of its own."""
+    return len(text) + len("U+0000]") * as_latex(text).count(r"\unicodechar")
 
 
-def breakable(text: str, width: float) -> str:
-    """A word that is wider than that, such as an address, may break after a sign or else anywhere."""
+def breakable(text: str, longest: int) -> str:
+    """Escape a text. A longer word, such as an address, may break after a sign or else anywhere."""
 
     def pieces(word: str) -> list[str]:
-        if width_of(word) <= width:
-            return [word]
-        parts = re.findall(r"[^/_.-]*[/_.-]+|[^/_.-]+", word)
-        return [piece for part in parts for piece in ([part] if width_of(part) <= width else part)]
+        parts = re.findall(r"[^/_.-]*[/_.-]+|[^/_.-]+", word) if length_in_print(word) > longest else [word]
+        return [piece for part in parts for piece in (part if length_in_print(part) > longest else [part])]
 
     return " ".join(r"\allowbreak{}".join(map(as_latex, pieces(word))) for word in one_line(text).split())
 
 
-@lru_cache(maxsize=4096)
-def _written(character: str) -> str:
-    if character in _COMMANDS or character in _KNOWN:
-        return _COMMANDS.get(character, character)
+def _unprintable(text: str, position: int) -> tuple[int, str] | None:
+    """Write a character that has no usable macro: as a letter under its accents, or else as a stand-in."""
+    character = text[position]
+    if _PRINTABLE.match(character):
+        return None
     written, *accents = list(unicodedata.normalize("NFD", character))
-    if written.isascii() and written.isalpha() and set(accents) <= _ACCENTS.keys():
-        for accent in accents:
-            written = f"\\{_ACCENTS[accent]}{{{written}}}"
-        return written
-    return rf"\unicodechar{{{code_point(character)}}}{{{character}}}"
+    if not (written.isascii() and written.isalpha() and set(accents) <= _ACCENTS.keys()):
+        return 1, rf"\unicodechar{{{code_point(character)}}}{{{character}}}"
+    for accent in accents:
+        written = f"\\{_ACCENTS[accent]}{{{written}}}"
+    return 1, written
 
 
-@lru_cache(maxsize=4096)
-def _width(character: str) -> float:
-    if _written(character).startswith(r"\unicodechar"):
-        return width_of(stand_in(character))
-    if character in _NARROW or character in _WIDE:
-        return 0.36 if character in _NARROW else 1.0
-    return 0.78 if character.isupper() or character in "+−<>≈#_" else 0.53
+_ENCODER = latexencode.UnicodeToLatexEncoder(
+    conversion_rules=[
+        latexencode.UnicodeToLatexConversionRule(latexencode.RULE_CALLABLE, _unprintable),
+        latexencode.UnicodeToLatexConversionRule(
+            latexencode.RULE_DICT, {ord(each): macro for each, macro in _OVERRIDES.items()}
+        ),
+        "defaults",
+    ],
+    replacement_latex_protection="braces-after-macro",
+    unknown_char_warning=False,
+)

@@ -1,13 +1,11 @@
 """What organizers take away: the registrations, the accepted terms and every run."""
 
-import io
 import re
 import unicodedata
-import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from django.core.files.storage import default_storage
+from zipstream import ZIP_DEFLATED, ZipStream
 
 from accounts.models import User
 from challenges.models import Challenge, Split
@@ -107,34 +105,16 @@ def _manifest(runs: Sequence[Run], members: Mapping[Upload, str]) -> bytes:
     return spreadsheet([header, *rows])
 
 
-class _Pipe(io.RawIOBase):
-    """Takes what zipfile writes. As it can't seek, zipfile never goes back to a header."""
-
-    def __init__(self) -> None:
-        self._chunks: list[bytes] = []
-
-    def write(self, data: Any) -> int:
-        self._chunks.append(bytes(data))
-        return len(data)
-
-    def drain(self) -> bytes:
-        chunks, self._chunks = self._chunks, []
-        return b"".join(chunks)
-
-
 def _streamed(manifest: bytes, members: Mapping[Upload, str]) -> Iterator[bytes]:
-    pipe = _Pipe()
-    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("manifest.csv", manifest)
-        for upload, name in members.items():
-            with (
-                default_storage.open(str(upload.file)) as file,
-                archive.open(name, "w", force_zip64=upload.size > 2**30) as member,
-            ):
-                for chunk in file.chunks():
-                    member.write(chunk)
-                    yield pipe.drain()
-    yield pipe.drain()
+    def chunks(upload: Upload) -> Iterator[bytes]:
+        with default_storage.open(str(upload.file)) as file:
+            yield from file.chunks()
+
+    archive = ZipStream(compress_type=ZIP_DEFLATED, compress_level=1)
+    archive.add(manifest, "manifest.csv")
+    for upload, name in members.items():
+        archive.add(chunks(upload), name, size=upload.size)
+    return iter(archive)
 
 
 def _safe(name: str) -> str:

@@ -32,7 +32,7 @@ NOT_PAGES = {
     *(route.name for route in ROUTES if route.name.startswith("api-")),
     "healthz",
     # Files
-    *("download", "run-file", "analysis-asset", "report-archive", "report-file", "report-dark-figure"),
+    *("download", "run-file", "report-archive", "report-file", "report-dark-figure"),
     *("board-file", "published-board-file", "summary-file", "scorer-wheel"),
     # allauth's routes for what is switched off, and for an account without a password, which nobody can make
     *("account_request_reauthentication_code", "account_confirm_reauthentication_code"),

@@ -7,7 +7,7 @@ from tests.fixtures.servers import plain_environment
 
 JOB = """
 import baremo.celery
-from jobs.memory import limited_memory
+from jobs.execution.memory import limited_memory
 
 with limited_memory():
     import io

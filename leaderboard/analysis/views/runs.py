@@ -4,18 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.cache import cache_control
-from django.views.decorators.http import require_http_methods, require_safe
-from django.views.static import serve
+from django.views.decorators.http import require_http_methods
 
 from challenges.roles import ensure_may_get_texts
 from challenges.stored import texts_of
 from evaluation.analysis.drawing import Listing
 from evaluation.analysis.filtering import Filter, nearest_document
-from evaluation.analysis.markup import STATIC, summary_html, viewer_html
+from evaluation.analysis.markup import summary_html, viewer_html
 from evaluation.model.outcomes import Verdict
 from submissions.visibility import SeenRun, find_run
 
@@ -58,13 +56,6 @@ def run_viewer(request: HttpRequest, run_id: UUID) -> HttpResponse:
         texts, kind = texts_of(seen.run.phase.split), seen.run.subtrack.kind_spec
         context["html"] = viewer_html(listings, texts, kind, code_names_of(gold), only=document, shown=shown)
     return page(request, "run.html", context)
-
-
-@require_safe
-@cache_control(no_cache=True)
-def asset(request: HttpRequest, name: str) -> FileResponse:
-    """The library's style and script, which lie in its wheel and not among the server's static files."""
-    return serve(request, name, str(STATIC))
 
 
 def _filter_in(query: QueryDict) -> Filter:

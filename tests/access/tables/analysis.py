@@ -1,5 +1,5 @@
 from challenges.models import Team
-from tests.access.route import EVERYBODY, ORGANIZER, Route
+from tests.access.route import ORGANIZER, Route
 
 
 def run(task):
@@ -16,5 +16,4 @@ PAGES = {"run-analysis": run, "run-viewer": run, "board-analysis": board, "silve
 
 ROUTES = [
     *(Route(name, method, {ORGANIZER}, PAGES[name]) for name in PAGES for method in ("GET", "POST")),
-    Route("analysis-asset", "GET", EVERYBODY, lambda task: {"name": "viewer.js"}),
 ]

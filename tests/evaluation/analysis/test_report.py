@@ -1,6 +1,5 @@
 """The self-contained report, in Chromium."""
 
-import re
 import zipfile
 from pathlib import Path
 
@@ -155,22 +154,6 @@ def test_it_is_accessible(open_report, kind, scheme, width):
     page.keyboard.press("j")
     assert violations(page) == []
     assert layout_faults(page) == []
-
-
-def test_its_colours_are_the_servers():
-    ours, servers = (
-        re.findall(r"^ +(--[\w-]+: [^;]+);$", path.read_text(encoding="utf-8"), re.MULTILINE)
-        for path in (STATIC / "standalone.css", ROOT / "templates/static/baremo.css")
-    )
-    assert len(ours) > 30
-    assert set(ours) <= set(servers)
-
-
-def test_its_tables_scroll_as_the_servers_do():
-    [rules] = [
-        each for each in (STATIC / "standalone.css").read_text("utf-8").split("\n\n") if "--cue" in each
-    ]
-    assert rules in (ROOT / "templates/static/baremo.css").read_text("utf-8")
 
 
 def test_the_light_wheel_carries_the_templates_and_static_files(tmp_path):

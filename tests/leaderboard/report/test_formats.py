@@ -121,9 +121,9 @@ def test_any_text_comes_back_from_markdown(text):
         ("[a] *", "{[}a{]} {*}"),
         ("a--b,,c\n\nd", "a-{}-b,{},c d"),
         ("^^5c", r"\textasciicircum{}\textasciicircum{}5c"),
-        ("N\u0303andú", "Ñandú"),
+        ("N\u0303andú", r"\~Nand\'u"),
         ("Nguyễn", r"Nguy\~{\^{e}}n"),
-        ("TNF-α", r"TNF-$\alpha$"),
+        ("TNF-α", r"TNF-\ensuremath{\alpha}"),
         ("京", r"\unicodechar{4EAC}{京}"),
     ],
 )
