@@ -36,7 +36,7 @@ class User(AbstractBaseUser):
         return self.name or self.email
 
     def locked(self) -> "User":
-        """This person afresh, locked until the transaction ends. Their team's lock is taken after it."""
+        """Reload and lock this person until the transaction ends. Their team's lock is taken after it."""
         return User.objects.select_for_update(no_key=True).get(pk=self.pk)
 
 

@@ -25,7 +25,7 @@ class AccountAdapter(DefaultAccountAdapter):
         return f"[{urlsplit(settings.SITE_URL).netloc}] {subject}"
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
-        """A worker sends it, so a mail server that is down breaks no page."""
+        """Queue an account's mail. A worker sends it, so a mail server that is down breaks no page."""
         # allauth builds links from the request's host, which behind a proxy isn't the public one.
         links = {name: _on_site(url) for name, url in context.items() if name.endswith("_url")}
         message = self.render_mail(
@@ -35,7 +35,7 @@ class AccountAdapter(DefaultAccountAdapter):
 
     @transaction.atomic
     def confirm_email(self, request: HttpRequest, email_address: EmailAddress) -> bool:
-        """Whoever proves an address gets it, even if somebody once began to sign up with it."""
+        """Give an address to whoever proves it, even if somebody once began to sign up with it."""
         unconfirmed_accounts(email_address.email).exclude(pk=email_address.user_id).delete()
         return bool(super().confirm_email(request, email_address))
 

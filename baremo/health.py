@@ -10,7 +10,7 @@ from jobs.upkeep.health import health_of
 @require_safe
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
-    """200 with no worker too: uploads are still taken then, so a proxy must keep sending them."""
+    """Report health. With no worker it still answers 200, since uploads are still taken."""
     try:
         health = health_of(Job.objects.all())
     except Error:

@@ -85,7 +85,7 @@ def render_page(audience: str, slug: str, text: str) -> ManualPage:
 
 
 def _point_links_at_the_site(inline: list[Token], audience: str) -> None:
-    """A link to a file that isn't served becomes plain text."""
+    """Rewrite a manual page's links. A link to a file that isn't served becomes plain text."""
     ends = (token for token in inline if token.type in ("link_open", "link_close"))
     for opening, closing in zip(ends, ends, strict=True):
         link = urlsplit(str(opening.attrs["href"]))

@@ -7,7 +7,7 @@ View = Callable[[HttpRequest], HttpResponse]
 
 
 def keep_from_shared_caches(get_response: View) -> View:
-    """What a page or an API reply holds depends on who asks, so no proxy may hand it to somebody else."""
+    """Mark replies as private: what they hold depends on who asks, so no proxy may share them."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)

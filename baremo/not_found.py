@@ -3,7 +3,7 @@ from django.views.defaults import page_not_found
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    """Under the API's prefix, even an address that matches no route gets the API's kind of error."""
+    """Answer 404, with the API's kind of error under its prefix, even where no route matches."""
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": "There is no such route. /api/schema/ lists them."}, status=404)
     return page_not_found(request, exception)

@@ -25,7 +25,7 @@ def migrate() -> None:
 
 @contextmanager
 def schema_lock() -> Iterator[None]:
-    """Whoever holds it may change the tables. It ends with its process, so a crash leaves no lock behind."""
+    """Hold the lock for changing tables. It ends with its process, so a crash leaves none behind."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])

@@ -21,7 +21,7 @@ def ensure_given(key: str) -> str:
 
 
 def ensure_strong(key: str) -> None:
-    """Whoever guesses the key can work out the set-up link, and forge links that confirm an address."""
+    """Refuse a weak secret key. Whoever guesses it can forge the set-up link and confirmations."""
     if "change-me" in key:
         raise ImproperlyConfigured(f"BAREMO_SECRET_KEY is still the example's placeholder. {ADVICE}")
     if len(key) < SHORTEST:
@@ -42,7 +42,7 @@ def write_private(path: Path, text: str) -> None:
 
 @contextmanager
 def private_file(path: Path) -> Iterator[IO[bytes]]:
-    """A file that only its owner can read, and that gets its name once all of it is on the disk."""
+    """Open a file that only its owner can read, and that gets its name once all of it is on the disk."""
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(handle, "wb") as file:

@@ -48,7 +48,7 @@ def explain_outages(get_response: View) -> View:
 
 @receiver(got_request_exception)
 def note_outage(request: Any, **_: Any) -> None:
-    """`process_exception` sees only a view's errors, but other middleware reads forms and sessions too."""
+    """Note an outage in any middleware, since `process_exception` sees only a view's errors."""
     error = sys.exception()
     if request and error and not getattr(request, "outage", None):
         request.outage = outage_behind(error)

@@ -10,7 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 
 def text(name: str, default: str | None = None) -> str:
-    """An empty variable counts as unset, as the line `NAME=` of a .env file is meant."""
+    """Read a variable. An empty variable counts as unset, as the line `NAME=` of a .env file is meant."""
     value = os.environ.get(name, "").strip() or default
     if value is None:
         raise ImproperlyConfigured(f"Set the variable {name}.")
@@ -32,7 +32,7 @@ def choice(name: str, default: str, *, among: Collection[str]) -> str:
 
 
 def address(name: str, *, schemes: Collection[str], like: str) -> str:
-    """A service's URL, or nothing if the variable is unset."""
+    """Give a service's URL, or nothing if the variable is unset."""
     value = text(name, "")
     try:
         parts = urlsplit(value)

@@ -199,13 +199,13 @@ def has_new_settings(split: Split) -> bool:
 
 
 def waiting_versions(split: Split) -> list[GoldVersion]:
-    """The versions that were never published and still can be, the newest first."""
+    """Give the versions that were never published and still can be, the newest first."""
     unpublished = split.gold_versions.filter(was_published=False).order_by("-number")
     return [version for version in unpublished if not version.why_unusable(split)]
 
 
 def waiting_settings(split: Split) -> GoldVersion | None:
-    """A waiting version that only brings the subtracks' present settings to the published annotations."""
+    """Find a waiting version that only brings the present settings to the published annotations."""
 
     def files(version: GoldVersion | None) -> set[str]:
         return set(version.parts.values_list("annotations", flat=True)) if version else set()

@@ -75,7 +75,7 @@ class Table:
         return value
 
     def take_texts(self, key: str) -> list[str]:
-        """A list of texts, where a single one may stand without brackets."""
+        """Take a list of texts, where a single one may stand without brackets."""
         values = (
             [self._values.pop(key)] if isinstance(self._values.get(key), str) else self.take(key, list, [])
         )
@@ -98,7 +98,7 @@ class Table:
         return among[slug]
 
     def build(self, model: type[Model], **relations: Any) -> Model:
-        """A checked, unsaved model from all the remaining keys."""
+        """Build a checked, unsaved model from all the remaining keys."""
         if unknown := [key for key in self._values if key not in FIELDS[model]]:
             raise self.fault(f"`{unknown[0]}` is not a setting here.")
         values = {key: self._value(model, key, relations) for key in list(self._values)}

@@ -52,7 +52,7 @@ class Shelf:
 
 
 def shelves_of(viewer: Viewer, challenge: Challenge) -> list[Shelf]:
-    """Organizers get what teams do, but need not wait for a phase to open."""
+    """List a viewer's downloads. Organizers get what teams do, but need not wait for a phase."""
     phases = list(challenge.phases.prefetch_related("training"))
     organizes = is_organizer(viewer, challenge)
     opened = [phase for phase in phases if phase.has_opened or organizes]
@@ -83,7 +83,7 @@ def ensure_may_download(viewer: Viewer, challenge: Challenge) -> None:
 
 
 def downloads_of(viewer: Viewer, challenge: Challenge) -> dict[str, Download]:
-    """Every file of the shelves, in every form, by its key."""
+    """Give every file of the shelves, in every form, by its key."""
     offered = (each for shelf in shelves_of(viewer, challenge) for each in shelf.downloads)
     return {form.key: form for each in offered for form in (each, *each.alternatives.values())}
 
@@ -112,7 +112,7 @@ def take_download(viewer: Viewer, challenge: Challenge, key: str) -> Download:
 
 @transaction.atomic
 def _note_release(split: Split) -> None:
-    """A training gold that a team has is released in fact, and no blind phase may be put on it later."""
+    """Mark a training gold that a team has as released, so that no blind phase is put on it later."""
     split = split.locked()
     if not split.gold_released and split.phases.exists():
         raise NotAllowed(f"The organizers have just changed what {split} is used for.")
@@ -159,7 +159,7 @@ def unreleased_test_splits(challenge: Challenge) -> QuerySet[Split]:
 
 
 def _also_in(split: Split, secret: list[Split]) -> frozenset[str]:
-    """Its documents whose text is in a secret split, under any name.
+    """Give its documents whose text is in a secret split, under any name.
 
     Background texts count too: leaving out only the scored ones would tell which those are.
     """
@@ -170,7 +170,7 @@ def _also_in(split: Split, secret: list[Split]) -> frozenset[str]:
 
 @lru_cache(maxsize=32)
 def _digests(split: Split, stored_name: str) -> Mapping[str, bytes]:
-    """Of each text that has words, however it is spaced. New texts get a new `stored_name`."""
+    """Hash each text that has words, however it is spaced. New texts get a new `stored_name`."""
     return {
         name: hashlib.sha256(words.encode()).digest()
         for name, text in texts_of(split).items()
@@ -263,7 +263,7 @@ def _with_alternatives(
 
 
 def _scoring_files(challenge: Challenge) -> Iterator[Download]:
-    """The code lists and id mappings that a subtrack has now, or that a board is still scored with."""
+    """Give the code lists and id mappings that a subtrack has now, or that a board is still scored with."""
     in_force = SubtrackGold.objects.filter(version__in=challenge.splits.values("gold"))
     uses = [
         *((subtrack, subtrack.scoring) for subtrack in challenge.subtracks.all()),

@@ -59,7 +59,7 @@ def _forget_in_mail(email: str) -> None:
 
 
 def _mentions(email: str) -> str:
-    """A pattern for the whole address: ana@example.org is no part of susana@example.org."""
+    """Give a pattern for the whole address: ana@example.org is no part of susana@example.org."""
     return rf"(?i)(?<![\w.+-]){re.escape(email)}(?![\w-]|\.\w)"
 
 
@@ -70,7 +70,7 @@ def _forget_in_audit_log(email: str, entries: QuerySet[AuditEntry]) -> None:
 
 
 def _forget_in_kept_mail(email: str) -> None:
-    """With no mail server, the messages are still ours."""
+    """Erase an address from the mail folder. With no mail server, the messages are still ours."""
     mentions = re.compile(_mentions(email).encode())
     for file in settings.MAIL_DIR.glob("*.log") if settings.MAIL_DIR else []:
         if mentions.search(content := file.read_bytes()):

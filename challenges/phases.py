@@ -14,7 +14,7 @@ from .roles import act_as_organizer
 
 
 def scores_shown_on(split: Split) -> ScoresShown:
-    """The rule of the split's most secret unpublished phase. It holds for all its phases."""
+    """Give the rule of the split's most secret unpublished phase. It holds for all its phases."""
     rules = set(split.phases.filter(published_at=None).values_list("scores_shown", flat=True))
     return next((rule for rule in ScoresShown if rule in rules), ScoresShown.AT_ONCE)
 

@@ -79,7 +79,7 @@ def download(file: FieldFile, filename: str) -> FileResponse:
 
 
 def attachment(content: bytes | IO[bytes], filename: str) -> FileResponse:
-    """Bytes are a file that we made. A stream may be what somebody uploaded, and so gets no type."""
+    """Send bytes as a file of ours. A stream may be what somebody uploaded, and so gets no type."""
     stream, content_type = content, "application/octet-stream"
     if isinstance(content, bytes):
         stream, content_type = io.BytesIO(content), CONTENT_TYPES[filename.rpartition(".")[2]]

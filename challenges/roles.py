@@ -66,7 +66,7 @@ def team_of(viewer: Viewer, challenge: Challenge) -> Team | None:
 
 
 def participating_team(viewer: Viewer, challenge: Challenge) -> Team:
-    """The viewer's team, if they may get data and send runs for it."""
+    """Give the viewer's team, if they may get data and send runs for it."""
     membership = membership_of(viewer, challenge)
     if membership is None:
         raise PermissionDenied("Only a team's members may do this. Create or join a team first.")
@@ -82,7 +82,7 @@ def participating_team(viewer: Viewer, challenge: Challenge) -> Team:
 
 
 def ensure_may_get_texts(viewer: Viewer, phase: Phase) -> None:
-    """Checking a run tells of the texts, so it is open to just those who may download them."""
+    """Refuse whoever may not download the texts. Checking a run tells of them too."""
     if not is_organizer(viewer, phase.challenge):
         participating_team(viewer, phase.challenge)
         if not phase.has_opened:

@@ -37,7 +37,7 @@ class ScoreCommand:
 
 
 def score_commands(phase: Phase, downloads: Mapping[str, Download]) -> list[ScoreCommand]:
-    """A command for each of the phase's boards. It names only files among `downloads`, the viewer's."""
+    """Give a command for each of the phase's boards. It names only files among `downloads`, the viewer's."""
     in_force = dict(phase.split.gold.parts.values_list("subtrack", "scoring")) if phase.split.gold else {}
     commands = []
     for subtrack in phase.offered_subtracks:

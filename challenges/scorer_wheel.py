@@ -19,7 +19,7 @@ def wheel_version() -> str:
 
 
 def wheel_filename() -> str:
-    """pip reads a wheel's name and version from the end of its address."""
+    """Name the scorer's wheel. pip reads a wheel's name and version from the end of its address."""
     return f"baremo_score-{wheel_version()}-py3-none-any.whl"
 
 

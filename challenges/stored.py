@@ -29,7 +29,7 @@ from .spooled import SpooledTexts
 
 
 def zip_of(files: Iterable[tuple[str, str | bytes]]) -> bytes:
-    """A zip in name order with one date throughout, so that it tells nothing of where a file came from."""
+    """Zip files in name order with one date, so that nothing tells where a file came from."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, text in sorted(files):
@@ -44,7 +44,7 @@ def pack_texts(texts: Mapping[str, str]) -> ContentFile:
 
 
 def texts_of(split: Split) -> Mapping[str, str]:
-    """The released texts, under their released names."""
+    """Give the released texts, under their released names."""
     return _texts(split.texts.name) if split.texts else {}
 
 
@@ -55,7 +55,7 @@ def _texts(stored_name: str) -> Mapping[str, str]:
 
 
 def original_names_of(split: Split) -> Mapping[str, str]:
-    """For each released name, the name that the organizers know the document by."""
+    """Give, for each released name, the name that the organizers know the document by."""
     if not split.original_names:
         return {name: name for name in texts_of(split)}
     with default_storage.open(split.original_names.name) as file:
@@ -63,7 +63,7 @@ def original_names_of(split: Split) -> Mapping[str, str]:
 
 
 def pack_annotations(annotations: Annotations) -> ContentFile:
-    """A line for each document, name first, so that reading can skip the background."""
+    """Write a line for each document, name first, so that reading can skip the background."""
     buffer = io.BytesIO()
     with gzip.open(buffer, "wt", encoding="ascii", compresslevel=1) as file:
         for name in annotations.documents:
@@ -107,7 +107,7 @@ def _gold_annotations(stored_name: str) -> tuple[Annotations, bool]:
 
 
 def codes_of(code_list: CodeList) -> Mapping[str, str]:
-    """Each valid code's name."""
+    """Give each valid code's name."""
     return _codes(code_list.file.name, code_list.filename)
 
 
@@ -133,7 +133,7 @@ def _opened(stored_name: str, filename: str) -> Iterator[Source]:
 
 
 def settings_from(scoring: Mapping[str, Any]) -> Settings:
-    """The library's settings for a subtrack's `scoring`, or for a gold version's copy of it."""
+    """Give the library's settings for a subtrack's `scoring`, or for a gold version's copy of it."""
     made = plain_settings(scoring)
     if scoring["code_list_id"]:
         made = replace(

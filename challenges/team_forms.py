@@ -60,7 +60,7 @@ class TeamForm(EditForm):
         return tidy_name(self.cleaned_data["name"])
 
     def team(self) -> Team:
-        """The team as it was filled in, not yet saved."""
+        """Give the team as it was filled in, not yet saved."""
         team: Team = self.instance
         team.answers |= {question: self.cleaned_data[name] for name, question in self.questions.items()}
         return team

@@ -60,7 +60,7 @@ def edit_team(*, team: Team, actor: User) -> None:
 
 @transaction.atomic
 def invite(*, team: Team, email: str, actor: User, shown: Shown = NO_PAGE) -> Invitation:
-    """The outcome never tells whether the address has an account, or is in another team."""
+    """Invite an address, never telling whether it has an account or is in another team."""
     team, email = _locked_for(actor, team), email.lower()
     shown.ensure("team", team.pk, otherwise=f"Nobody was invited: you have since moved to the team {team}.")
     _ensure_not_excluded(team)
@@ -90,7 +90,7 @@ def cancel_invitation(*, invitation: Invitation, actor: User, shown: Shown = NO_
 
 
 def invitations_to(user: User) -> QuerySet[Invitation]:
-    """An invitation is for whoever proved its address, so a forwarded link lets nobody else in."""
+    """List the invitations to a proven address, so that a forwarded link lets nobody else in."""
     invitations = Invitation.objects.filter(email=user.email, team__challenge__in=visible_challenges(user))
     return invitations.select_related("team__challenge")
 
@@ -126,13 +126,13 @@ def leave_team(*, team: Team, user: User, shown: Shown = NO_PAGE) -> None:
 
 
 def may_remove(member: Membership, *, by: Membership) -> bool:
-    """Only somebody who joined later, so that a guest invited by mistake can't take the team over."""
+    """Tell whether the other joined later, so that a guest invited by mistake can't take the team over."""
     return member.team_id == by.team_id and member.pk > by.pk
 
 
 @transaction.atomic
 def remove_member(*, member: Membership, actor: User) -> None:
-    """Nobody is removed silently: they and the whole team are told who did it."""
+    """Remove a member, and tell them and the whole team who did it."""
     team = _locked_for(actor, member.team)
     if not may_remove(member, by=team.memberships.get(user=actor)):
         raise PermissionDenied("You can remove only somebody who joined after you.")
@@ -158,7 +158,7 @@ def add_member(team: Team, user: User) -> None:
 
 
 def drop_member(team: Team, user: User, news: str) -> None:
-    """Under the team's lock. A team goes with its last member, unless it has sent runs."""
+    """Delete a membership, under the team's lock. A team goes with its last member, unless it has runs."""
     team.memberships.filter(user=user).delete()
     tell_members(team, news)
     if not team.memberships.exists():

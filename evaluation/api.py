@@ -137,7 +137,7 @@ def scoring_settings(
     spans: str,
     max_depth: int | None = None,
 ) -> Settings:
-    """The gold's settings with the choices of `score`, or `ValueError` if they define no score."""
+    """Give the gold's settings with the choices of `score`, or `ValueError` if they define no score."""
     settings = replace(
         gold.settings,
         rules=_choice("rules", Rules, rules),
@@ -173,7 +173,7 @@ def check(
     mapping: IdMapping | None = None,
     skip_discontinuous: bool = False,
 ) -> tuple[Finding, ...]:
-    """The warnings that a run would get, worked out from the released texts alone."""
+    """Give the warnings that a run would get, worked out from the released texts alone."""
     settings = load_settings(kind, codes, labels, aliases, mapping, skip_discontinuous)
     return _read(run, settings, load_texts(texts), released=True)[1]
 

@@ -28,7 +28,7 @@ class Corpus(NamedTuple):
 
 
 def read_corpus(path: Path, texts: Mapping[str, str], label: str | None = None) -> Corpus:
-    """`texts` add to those that come with the mentions. `label` is for a table that has no such column."""
+    """Read a corpus. `texts` add to its own, and `label` is for a table that has no such column."""
     with open_with_surroundings(path, Limits()) as source:
         findings = FindingCollector(source)
         settings = Settings(NORM, labels=(label,) if label else ())

@@ -92,7 +92,7 @@ def _code_changes(document: str, old: Mapping[str, str], new: Mapping[str, str])
 
 
 def _mentions(annotations: Annotations, document: str, kind: Kind) -> dict[object, Mention]:
-    """One mention for each label and span, holding the codes of all its lines, under what identifies it."""
+    """Merge the lines of each label and span into one mention, under what identifies it."""
     merged: dict[tuple[Span, str], Mention] = {}
     for mention in annotations.mentions.get(document, ()):
         key = mention.span, label_key(mention.label)
@@ -105,7 +105,7 @@ def _mentions(annotations: Annotations, document: str, kind: Kind) -> dict[objec
 def _mention_changes(
     document: str, old: Mapping[object, Mention], new: Mapping[object, Mention]
 ) -> list[Change]:
-    """Of the mentions that only one side has, two in the same place are one that was changed."""
+    """List the mentions that only one side has. Two in the same place are one that was changed."""
     gone = [mention for key, mention in old.items() if key not in new]
     come = [mention for key, mention in new.items() if key not in old]
     pairs: list[tuple[Mention | None, Mention | None]] = []

@@ -25,7 +25,7 @@ def existing_path(path: object, what: str) -> Path:
 
 
 def load_texts(texts: Texts) -> dict[str, str]:
-    """Each document's text, from folders, archives or files that hold texts, or from a dict."""
+    """Load each document's text, from folders, archives or files that hold texts, or from a dict."""
     if isinstance(texts, Mapping):
         if wrong := [name for name, text in texts.items() if not isinstance(text, str)]:
             raise TypeError(f"The text of {wrong[0]!r} must be a string.")
@@ -51,7 +51,7 @@ def load_texts(texts: Texts) -> dict[str, str]:
 
 
 def load_codes(codes: Codes | None) -> frozenset[str] | None:
-    """The valid codes as `Settings` holds them, from a file or from the codes themselves."""
+    """Load the valid codes as `Settings` holds them, from a file or from the codes themselves."""
     if codes is None:
         return None
     if isinstance(codes, str | PathLike):
@@ -61,7 +61,7 @@ def load_codes(codes: Codes | None) -> frozenset[str] | None:
 
 
 def load_mapping(mapping: IdMapping | None) -> dict[str, tuple[str, ...]]:
-    """The id mapping as `Settings` holds it, from a file or from a dict."""
+    """Load the id mapping as `Settings` holds it, from a file or from a dict."""
     if mapping is None:
         return {}
     if isinstance(mapping, Mapping):
@@ -74,7 +74,7 @@ def load_mapping(mapping: IdMapping | None) -> dict[str, tuple[str, ...]]:
 
 
 def strings(values: str | Iterable[str], what: str) -> tuple[str, ...]:
-    """One string stands for a list of one, not for its characters."""
+    """Let one string stand for a list of one, not for its characters."""
     listed = (values,) if isinstance(values, str) else tuple(values)
     if wrong := [value for value in listed if not isinstance(value, str)]:
         raise TypeError(f"`{what}` must hold strings, and holds {wrong[0]!r}.")

@@ -15,7 +15,7 @@ WATCH_CLIENT = [
 
 @receiver(connection_created)
 def set_postgres_keepalives(connection: Any, **_: Any) -> None:
-    """Otherwise a killed job may keep its split locked, and no run can be sent or scored there."""
+    """Have PostgreSQL notice a client that is gone, which might otherwise keep a split locked."""
     if connection.vendor == "postgresql":
         for statement in WATCH_CLIENT:
             # A server on some systems other than Linux can't do the second.

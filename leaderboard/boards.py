@@ -126,7 +126,7 @@ class Board:
 
 
 def board_for(standings: Standings, visibility: Visibility, query: Mapping[str, object]) -> Board:
-    """`query` may hold `runs=all`, `variant` and `sort`. What it gets wrong falls back to the default."""
+    """Build the board that `query` asks for by `runs`, `variant` and `sort`. Wrong values are ignored."""
     variant, sort = str(query.get("variant")), str(query.get("sort"))
     return Board(
         standings=standings.seen_with(visibility),

@@ -27,7 +27,7 @@ class Chart:
 
 
 def interval_chart(rows: Iterable[Row], metric: str) -> Chart | None:
-    """The first rows that have an interval, or None if there are none."""
+    """Give the first rows that have an interval, or None if there are none."""
     drawn = [
         (row, figure, row.interval[0], row.interval[1])
         for row in rows
@@ -48,7 +48,7 @@ def interval_chart(rows: Iterable[Row], metric: str) -> Chart | None:
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    """At least two round figures, from below `low` to above `high`."""
+    """Choose an axis's ticks. At least two round figures, from below `low` to above `high`."""
     step = next((step for step in STEPS if (high - low) / step <= MOST_TICKS - 2), STEPS[-1])
     first, last = math.floor(round(low / step, 9)), math.ceil(round(high / step, 9))
     if first == last:

@@ -11,7 +11,9 @@ from .summary import Column
 
 
 def phases_by_corpus(challenge: Challenge) -> dict[str, list[Phase]]:
-    """A corpus stands for the split of its latest phase that has opened, and has the phases on that.
+    """Group phases by corpus.
+
+    A corpus stands for the split of its latest phase that has opened, and has the phases on that.
 
     Once one is published, only those count: a later phase's runs may have seen the gold.
     """
@@ -28,7 +30,7 @@ def phases_by_corpus(challenge: Challenge) -> dict[str, list[Phase]]:
 
 
 def summary_columns(challenge: Challenge, viewer: Viewer, kind: str) -> list[Column]:
-    """One kind at a time: an average over NER and Norm would mean nothing."""
+    """Give a summary's columns. One kind at a time: an average over NER and Norm would mean nothing."""
     columns: dict[tuple[Subtrack, str], Column] = {}
     for corpus, phases in phases_by_corpus(challenge).items():
         for phase in phases:

@@ -30,7 +30,7 @@ from .standings import Standings, standings_of
 
 
 def obstacles_to_publishing(phase: Phase) -> list[str]:
-    """Why the phase's results can't be published now. An open-ended phase can be, as it stands."""
+    """Say why the phase's results can't be published now. An open-ended phase can be, as it stands."""
     now, challenge, obstacles = timezone.now(), phase.challenge, []
     if not phase.split.gold_id:
         obstacles.append(f"{phase.split} has no gold yet.")
@@ -114,7 +114,7 @@ def publish_gold(*, version: GoldVersion, note: str, actor: User) -> None:
 
 
 def published_standings(publication: Publication, subtrack: str) -> Standings:
-    """One of its boards, unrounded: call `seen_with` on it."""
+    """Give one of its boards, unrounded: call `seen_with` on it."""
     for board in publication.boards:
         if board["slug"] == subtrack:
             statistics = (publication.statistics or {}).get(subtrack)
@@ -138,7 +138,7 @@ class Move:
 
 
 def moves(phase: Phase, subtrack: Subtrack, version: GoldVersion, *, every_run: bool = False) -> list[Move]:
-    """For organizers only: who would move. Without `every_run`, each board has a team's best run."""
+    """Show organizers who would move. Without `every_run`, each board has a team's best run."""
     metric = subtrack.primary_metric
 
     def identity(entry: BoardEntry) -> object:

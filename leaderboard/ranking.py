@@ -47,7 +47,7 @@ class BoardEntry(NamedTuple):
         return None if self.trained_on is None else corpus in self.trained_on
 
     def shown(self, variant: str, metric: str) -> float | None:
-        """A figure as the board prints it. Request and rank go by this, so they tell nothing more."""
+        """Give a figure as the board prints it. Order and rank go by this, so they tell nothing more."""
         value = self.scores.get(variant, {}).get(metric)
         return None if value is None else round_figure(value)
 
@@ -68,14 +68,14 @@ class Row:
 
     @property
     def is_level_with_leader(self) -> bool:
-        """It was tested, and can't be told apart from the leader."""
+        """Whether it is level with the leader. It was tested, and can't be told apart from the leader."""
         return self.variant in self.entry.level_with_leader
 
 
 def rank(
     entries: Iterable[BoardEntry], *, variant: str, metric: str, every_run: bool, ranked: bool = True
 ) -> list[Row]:
-    """Best first. Equal figures share a rank (1, 1, 3), and only official runs have one."""
+    """Rank results. Best first. Equal figures share a rank (1, 1, 3), and only official runs have one."""
     scored = [(figure, entry) for entry in entries if (figure := entry.shown(variant, metric)) is not None]
     scored.sort(key=lambda pair: -pair[0])
     rows, teams, officials = [], set(), 0
@@ -93,7 +93,7 @@ def rank(
 
 
 def best_of_each_system(rows: Iterable[Row]) -> list[Row]:
-    """The first row of each system, from rows that are best first."""
+    """Give the first row of each system, from rows that are best first."""
     best: dict[object, Row] = {}
     for row in rows:
         best.setdefault(row.entry.system, row)
@@ -101,14 +101,14 @@ def best_of_each_system(rows: Iterable[Row]) -> list[Row]:
 
 
 def sort_by(rows: Sequence[Row], *, variant: str, metric: str) -> list[Row]:
-    """Highest first and blanks last. Rows keep their ranks."""
+    """Sort rows by a metric. Highest first and blanks last. Rows keep their ranks."""
     return sorted(
         rows, key=lambda row: -figure if (figure := row.entry.shown(variant, metric)) is not None else 1
     )
 
 
 def top_two(rows: Sequence[Row], *, variant: str, metrics: Iterable[str]) -> Mapping[str, list[float]]:
-    """The best and second best figure of each column, among the ranked rows."""
+    """Give the best and second best figure of each column, among the ranked rows."""
     ranked = [row.entry for row in rows if row.rank]
     return {
         metric: sorted(

@@ -30,7 +30,7 @@ def queue_statistics(*, phase: Phase, subtrack: Subtrack, **_: Any) -> None:
 
 
 def ensure_statistics_are_coming(phase: Phase, subtrack: Subtrack) -> None:
-    """For what changes a board without changing a result: another primary metric, a team made unofficial."""
+    """Queue statistics unless they are queued: for changes that touch no result, such as a new metric."""
     if not _jobs_of(phase, subtrack).filter(state=Job.State.QUEUED).exists():
         queue_statistics(phase=phase, subtrack=subtrack)
 
@@ -108,7 +108,7 @@ def _statistics(standings: Standings, known: dict[str, Any] | None) -> dict[str,
 
 
 def _of_variant(standings: Standings, variant: str, known: Statistics) -> Statistics:
-    """Only what `known` lacks is computed. The draws are seeded, so that gives what starting afresh would."""
+    """Compute what `known` lacks. The draws are seeded, so that gives what starting afresh would."""
     metric, index = standings.primary_metric, standings.variants.index(variant)
     digests = {entry.counts_digest for entry in standings.entries if entry.counts_digest}
     bounds = {digest: known.intervals[digest] for digest in digests & known.intervals.keys()}

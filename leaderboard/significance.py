@@ -30,7 +30,7 @@ class Statistics:
 
 
 def contest(standings: Standings, variant: str) -> list[BoardEntry]:
-    """The leader, then the runs that are tested against it: each team's best before any other."""
+    """Give the leader, then the runs that are tested against it: each team's best before any other."""
     rows = standings.rows(variant=variant) + standings.rows(variant=variant, every_run=True)
     entries = {row.entry.run_id: row.entry for row in rows if row.rank}
     return list(entries.values())[: 1 + MOST_TESTS]
@@ -46,7 +46,7 @@ def lacks_statistics(standings: Standings) -> bool:
 
 
 def with_statistics(standings: Standings, data: dict[str, Any] | None) -> Standings:
-    """Tests are left out unless they were made for just these runs: one more run changes every correction."""
+    """Join statistics to standings. Tests must be for just these runs: one more changes every correction."""
     if data and standings.has_legacy_rounding:
         data = with_legacy_figures(data)
     intervals, p_values = {}, {}

@@ -15,7 +15,7 @@ def as_text(text: str) -> str:
 
 
 def spreadsheet(rows: Iterable[Iterable[object]]) -> bytes:
-    """A CSV file. Numbers stay numbers and None is empty; all else is text."""
+    """Write a CSV file. Numbers stay numbers and None is empty; all else is text."""
     buffer = io.StringIO()
     csv.writer(buffer).writerows(
         [cell if cell is None or isinstance(cell, int | float) else as_text(str(cell)) for cell in row]

@@ -39,7 +39,7 @@ class Standings:
     """It was published by 0.1.0, and keeps the figures and ranks that it had then."""
 
     def seen_with(self, visibility: Visibility) -> "Standings":
-        """What one person may see of it. Call this before ranking."""
+        """Give what one person may see of it. Call this before ranking."""
         shared = replace(visibility, team_id=None) if visibility.can_see_board else visibility
 
         def seen() -> "Standings":
@@ -55,7 +55,7 @@ class Standings:
         return list(self.memoized(("rows", variant, every_run), lambda: ranking(self.entries)))
 
     def memoized(self, key: Hashable, make: Callable[[], Derived]) -> Derived:
-        """Live standings serve many requests, so they keep what is derived from them alone."""
+        """Compute a value of these standings once, since live ones serve many requests."""
         if key not in self._derived:
             self._derived[key] = make()
         return cast(Derived, self._derived[key])
@@ -76,7 +76,7 @@ class Standings:
 
 
 def with_legacy_figures(data: dict[str, Any]) -> dict[str, Any]:
-    """A copy of stored JSON in which every float is a `LegacyFigure`."""
+    """Give a copy of stored JSON in which every float is a `LegacyFigure`."""
     return dict(json.loads(json.dumps(data), parse_float=LegacyFigure))
 
 

@@ -80,7 +80,7 @@ def by_type(columns: Iterable[Column]) -> dict[str, list[Column]]:
 
 
 def metrics_title(columns: Iterable[Column]) -> str:
-    """What the figures are: "F1", or "F1 (Gene) and Recall (Disease)" if the entity types differ."""
+    """Give what the figures are: "F1", or "F1 (Gene) and Recall (Disease)" if the entity types differ."""
     types: dict[str, list[str]] = {}
     for entity_type, (first, *_) in by_type(columns).items():
         types.setdefault(metric_title(first.metric), []).append(entity_type)
@@ -90,7 +90,7 @@ def metrics_title(columns: Iterable[Column]) -> str:
 
 
 def summarise(columns: Sequence[Column]) -> list[System]:
-    """Best average first, then the systems with none. As on a corpus's board, the best run counts."""
+    """Order systems by their average, those with none last. On each corpus, the best run counts."""
     groups = {name: list(map(_results, group)) for name, group in by_type(columns).items()}
     keys = dict.fromkeys(key for group in groups.values() for results in group for key in results)
     systems = [
@@ -124,7 +124,7 @@ def _ranked(systems: Sequence[System]) -> list[System]:
 
 
 def _complete_mean(results: Sequence[Result | None]) -> float | None:
-    """A system that skips a corpus gets no average: skipping the hardest would raise it."""
+    """Average a system's figures, unless it skips a corpus: skipping the hardest would raise it."""
     return _mean([each.figure for each in results if each]) if all(results) else None
 
 

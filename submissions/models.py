@@ -29,7 +29,7 @@ class Upload(models.Model):
 
 
 def standing(prefix: str = "") -> models.Q:
-    """Runs that are on a board or on their way to it. `prefix` leads to the run from another model."""
+    """Select runs that are on a board or on their way to it. `prefix` leads to the run from another model."""
     conditions = {
         "withdrawn_at": None,
         "disqualification": "",
@@ -43,11 +43,11 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self.filter(standing())
 
     def counted(self) -> "RunQuerySet":
-        """Runs that hold a slot of their team's quota."""
+        """Select runs that hold a slot of their team's quota."""
         return self.filter(holds_slot=True).exclude(status__in=Run.TURNED_DOWN)
 
     def readable(self) -> "RunQuerySet":
-        """Runs that passed their check, and so get a score under every gold version in use."""
+        """Select runs that passed their check, and so get a score under every gold version in use."""
         return self.filter(withdrawn_at=None).exclude(predictions="").exclude(status__in=Run.TURNED_DOWN)
 
 
@@ -119,17 +119,17 @@ class Run(models.Model):
 
     @property
     def is_refused_with_archive(self) -> bool:
-        """It can be read, but another run of its archive can't."""
+        """Whether only its archive was refused. It can be read, but another run of its archive can't."""
         return any(error["kind"] == ARCHIVE_REFUSED for error in self.errors)
 
     @property
     def is_busy(self) -> bool:
-        """A worker will soon change its status."""
+        """Whether it is being worked on. A worker will soon change its status."""
         return self.status in self.PENDING and not self.awaits_gold
 
     @property
     def awaits_gold(self) -> bool:
-        """It passed its check, and will be scored when its subtrack's gold is published."""
+        """Whether it passed its check, and will be scored when its subtrack's gold is published."""
         return self.status == self.Status.QUEUED and bool(self.predictions)
 
 

@@ -38,11 +38,11 @@ class Visibility:
         return self.is_organizer or self.gold_released
 
     def owns(self, team_id: int | None) -> bool:
-        """A team's files, findings and receipts, which are its own and the organizers'."""
+        """Tell whether they may see a team's files, findings and receipts: its members and organizers may."""
         return self.is_organizer or (team_id is not None and team_id == self.team_id)
 
     def scores(self, scores: Mapping[str, Mapping[str, float]], *, team_id: int | None) -> Scores | None:
-        """A result as this person may see it, or None."""
+        """Give a result as this person may see it, or None."""
         if not self.can_see_board and not (self.shown == ScoresShown.OWN_TEAM and self.owns(team_id)):
             return None
         return {
@@ -55,7 +55,7 @@ class Visibility:
         }
 
     def may_see_result(self, run: Run) -> bool:
-        """A withdrawn run whose slot came back must stay unseen, or withdrawing would be a free try."""
+        """Hide a withdrawn run whose slot came back, or withdrawing would be a free try."""
         return run.holds_slot or self.is_organizer
 
     def figure(self, value: float) -> float:
@@ -91,7 +91,7 @@ class SeenRun:
 
     @property
     def may_download(self) -> bool:
-        """The baseline's output follows from the training gold, and is public with the split's own."""
+        """Whether it is theirs. The baseline's is public once the split's and the training gold are."""
         if self.run.team_id is None and not self.is_own:
             return (
                 self.visibility.can_see_gold
@@ -101,7 +101,7 @@ class SeenRun:
 
     @property
     def may_see_errors(self) -> bool:
-        """Errors show the gold, and the run's predictions as its file does."""
+        """Whether they may see both the gold and the run's predictions, since errors show both."""
         has_analysis = bool(self.run.subtrack.kind_spec.errors)
         return has_analysis and self.visibility.can_see_gold and self.may_download and self.scores is not None
 
@@ -132,7 +132,7 @@ def see_run(run: Run, visibility: Visibility) -> SeenRun:
 
 
 def see_runs_of(team: Team, viewer: Viewer) -> list[SeenRun]:
-    """A team's runs in every phase, newest first, for one of its members or an organizer."""
+    """Give a team's runs in every phase, newest first, for one of its members or an organizer."""
     visibilities = {
         phase.pk: visibility_of(viewer, phase) for phase in team.challenge.phases.select_related("split")
     }
@@ -155,7 +155,7 @@ def see_runs_of(team: Team, viewer: Viewer) -> list[SeenRun]:
 
 
 def find_run(viewer: Viewer, run_id: object) -> SeenRun:
-    """A run is there for its team and the organizers, and for others only while a board shows it to them."""
+    """Find a run: for its team and the organizers, and for others only while a board shows it to them."""
     runs = Run.objects.filter(pk=str(run_id), phase__challenge__in=visible_challenges(viewer))
     run = runs.select_related("phase__challenge", "phase__split", "subtrack", "team", "upload").first()
     if run is not None:

@@ -6,7 +6,7 @@ register = template.Library()
 
 @register.filter
 def in_sentence_case(form: BaseForm) -> BaseForm:
-    """allauth writes “Remember Me”, where every other label of ours has one capital."""
+    """Turn allauth's “Remember Me” into “Remember me”, like every other label of ours."""
     for field in form:
         field.label = field.label.capitalize()
     return form

@@ -6,5 +6,5 @@ register = template.Library()
 
 @register.simple_tag
 def site_url() -> str:
-    """For a command to copy. Behind a proxy, the request's host isn't the public one."""
+    """Give the site's public address, which behind a proxy isn't the request's host."""
     return str(settings.SITE_URL)

@@ -81,7 +81,7 @@ def sha256_of(stream: Any) -> str:
 
 
 def add_member(archive: zipfile.ZipFile, member: str, chunks: Iterable[bytes]) -> str:
-    """Gives the SHA-256 of what was added."""
+    """Give the SHA-256 of what was added."""
     digest = hashlib.sha256()
     with archive.open(member, "w", force_zip64=True) as stream:
         for chunk in chunks:

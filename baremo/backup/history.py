@@ -30,7 +30,7 @@ def ensure_known(migrations: Collection[Key], *, of: str) -> None:
 
 
 def present_tables() -> Tables:
-    """The model of each table, including those of many-to-many fields."""
+    """Give the model of each table, including those of many-to-many fields."""
     executor = MigrationExecutor(connection)
     state = executor.loader.project_state([(each.app_label, each.name) for each in _applied(executor)])
     present = connection.introspection.table_names()

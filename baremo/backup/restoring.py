@@ -57,7 +57,7 @@ def _ensure_empty() -> None:
 
 @contextmanager
 def _all_or_nothing() -> Iterator[None]:
-    """One transaction for changes of tables. SQLite allows them in one only with its foreign keys off."""
+    """Open one transaction for changes of tables. SQLite allows that only with foreign keys off."""
     with connection.constraint_checks_disabled(), transaction.atomic():
         yield
 
@@ -70,7 +70,9 @@ def _drop_tables() -> None:
 
 @contextmanager
 def _files_stored(archive: zipfile.ZipFile, manifest: Manifest) -> Iterator[None]:
-    """Files come before the rows that name them, and go again if those can't be loaded.
+    """Store a backup's files for the block.
+
+    Files come before the rows that name them, and go again if those can't be loaded.
 
     A file may be there already, when an installation changes its database and keeps its storage.
     """

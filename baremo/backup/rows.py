@@ -33,7 +33,7 @@ def dump_rows(model: type[Model]) -> Iterator[bytes]:
 
 
 def load_rows(model: type[Model], columns: Sequence[str], lines: Iterable[bytes]) -> None:
-    """With plain SQL, since saving a model would stamp it with the present time."""
+    """Insert a backup's rows. With plain SQL, since saving a model would stamp it with the present time."""
     fields = [fields_of(model)[column] for column in columns]
     quote = connection.ops.quote_name
     insert = (
@@ -47,7 +47,7 @@ def load_rows(model: type[Model], columns: Sequence[str], lines: Iterable[bytes]
 
 
 def _as_text(value: object) -> str:
-    """The form that the field's `to_python` reads."""
+    """Give the form that the field's `to_python` reads."""
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 

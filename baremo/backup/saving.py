@@ -38,7 +38,7 @@ def back_up(path: Path) -> Manifest:
 
 
 def _add_one_moment(archive: zipfile.ZipFile, manifest: Manifest, tables: Tables) -> None:
-    """The rows of one moment, and the files that they name.
+    """Add the rows of one moment, and the files that they name.
 
     A stored file never changes, but it may be deleted after that moment. Then a later moment is taken, which
     needs only the files that came since. A file that is missing at two moments in a row is lost.
@@ -64,7 +64,7 @@ def _add_one_moment(archive: zipfile.ZipFile, manifest: Manifest, tables: Tables
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """A transaction that sees one moment of the database, and keeps no writer waiting."""
+    """Open a transaction that sees one moment of the database, and keeps no writer waiting."""
     if connection.vendor == "postgresql":
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
@@ -101,7 +101,7 @@ def _stored_names(folder: str = "") -> Iterator[str]:
 
 
 def _add_files(archive: zipfile.ZipFile, names: Iterable[str]) -> dict[str, str]:
-    """Gives the checksums of those that are there."""
+    """Give the checksums of those that are there."""
     checksums = {}
     for name in sorted(names):
         try:

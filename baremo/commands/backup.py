@@ -35,7 +35,7 @@ def backup(file: Path, overwrite: bool, data_dir: Path) -> None:
 
 @contextmanager
 def ending_cleanly() -> Iterator[None]:
-    """A fault gets its message, and SIGTERM clears away what was begun, as Ctrl-C does."""
+    """Print a fault's message, and on SIGTERM clear away what was begun, as Ctrl-C does."""
     from ..backup.archive import BackupError
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -20,7 +20,7 @@ processes_option = click.option("--processes", type=click.IntRange(1), default=2
 
 
 def start_django(data_dir: Path, *, port: int | None = None, migrate: bool = True) -> None:
-    """Settings come from the environment, which the web and worker processes inherit."""
+    """Set Django up. Settings come from the environment, which the web and worker processes inherit."""
     import django
 
     from .. import schema
@@ -38,7 +38,7 @@ def start_django(data_dir: Path, *, port: int | None = None, migrate: bool = Tru
 
 @contextmanager
 def plain_failures() -> Iterator[None]:
-    """A wrong setting, or a database or disk that fails, ends a command with its message."""
+    """End a command with a message if a setting is wrong, or the database or disk fails."""
     from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
     from django.db import DatabaseError, connection
@@ -54,7 +54,7 @@ def plain_failures() -> Iterator[None]:
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """A refused file or a broken rule ends a command with its message, and no traceback."""
+    """End a command with a message and no traceback if a file is refused or a rule broken."""
     from challenges.errors import NotAllowed
     from evaluation.model.findings import Refused
 

@@ -31,7 +31,7 @@ def worker_command(*, processes: int = 2, queue: str | None = None) -> list[str]
 
 
 def _neutral_folder() -> str:
-    """Gunicorn and Celery import from where they start, and a user's folder may have an evaluation.py."""
+    """Give gunicorn and Celery a folder to start in. They would import a user's evaluation.py."""
     return os.environ["BAREMO_DATA_DIR"]
 
 
@@ -59,7 +59,7 @@ def is_listening(port: int) -> bool:
 
 
 def _stop(*_: object) -> NoReturn:
-    """A closing terminal hangs up twice, and the second must not cut the stop short."""
+    """Begin to stop, once. A closing terminal hangs up twice, and the second must not cut the stop short."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
     raise KeyboardInterrupt
@@ -82,7 +82,7 @@ class Processes:
         self._children.append(subprocess.Popen(command, stdin=subprocess.DEVNULL, cwd=_neutral_folder()))
 
     def wait(self, until: Callable[[], bool] | None = None) -> None:
-        """A child that stops ends a start-up. Once that is over, with no `until`, it is started again."""
+        """Watch the children. One that stops ends a start-up or, with no `until`, is started again."""
         while not (until and until()):
             for child in [child for child in self._children if child.poll() is not None]:
                 if until:

@@ -53,7 +53,7 @@ class Challenge(models.Model):
 
     @property
     def corpus_names(self) -> list[str]:
-        """A challenge whose splits name their corpora evaluates across corpora."""
+        """The corpora that its splits name. If there are any, it evaluates across corpora."""
         return list(dict.fromkeys(self.splits.exclude(corpus_name="").values_list("corpus_name", flat=True)))
 
     @property

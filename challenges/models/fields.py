@@ -12,14 +12,14 @@ from ..file_cleanup import note_new_file
 
 
 def random_path(instance: models.Model, filename: str) -> str:
-    """A stored file's name says nothing of its content or sender."""
+    """Make up a path. A stored file's name says nothing of its content or sender."""
     name = f"{instance._meta.model_name}/{uuid.uuid4().hex}"
     note_new_file(name)
     return name
 
 
 def shown_filename(file: File, default: str) -> str:
-    """An uploaded file's name, fit to be kept and shown."""
+    """Give an uploaded file's name, fit to be kept and shown."""
     return "".join(filter(str.isprintable, file.name or ""))[-255:] or default
 
 

@@ -51,7 +51,7 @@ class Split(models.Model):
         return self.gold_id, self.candidate_id
 
     def locked(self) -> "Split":
-        """This split afresh, locked until the transaction ends.
+        """Fetch this split afresh, locked until the transaction ends.
 
         Submitting, storing a score, editing a phase, switching the gold and publishing all take this
         one lock. That makes quotas exact, and keeps a board from missing a run.

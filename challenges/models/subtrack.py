@@ -139,7 +139,7 @@ class Subtrack(models.Model):
 
 
 def plain_settings(scoring: Mapping[str, Any]) -> Settings:
-    """The library's settings for a subtrack's `scoring`, less those that are kept in files."""
+    """Give the library's settings for a subtrack's `scoring`, less those that are kept in files."""
     return Settings(
         kind=KINDS[scoring["kind"]],
         labels=tuple(scoring["labels"]),

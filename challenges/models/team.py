@@ -86,7 +86,7 @@ class Team(models.Model):
         return not self.exclusion and not self.awaits_approval
 
     def locked(self) -> "Team":
-        """This team afresh, locked until the transaction ends. A split's lock is taken first."""
+        """Fetch this team afresh, locked until the transaction ends. A split's lock is taken first."""
         return Team.objects.select_for_update(no_key=True).get(pk=self.pk)
 
 
@@ -146,7 +146,7 @@ class Extension(models.Model):
 def mark_organizers_teams(
     *, instance: models.Model, action: str, reverse: bool, pk_set: set[int], **_: Any
 ) -> None:
-    """Whichever way a member becomes an organizer, their present team and any later one is unofficial."""
+    """Make a new organizer's present team unofficial, however they became one. Later ones are too."""
     if action != "post_add":
         return
     people, challenges = ({instance.pk}, pk_set) if reverse else (pk_set, {instance.pk})

@@ -52,7 +52,7 @@ def markdown(text: str) -> SafeString:
 
 @register.filter
 def shade(figure: object) -> str:
-    """The class that shades a cell by its score. The content security policy allows no inline style."""
+    """Give the class that shades a cell by its score. The content security policy allows no inline style."""
     return f"shade-{round_figure(figure * 10, 0):.0f}" if isinstance(figure, int | float) else ""
 
 
@@ -63,7 +63,7 @@ def item(mapping: Mapping[Any, Any], key: Any) -> Any:
 
 @register.simple_tag
 def moment(at: datetime, challenge: Challenge, seconds: bool = False) -> SafeString:
-    """A time with its zone and, if it is still to come, the time left."""
+    """Render a time with its zone and, if it is still to come, the time left."""
     text = zoned(at, challenge, seconds=seconds)
     element = format_html('<time data-local datetime="{}">{}</time>', at.isoformat(), text)
     if at <= timezone.now():
@@ -73,7 +73,7 @@ def moment(at: datetime, challenge: Challenge, seconds: bool = False) -> SafeStr
 
 @register.simple_tag
 def shown(*fact: object) -> SafeString:
-    """A hidden input that tells the server what this page showed. `Shown.ensure` checks it."""
+    """Render a hidden input that tells the server what this page showed. `Shown.ensure` checks it."""
     return format_html('<input type="hidden" name="{}" value="{}">', INPUT_NAME, digest(fact))
 
 
@@ -89,5 +89,5 @@ def challenge_tabs(challenge: Challenge, request: Any, tab: str) -> dict[str, An
 
 @register.filter
 def entries(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
-    """Sorted, and safe for users' keys: `mapping.items` in a template would find a label named "items"."""
+    """Sort a mapping's items. In a template, `mapping.items` would find a label named "items"."""
     return sorted(mapping.items())

@@ -11,5 +11,5 @@ register = template.Library()
 
 @register.inclusion_tag("challenges/_invitations.html")
 def invitations_of(user: User) -> dict[str, Any]:
-    """For the profile, whose view can't import this app."""
+    """List a person's invitations. For the profile, whose view can't import this app."""
     return {"invitations": invitations_to(user)}

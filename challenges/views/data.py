@@ -36,7 +36,7 @@ def data(request: HttpRequest, challenge: str) -> HttpResponse:
 
 
 def _first_with_the_same(shelf: Shelf, shelves: list[Shelf]) -> Shelf | None:
-    """An earlier shelf with just the same files, so that nobody fetches them twice."""
+    """Give an earlier shelf with just the same files, so that nobody fetches them twice."""
     keys = [each.key for each in shelf.downloads]
     first = next(other for other in shelves if [each.key for each in other.downloads] == keys)
     return first if keys and first is not shelf else None
@@ -45,7 +45,7 @@ def _first_with_the_same(shelf: Shelf, shelves: list[Shelf]) -> Shelf | None:
 @require_safe
 @never_cache
 def download(request: HttpRequest, challenge: str, key: str) -> HttpResponseBase:
-    """One address serves a browser and, with an API token, a script on a compute server."""
+    """Send a challenge's file to a browser or, with an API token, to a script."""
     has_token = request.headers.get("Authorization", "").lower().startswith("token")
     return (_for_a_script if has_token else _for_a_browser)(request, challenge, key)
 

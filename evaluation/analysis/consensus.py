@@ -55,12 +55,12 @@ class ProfileRow:
 
 
 def gold_mentions(gold: Annotations, settings: Settings, texts: Mapping[str, str]) -> list[Located]:
-    """What recall is counted over: all that an empty run would miss."""
+    """Give what recall is counted over: all that an empty run would miss."""
     return hard_mentions([judge_run(gold, Annotations(), settings, texts)])
 
 
 def hard_mentions(runs: Sequence[Outcomes]) -> list[Located]:
-    """The gold mentions that are an FN in every one of the runs."""
+    """Give the gold mentions that are an FN in every one of the runs."""
     missed = [
         [Located(document, each.mention) for document, rows in run.items() for each in rows if each.fn]
         for run in runs
@@ -70,7 +70,7 @@ def hard_mentions(runs: Sequence[Outcomes]) -> list[Located]:
 
 
 def likely_gold_errors(runs: Iterable[Outcomes], kind: Kind) -> list[Suspect]:
-    """The FPs of more than half of the runs, and of at least two, the best supported first."""
+    """Give the FPs of more than half of the runs, and of at least two, the best supported first."""
     support: Counter[tuple[str, Span, str]] = Counter()
     examples: dict[tuple[str, Span, str], tuple[Mention, int]] = {}
     gold: dict[str, list[Mention]] = {}
@@ -112,7 +112,7 @@ def profile(
     training: Training | None = None,
     singled_out: Sequence[str] = (),
 ) -> list[ProfileRow]:
-    """The rows that apply to this gold. `singled_out` are codes whose share gets a row, such as 8000/6."""
+    """Give the rows that apply to this gold. Each code of `singled_out`, such as 8000/6, gets one."""
     of_hard, of_whole = ([each.mention for each in side] for side in (hard, whole))
     has_spans = any(mention.span for mention in of_whole)
     codes = _codes(of_whole)

@@ -44,7 +44,7 @@ class Piece(NamedTuple):
 
 
 def listings_of(outcomes: Outcomes, summary: Summary) -> dict[str, Listing]:
-    """Each document's listing. The codes that the summary links to are listed however low they rank."""
+    """Give each document's listing. The codes that the summary links to are listed however low they rank."""
     linked = {code for code, _ in summary.most_spurious if not summary.kind.has_spans}
     return {document: listing_of(rows, keep=linked) for document, rows in outcomes.items()}
 
@@ -62,7 +62,7 @@ def listing_of(outcomes: Iterable[Outcome], *, keep: Container[str] = ()) -> Lis
 
 
 def pieces_of(text: str, outcomes: Sequence[Outcome]) -> list[Piece]:
-    """They join to the whole text. A span that finds no lane, or lies past the text's end, isn't drawn."""
+    """Cut the whole text into pieces. A span that finds no lane, or lies past its end, isn't drawn."""
     opening: dict[int, list[tuple[Mark, int]]] = defaultdict(list)
     cuts = {0, len(text)}
     first: dict[int, int] = {}

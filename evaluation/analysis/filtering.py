@@ -83,7 +83,7 @@ def confusion_case(gold: str, predicted: str) -> str:
 def nearest_document(
     listings: Mapping[str, Listing], shown: Filter, *, after: str | None, backwards: bool = False
 ) -> str:
-    """The next that has an error to show, round the ends, or failing that a correct outcome.
+    """Give the next that has an error to show, round the ends, or failing that a correct outcome.
 
     If none has, `after` itself or the first.
     """
@@ -97,5 +97,5 @@ def nearest_document(
 
 
 def _folded(text: str) -> str:
-    """As JavaScript can do it too, which has no `casefold`."""
+    """Fold case. As JavaScript can do it too, which has no `casefold`."""
     return unicodedata.normalize("NFC", text.lower()).replace("ς", "σ")

@@ -23,7 +23,9 @@ STATIC = Path(__file__).with_name("static")
 def summary_html(
     summary: Summary | Mapping[str, Any], *, viewer_url: str | None = "", quotes: bool = True
 ) -> str:
-    """`viewer_url` is empty if the viewer is on the same page, and None if the reader has none.
+    """Render the summary of errors.
+
+    `viewer_url` is empty if the viewer is on the same page, and None if the reader has none.
 
     Without `quotes`, no word of the documents' texts is shown.
     """
@@ -40,7 +42,7 @@ def viewer_html(
     only: str | None = None,
     shown: Filter = Filter(),  # noqa: B008 (it is frozen)
 ) -> str:
-    """Every document, or `only` one. Then the form asks the page's own address for the others."""
+    """Render every document, or `only` one, whose form asks the page's own address for the others."""
     every = [outcome for listing in listings.values() for outcome in listing.outcomes]
     labels = {side.label for each in every for side in (each.gold, each.prediction) if side}
     return render(

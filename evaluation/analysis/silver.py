@@ -28,7 +28,7 @@ Silver = dict[str, list[Elected]]
 def vote(
     runs: Iterable[Annotations], settings: Settings, texts: Mapping[str, str], *, threshold: int
 ) -> Silver:
-    """What at least `threshold` runs predict in each of the texts. Give it one run for each team.
+    """Find what at least `threshold` runs predict in each of the texts. Give it one run for each team.
 
     A run has one vote for each label and span (NER), span and valid code (Norm) or valid code (Coding).
     Spans must be equal. Of the codes that pass on one span, the best supported stays (ties: the smallest).
@@ -62,7 +62,7 @@ def vote(
 
 
 def silver_files(silver: Silver, kind: Kind) -> Iterator[tuple[str, str]]:
-    """Each file's name and text: Brat with a `Support` attribute on each mention, or Coding's table."""
+    """Give each file's name and text: Brat with a `Support` attribute on each mention, or Coding's table."""
     if not kind.has_spans:
         rows = (
             f"{document}\t{mention.codes[0]}\t{support}\n"

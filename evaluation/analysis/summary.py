@@ -77,7 +77,7 @@ def summarise_errors(
     training: Training | None = None,
     code_names: Mapping[str, str] | None = None,
 ) -> Summary:
-    """`code_names` is by code as `code_key` gives it."""
+    """Summarise a run's outcomes. `code_names` is by code as `code_key` gives it."""
     every = list(every_outcome(outcomes))
     kind = settings.kind
     of_kind = {verdict: [each for each in every if each.verdict == verdict] for verdict in Verdict}
@@ -154,7 +154,7 @@ def _banded(every: Sequence[Outcome], bands: Mapping[str, float], measure: Calla
 
 
 def _by_rank(every: Sequence[Outcome]) -> Rows:
-    """An FN has no rank."""
+    """Tally outcomes by rank. An FN has no rank."""
     counts = Counter((_band(_RANKS, each.rank), each.tp) for each in every if each.rank)
     rows = [(name, Tally(tp=counts[name, True], fp=counts[name, False])) for name in _RANKS]
     return [(name, row) for name, row in rows if row.tp or row.fp]

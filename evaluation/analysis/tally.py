@@ -23,7 +23,7 @@ class Tally:
 
 
 def tally(outcomes: Iterable[Outcome], group_of: Callable[[Mention], Group]) -> defaultdict[Group, Tally]:
-    """A TP and an FN count in their gold mention's group, and an FP in its prediction's."""
+    """Count a TP and an FN in their gold mention's group, and an FP in its prediction's."""
     tallies: defaultdict[Group, Tally] = defaultdict(Tally)
     for outcome in outcomes:
         if outcome.tp:
@@ -37,7 +37,7 @@ def tally(outcomes: Iterable[Outcome], group_of: Callable[[Mention], Group]) -> 
 
 
 def code_of(mention: Mention) -> str:
-    """Of a gold mention that accepts several codes, the first stands for it."""
+    """Give a mention's code. Of a gold mention that accepts several codes, the first stands for it."""
     return mention.codes[0]
 
 

@@ -19,7 +19,7 @@ class Training:
 
 
 def wording_of(text: str) -> str:
-    """Mentions are worded alike if they differ only in case and spacing."""
+    """Give a mention's wording. Mentions are worded alike if they differ only in case and spacing."""
     return " ".join(text.casefold().split())
 
 

@@ -25,7 +25,7 @@ class Wins(NamedTuple):
 
 
 def class_wins(first: Outcomes, second: Outcomes, kind: Kind) -> Wins:
-    """By code; in NER by label or, as one label tells nothing, by the mention's wording."""
+    """Compare two runs by code; in NER by label or, as one label tells nothing, by wording."""
     by: str
     class_of: Callable[[Mention], str]
     if kind.has_codes:

@@ -13,7 +13,7 @@ __all__ = ["predict"]
 def predict(
     training: Iterable[Annotations], texts: Mapping[str, str], *, max_distance: int = 0, longest: bool = False
 ) -> Annotations:
-    """Mentions and a ranking for every text. With `longest`, a match that lies inside another is dropped."""
+    """Predict each text's mentions and ranking. With `longest`, a match inside another is dropped."""
     if max_distance < 0:
         raise ValueError(f"max_distance is {max_distance}, and can't be below 0.")
     dictionary = build_dictionary(training)

@@ -34,6 +34,6 @@ def build_dictionary(training: Iterable[Annotations]) -> dict[str, DictionaryEnt
 
 
 def _most_frequent(spellings: list[str], key: Callable[[str], str]) -> str:
-    """Of equally frequent ones, the smallest."""
+    """Give the most frequent or, of equally frequent ones, the smallest."""
     frequency = Counter(map(key, spellings))
     return min(set(spellings), key=lambda spelling: (-frequency[key(spelling)], key(spelling), spelling))

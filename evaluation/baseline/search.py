@@ -50,7 +50,7 @@ class Searcher:
         self._pieces = list(pieces.values())
 
     def find(self, text: str) -> dict[tuple[int, int], str]:
-        """Each matched span, with its nearest entry."""
+        """Find each matched span, with its nearest entry."""
         matches = sorted(set(self._windows(text)))
         if self._max_distance:
             matches = list(_best_of_overlapping(matches))
@@ -80,7 +80,7 @@ class Searcher:
 
 
 def _best_of_overlapping(matches: Iterable[Match]) -> Iterator[Match]:
-    """Of sorted matches, those that overlap no better match of the same entry that stays."""
+    """Give, of sorted matches, those that overlap no better match of the same entry that stays."""
     taken: dict[str, set[int]] = defaultdict(set)
     for match in matches:
         positions = range(match.start, match.end)

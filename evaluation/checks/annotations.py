@@ -112,7 +112,7 @@ class Checks:
         return None
 
     def report_unnamed_labels(self) -> None:
-        """Where no label is named all are scored, so a mistyped one would silently be one more."""
+        """Warn of several labels where none is named: a mistyped one would silently be one more."""
         spellings: dict[str | None, str] = {}
         counts: Counter[str] = Counter()
         for label, count in self.gold_labels.counts.most_common():
@@ -152,7 +152,7 @@ class Checks:
         return _ID_LISTS if has_lists else _GUESSES
 
     def _check_ranking(self, document: ParsedDocument) -> set[str]:
-        """Gives the valid codes. Works on whole sets, and walks the rows only to place a finding."""
+        """Give the valid codes. Works on whole sets, and walks the rows only to place a finding."""
         ranking, keys = document.ranking, self.keys
         codes = set(ranking)
         self._learn(codes.difference(keys))
@@ -172,7 +172,7 @@ class Checks:
         return valid
 
     def _check_mentions(self, document: ParsedDocument) -> set[str]:
-        """Gives the valid codes."""
+        """Give the valid codes."""
         seen: set[tuple[str, Span]] = set()
         spans: dict[Span, dict[str, str]] = {}
         valid = set()
@@ -271,7 +271,7 @@ class Checks:
             self.findings.add("unknown-code", message, uses.places[codes[0]], count=count, examples=examples)
 
     def _report_decimals(self) -> None:
-        """With a code list, these are unknown codes. Without one, the run would score 0 in silence."""
+        """Report codes that became decimals. Without a code list, the run would score 0 in silence."""
         codes = list(self.keys)
         if self.settings.valid_codes is not None or not all(map(_DECIMAL, codes)):
             return

@@ -148,7 +148,7 @@ def _end(span: Span) -> int:
 
 
 def _same(written: str, actual: str) -> bool:
-    """A line can't hold a line break, and a table can't tell a text's own quotes from a cell's."""
+    """Compare texts as lines and cells can hold them: without line breaks or enclosing quotes."""
     if written == actual:
         return True
     written, actual = unicodedata.normalize("NFC", written), unicodedata.normalize("NFC", actual)

@@ -69,7 +69,7 @@ class Client:
         return list(reply.get("results", [reply]))
 
     def follow(self, route: str, reply: Json, *, is_busy: Callable[[Json], bool], until: float) -> Json:
-        """The latest state of a run or a check, once it has ended or the monotonic clock says `until`."""
+        """Poll a run or a check until it has ended or the monotonic clock says `until`."""
         pause = 0.2
         while is_busy(reply) and (left := until - time.monotonic()) > 0:
             time.sleep(min(pause, left))
@@ -85,7 +85,7 @@ class Client:
         return reply
 
     def _runs(self) -> list[Json]:
-        """Asked before an upload, this finds a wrong address, token or name while nothing is at stake."""
+        """Fetch the team's runs. Before an upload, that finds a wrong address, token or name in time."""
         try:
             return list(self._ask("GET", f"{self.phase}/runs/")["results"])
         except Stop as stop:
@@ -97,7 +97,7 @@ class Client:
             raise Stop(f"{message} Nothing was sent.", stop.exit_code, stop.status) from stop
 
     def _arrived(self, content: bytes, fields: Json, earlier: set[str]) -> list[Json]:
-        """The runs of an upload whose reply was lost."""
+        """Give the runs of an upload whose reply was lost."""
         digest = hashlib.sha256(content).hexdigest()
         with suppress(Stop):
             return [
@@ -161,13 +161,13 @@ class Client:
 
 
 def findings_in(rows: list[Json]) -> list[Finding]:
-    """A newer server may send more keys."""
+    """Read the findings of a reply. A newer server may send more keys."""
     known = [field.name for field in dataclasses.fields(Finding)]
     return [Finding(**{name: row[name] for name in known if name in row}) for row in rows]
 
 
 def _cause(error: BaseException) -> str:
-    """The innermost reason, such as "Connection refused", which requests wraps three times."""
+    """Give the innermost reason, such as "Connection refused", which requests wraps three times."""
     while inner := error.__cause__ or error.__context__:
         error = inner
     return str(getattr(error, "strerror", None) or error).rstrip(".")

@@ -169,7 +169,7 @@ def _echo_wins(comparison: Comparison, wins: Wins, *, by_other_rules: bool) -> N
 
 
 def _echo_rows(rows: Sequence[Sequence[str]], *, left: int = 1) -> None:
-    """A heading and its rows, if it has any. The first `left` columns are words and the rest figures."""
+    """Print a heading and its rows, if any. The first `left` columns are words, the rest figures."""
     table = [list(map(printable, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table if len(table) > 1 else ():

@@ -21,7 +21,7 @@ _COLOURS = {"error": "red", "warning": "yellow", "gold": "cyan"}
 
 
 def printable(text: str) -> str:
-    """A file's text must neither steer the terminal nor fail in its encoding, as on Windows it could."""
+    """Escape a file's text, so that it neither steers the terminal nor fails in its encoding."""
     text = "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in text)
     encoding = sys.stdout.encoding or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)

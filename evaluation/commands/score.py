@@ -163,7 +163,7 @@ def asked_settings(
     spans: str,
     max_depth: int | None,
 ) -> Settings:
-    """The settings that the options give before any file is read, or `UsageError` if they define no score."""
+    """Give the options' settings before any file is read, or `UsageError` if they define no score."""
     asked = Settings(
         KINDS[kind],
         reading["labels"],
@@ -183,7 +183,7 @@ def asked_settings(
 
 
 def settings_for(gold: api.LoadedGold, asked: Settings, *, as_board: bool) -> Settings:
-    """The settings to score with. A board takes no label or variant from its gold, which may be secret."""
+    """Give the settings to score with. A board takes no label or variant from its secret gold."""
     settings = api.scoring_settings(
         gold, without=asked.without or None, rules=asked.rules, spans=asked.spans, max_depth=asked.max_depth
     )
@@ -224,6 +224,6 @@ def _write_report(
 
 
 def _official_line(run: str, result: Result, kind: Kind) -> str:
-    """The official scorer's last line, which people's scripts read."""
+    """Give the official scorer's last line, which people's scripts read."""
     metrics = kind.official_metrics or [kind.primary_metric]
     return "|".join([printable(run), *(str(round_figure(result[metric.key])) for metric in metrics)])

@@ -45,7 +45,7 @@ def _server(ctx: click.Context, param: click.Parameter, url: str) -> str:
 
 
 def _word(ctx: click.Context, param: click.Parameter, value: str | None) -> str | None:
-    """The message never repeats the value, which may be a token."""
+    """Check that a value is one word. The message never repeats the value, which may be a token."""
     if value is not None and not re.fullmatch(r"[\w-]+", value := value.strip(), re.ASCII):
         raise click.BadParameter("It holds only letters, digits, - and _.")
     return value
@@ -139,7 +139,7 @@ def submit(
 
 
 def _as_file(run: Path) -> tuple[str, bytes]:
-    """A file goes byte for byte. A folder is zipped without dates, so the same files give the same hash."""
+    """Give a file byte for byte, or zip a folder without dates, so that its hash is repeatable."""
     if not run.is_dir():
         try:
             return tidy_path(run.name), run.read_bytes()
@@ -168,7 +168,7 @@ def _echo_receipt(runs: list[Json], *, err: bool) -> None:
 
 
 def _echo_findings(reply: Json) -> None:
-    """As `baremo score` does it: what explains a refusal goes to standard error."""
+    """Print findings. As `baremo score` does it: what explains a refusal goes to standard error."""
     errors = findings_in(reply["errors"])
     echo_findings("warning", findings_in(reply.get("warnings", [])), err=bool(errors))
     echo_findings("error", errors, err=True)

@@ -19,7 +19,7 @@ def load_training(path: str, kinds: Sequence[Kind]) -> LoadedGold:
 
 
 def with_texts(gold: LoadedGold) -> Annotations:
-    """A mention that was given without its text gets it from the document."""
+    """Fill in mentions' texts. A mention that was given without its text gets it from the document."""
 
     def with_text(mention: Mention, document: str) -> Mention:
         return mention if mention.text else mention._replace(text=text_at(mention, gold.texts.get(document)))
@@ -29,7 +29,7 @@ def with_texts(gold: LoadedGold) -> Annotations:
 
 
 def joined(parts: Sequence[Annotations]) -> Annotations:
-    """Two corpora may use one name for different documents, so each gets its part's number."""
+    """Join corpora. Two corpora may use one name for different documents, so each gets its part's number."""
     return Annotations(
         {f"{n}/{name}": rows for n, part in enumerate(parts) for name, rows in part.mentions.items()},
         {f"{n}/{name}": rows for n, part in enumerate(parts) for name, rows in part.rankings.items()},

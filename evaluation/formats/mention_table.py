@@ -95,7 +95,7 @@ def _fault(
 
 
 def _rows(table: Table) -> Iterator[tuple[int, list[str]]]:
-    """Each row's first line and cells. A quoted cell may hold line breaks, but never a whole row."""
+    """Give each row's first line and cells. A quoted cell may hold line breaks, but never a whole row."""
     opened = re.compile(rf'(?:^|{table.separator})"(?:[^"]|"")*+\Z').search
     needed = max(table.columns[Column.START], table.columns[Column.END]) + 1
     held: list[tuple[int, str]] = []

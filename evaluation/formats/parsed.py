@@ -106,7 +106,7 @@ class Parsed:
                 document.mentions = join_lines(document.mentions, text)
 
     def document(self, name: str, file: str, line: int | None = None) -> ParsedDocument | None:
-        """Where to put a document's annotations, or None if it isn't known."""
+        """Give where to put a document's annotations, or None if it isn't known."""
         if name in self.documents:
             return self.documents[name]
         if self.known is None or name in self.known:

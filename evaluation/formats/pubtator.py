@@ -49,7 +49,7 @@ class PubTator(Format):
         return sample.is_expected and not sample.table.header and any(map(_MENTION_LINE, _top_lines(sample)))
 
     def is_one_document(self, sample: Sample) -> bool:
-        """True of `123.txt`, `PMID_123.PubTator.txt` and an empty file, but not of `run-1.txt`."""
+        """Accept `123.txt`, `PMID_123.PubTator.txt` and an empty file, but not `run-1.txt`."""
         document, stem = _first_document(sample), _ENDING.sub("", file_name(sample.file.path))
         return not document or stem.removesuffix(document_name(document)).strip("_-").lower() in ("", "pmid")
 
@@ -152,7 +152,7 @@ def _first_document(sample: Sample) -> str | None:
 
 
 def _read_line(line: str, place: Place, parsed: Parsed) -> str | None:
-    """Gives the document that the line adds to, if any."""
+    """Give the document that the line adds to, if any."""
     if match := _TEXT_LINE(line):
         name = document_name(tidy_path(match[1].strip()))
         cells = []

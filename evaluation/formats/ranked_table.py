@@ -77,7 +77,7 @@ class _Reader:
         self.last_scores: dict[ParsedDocument, float] = {}
 
     def read(self) -> None:
-        """A row whose cells were all seen before costs two look-ups: a run may have millions."""
+        """Read the rows. A run may have millions, so one whose cells were seen costs two look-ups."""
         separator = None if self.table.separator == " " else self.table.separator
         documents, codes, at_document, at_code = self.documents, self.codes, self.at_document, self.at_code
         padding = f"{self.table.separator} \r"

@@ -44,7 +44,7 @@ def _require(table: Table, columns: list[Column]) -> None:
 
 
 def _check_title(table: Table, parsed: Parsed) -> None:
-    """Rows above the header are a title, unless they are data, which must not be lost."""
+    """Refuse rows of data above the header, which would otherwise be lost as a title."""
     at = table.columns.get(Column.DOCUMENT, 0)
     for number, line in table.title:
         cells = split_cells(line, table.separator)

@@ -61,7 +61,7 @@ class Coding(Kind):
 
 
 def _judge_ranking(relevant: Iterable[str], ranking: Sequence[str]) -> list[Outcome]:
-    """A wrong code stands for a missed one of its family: the best ranked takes the closest."""
+    """Judge a ranking. The best ranked wrong code stands for the closest missed one of its family."""
     gold = set(relevant)
     missed: dict[str | None, list[str]] = defaultdict(list)
     for code in sorted(gold.difference(ranking)):

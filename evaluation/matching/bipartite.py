@@ -17,7 +17,7 @@ from ..model.settings import Spans
 def pair_up(
     gold: Sequence[tuple[Span, Iterable[str]]], run: Sequence[tuple[Span, str]], spans: Spans
 ) -> dict[int, int]:
-    """The index of each matched gold mention, with its prediction's.
+    """Give the index of each matched gold mention, with its prediction's.
 
     A gold mention is a span with the labels or codes that it accepts, and a prediction a span with one.
     Exact pairs are made first. Their mentions stay matched, and are parted only to make one pair more.

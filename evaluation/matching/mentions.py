@@ -96,7 +96,7 @@ def _matching(gold: Sequence[Mention], run: Sequence[Mention], pairs: dict[int, 
 
 
 def _by_span(mentions: Sequence[Mention], code_key: Callable[[str], str]) -> dict[Span, Mention]:
-    """One mention for each span that has a code, holding all the span's distinct codes."""
+    """Give one mention for each span that has a code, holding all the span's distinct codes."""
     first: dict[Span, Mention] = {}
     codes: dict[Span, dict[str, None]] = {}
     for mention in sorted(mentions):

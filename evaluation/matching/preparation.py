@@ -24,7 +24,7 @@ def as_scored(
 
 
 def prepared(annotations: Annotations, settings: Settings, *, gold: bool) -> Annotations:
-    """Where an id maps to several, a gold accepts any of them and a prediction means the first."""
+    """Map ids. Where one maps to several, a gold accepts any and a prediction means the first."""
     mentions, rankings = annotations.mentions, annotations.rankings
     if skips_discontinuous(settings):
         mentions = {name: [m for m in rows if len(m.span) == 1] for name, rows in mentions.items()}

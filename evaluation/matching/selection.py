@@ -35,7 +35,7 @@ def paired_documents(
 
 
 def rank_codes(mentions: Iterable[Mention], key_of: Callable[[str], str] = cached_code_key) -> list[str]:
-    """The codes of a document's mentions: the most frequent first, then by first span."""
+    """Give the codes of a document's mentions: the most frequent first, then by first span."""
     spellings: dict[tuple[Span, str], str] = {
         (mention.span, key_of(code)): code for mention in mentions for code in mention.codes
     }
@@ -52,14 +52,14 @@ def document_codes(document: Document) -> list[str]:
 
 
 def scored_ranking(keys: Iterable[str], settings: Settings, without: str | None) -> list[str]:
-    """What is left of a ranking to score. A code that is removed takes up no rank."""
+    """Give what is left of a ranking to score. A code that is removed takes up no rank."""
     kept = keys if without is None else filterfalse(keys_meant_by(without), keys)
     ranking = [key for key in kept if is_valid(key, settings.valid_codes)]
     return ranking[: settings.max_depth]
 
 
 def gold_codes(gold: Annotations, settings: Settings) -> set[str]:
-    """The keys of all the codes that take part in a score."""
+    """Give the keys of all the codes that take part in a score."""
     gold, resolve = prepared(gold, settings, gold=True), scored_label(settings)
     mentions = {
         name: [m for m in rows if resolve(m.label) is not None] for name, rows in gold.mentions.items()

@@ -74,7 +74,7 @@ def length_of(span: Span) -> int:
 
 
 def offsets_of(span: Span) -> str:
-    """As Brat writes them."""
+    """Write a span's offsets. As Brat writes them."""
     return ";".join(f"{start} {end}" for start, end in span)
 
 

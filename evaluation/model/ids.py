@@ -52,7 +52,7 @@ def namespaces_of(code: str) -> tuple[str, ...]:
 
 
 def without_namespace(code: str) -> str:
-    """`MESH:D008175` is `D008175`. Each part of a composite loses its own."""
+    """Strip an id's namespace. `MESH:D008175` is `D008175`. Each part of a composite loses its own."""
     return "+".join(part.value for part in parse_id(code))
 
 

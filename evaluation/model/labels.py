@@ -12,12 +12,12 @@ _LABEL_NOISE = re.compile(r"[\s_-]+")
 
 
 def label_key(label: str) -> str:
-    """Labels compare without regard to case, spaces, `-` and `_`."""
+    """Give the key that a label compares by. Labels compare without regard to case, spaces, `-` and `_`."""
     return _LABEL_NOISE.sub("", label).casefold()
 
 
 def scored_label(settings: Settings) -> Callable[[str], str | None]:
-    """A function that gives the label's key, or None if the subtrack doesn't score it."""
+    """Give a function that gives the label's key, or None if the subtrack doesn't score it."""
     aliases = {label_key(alias): label_key(label) for alias, label in settings.aliases.items()}
     scored = {aliases.get(key, key) for key in map(label_key, settings.labels)}
 
@@ -30,7 +30,7 @@ def scored_label(settings: Settings) -> Callable[[str], str | None]:
 
 
 def label_spellings(settings: Settings, *sides: Annotations) -> dict[str, str]:
-    """How to write each scored label's key: as the settings do, or else the first side that has it."""
+    """Give how to write each scored label's key: as the settings do, or else the first side that has it."""
     resolve = scored_label(settings)
     used = (sorted({each.label for rows in side.mentions.values() for each in rows}) for side in sides)
     spellings: dict[str, str] = {}

@@ -26,7 +26,7 @@ def round_figure(value: float, places: int = PLACES) -> float:
 
 
 def shown_difference(first: float, second: float) -> float:
-    """`first` less `second` as both are printed, so that a reader's own subtraction agrees."""
+    """Subtract the figures as they are printed, so that a reader's own subtraction agrees."""
     return round_figure(round_figure(first) - round_figure(second))
 
 
@@ -39,5 +39,5 @@ def format_signed(value: float) -> str:
 
 
 def format_share(value: float, places: int = 1) -> str:
-    """As a percentage."""
+    """Format a share. As a percentage."""
     return f"{format_score(100 * value, places)}%"

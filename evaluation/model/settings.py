@@ -55,5 +55,5 @@ def can_be_gamed(settings: Settings) -> bool:
 
 
 def skips_discontinuous(settings: Settings) -> bool:
-    """The HunFlair2 study leaves them out, so its rules always do."""
+    """Tell whether discontinuous mentions are left out, as the HunFlair2 study always does."""
     return settings.skip_discontinuous or settings.rules == Rules.HUNFLAIR2_2024

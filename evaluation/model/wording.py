@@ -21,7 +21,7 @@ def quote(text: str) -> str:
 
 
 def counted(count: int, one: str, many: str | None = None) -> str:
-    """`counted(2, "line is", "lines are")` gives "2 lines are"."""
+    """Count in words. `counted(2, "line is", "lines are")` gives "2 lines are"."""
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
@@ -36,7 +36,7 @@ def alternatives(names: Iterable[str]) -> str:
 
 
 def with_nearest(names: Iterable[str], known: Collection[str]) -> list[str]:
-    """The first few names, each with the known name that it most resembles, if any does."""
+    """Give the first few names, each with the known name that it most resembles, if any does."""
     from rapidfuzz import fuzz, process  # Only a run with a mistake pays for this import.
 
     # Sorted, so that a tie never shows the order of the known names, which may put background last.
@@ -80,6 +80,6 @@ _LIMITS = {
 
 
 def limit_passed(limit: str, number: int, file: str | None, line: int | None = None) -> Refused:
-    """The refusal for the field of `Limits` that is named `limit`."""
+    """Give the refusal for the field of `Limits` that is named `limit`."""
     size = f"{number >> 20:,} MiB" if number and number % 2**20 == 0 else counted(number, "byte")
     return refusal("limit", _LIMITS[limit].format(size=size, number=number), file, line)

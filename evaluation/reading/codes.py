@@ -27,7 +27,7 @@ class _Column(Enum):
 
 
 def read_codes(source: Source, *, names: bool = True) -> dict[str, str]:
-    """Each code as `code_key` gives it, with its name or "". Without `names`, any name may be left out."""
+    """Read each code's `code_key`, with its name or "". Without `names`, any name may be left out."""
     entry = only_file(source, "code list")
     lines = list(read_lines(entry, source.limits))
     start, separator, at_code, at_name = _header(lines)
@@ -53,7 +53,7 @@ def read_codes(source: Source, *, names: bool = True) -> dict[str, str]:
 
 
 def _separator_of(row: str) -> str:
-    """The one right after the code, since a name may hold the others."""
+    """Give the one right after the code, since a name may hold the others."""
     match = _FIRST_SEPARATOR.match(row)
     return match[1] if match else "\t"
 
@@ -67,7 +67,7 @@ def only_file(source: Source, what: str) -> SourceFile:
 
 
 def _header(lines: list[str]) -> tuple[int, str | None, int, int]:
-    """The number of lines to pass, the separator if a header shows it, and the code's and name's columns."""
+    """Give how many lines to pass, the header's separator if any, and the code's and name's columns."""
     header = find_header(enumerate(lines, start=1), _Column, _is_header)
     if header is None:
         return 0, None, 0, 1

@@ -41,7 +41,7 @@ def read_gold(
     expect_labels: bool = False,
     trust_offsets: bool = False,
 ) -> Gold:
-    """The gold in `source`, or `Refused`.
+    """Read the gold in `source`, or `Refused`.
 
     Its documents are those that its files name. One file without texts, such as a table, also has those of
     the texts beside it or in its `txt/`.
@@ -81,7 +81,7 @@ def open_gold(
     texts: Mapping[str, str] | None = None,
     trust_offsets: bool = False,
 ) -> Gold:
-    """`read_gold` for a path on disk. A single file finds its texts in its folder and in `txt/`."""
+    """Read a gold from disk. A single file finds its texts in its folder and in `txt/`."""
     with open_with_surroundings(path, Limits()) as source:
         return read_gold(source, settings, texts=texts, trust_offsets=trust_offsets)
 
@@ -101,13 +101,13 @@ def open_with_surroundings(path: Path, limits: Limits) -> Iterator[Source]:
 
 
 def own_texts(files: Sequence[SourceFile], parsed: Parsed) -> dict[str, str]:
-    """The texts that came with what was parsed: inside its files, or else beside them."""
+    """Give the texts that came with what was parsed: inside its files, or else beside them."""
     inside, beside = _find_texts(files, parsed)
     return inside | _decode_own(beside, parsed)
 
 
 def _find_texts(files: Sequence[SourceFile], parsed: Parsed) -> tuple[dict[str, str], list[SourceFile]]:
-    """The texts inside the files, and the files of further texts. One file with texts needs none."""
+    """Give the texts inside the files, and the files of further texts. One file with texts needs none."""
     inside = decode_texts(files, parsed.findings) if parsed.format.holds_texts else {}
     beside = [] if inside and parsed.only_file else _texts_beside(files, parsed)
     return inside, [entry for entry in beside if document_name(entry.path) not in inside]
@@ -118,7 +118,7 @@ def _decode_own(beside: Sequence[SourceFile], parsed: Parsed) -> dict[str, str]:
 
 
 def _texts_beside(files: Sequence[SourceFile], parsed: Parsed) -> list[SourceFile]:
-    """A file with annotations that lies there is a run or another split, and not a text."""
+    """List the texts beside a gold. A file with annotations there is a run or another split."""
     source, paths = parsed.findings.source, {entry.path for entry in files}
     folders = {folder_of(entry.path) for entry in files}
     folders |= {f"{folder}/txt".lstrip("/") for folder in folders}
@@ -133,7 +133,7 @@ def _texts_beside(files: Sequence[SourceFile], parsed: Parsed) -> list[SourceFil
 
 
 def _refuse_unknown_header(parsed: Parsed) -> None:
-    """In a run, such a row is an unknown document. In a gold it would be scored, and lower every MAP."""
+    """Refuse a first row that looks like a header. It would be scored, and lower every MAP."""
     if not parsed.ranked or len(parsed.documents) < 2:
         return
     (name, first), *others = parsed.documents.items()

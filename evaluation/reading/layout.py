@@ -93,7 +93,7 @@ def _words(name: str) -> str:
 def choose_files(
     findings: FindingCollector, kind: Kind, subtrack: str | None, what: str, *, submitted: bool = False
 ) -> list[SourceFile]:
-    """The files of the one run or gold to read from the report's source. `what` is "run" or "gold".
+    """Choose the files of the one run or gold to read from the report's source. `what` is "run" or "gold".
 
     If that is an archive of its own, such as `ner.zip` beside `norm.zip`, it becomes the report's source.
     Other subtracks' files are passed over in silence, unless the source was `submitted`, which loses them.
@@ -152,7 +152,7 @@ def _choose(
 
 
 def _below_common_folder(candidates: list[Candidate]) -> dict[str, list[str]]:
-    """Each path's parts, less those that all share: a team's name may hold a subtrack's."""
+    """Give each path's parts, less those that all share: a team's name may hold a subtrack's."""
     paths = [candidate.path.split("/") for candidate in candidates]
     shared = next((n for n, level in enumerate(zip(*paths, strict=False)) if len(set(level)) > 1), None)
     start = min(map(len, paths)) if shared is None else shared
@@ -160,7 +160,7 @@ def _below_common_folder(candidates: list[Candidate]) -> dict[str, list[str]]:
 
 
 def _naming(candidates: list[Candidate], parts: dict[str, list[str]], slug: str) -> list[Candidate]:
-    """Those that name the slug nearest the top, so that `norm/1-bert-ner` isn't taken for `ner/1-bert`."""
+    """Keep those that name the slug nearest the top: `norm/1-bert-ner` isn't `ner/1-bert`."""
     by_depth = defaultdict(list)
     for candidate in candidates:
         depths = [depth for depth, part in enumerate(parts[candidate.path]) if names(part, slug)]
@@ -176,7 +176,7 @@ def _best_suited(candidates: list[Candidate], kind: Kind) -> list[Candidate]:
 
 
 def _refuse_several(chosen: list[Candidate], source: Source, what: str) -> None:
-    """Folders that cover different documents, such as test/ and background/, are one run."""
+    """Refuse several runs. Folders that cover different documents, such as background/, are one."""
     if len(chosen) == 1:
         return
     if all(each.is_folder and each.format is chosen[0].format for each in chosen):

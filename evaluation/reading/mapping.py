@@ -34,7 +34,7 @@ class _Layout(NamedTuple):
 
 
 def read_mapping(source: Source) -> dict[str, tuple[str, ...]]:
-    """The mapping as `Settings` holds it. An id with several new ones has several rows, or a list."""
+    """Read the mapping as `Settings` holds it. An id with several new ones has several rows, or a list."""
     entry, findings = only_file(source, "mapping"), FindingCollector(source)
     lines = enumerate(read_lines(entry, source.limits), start=1)
     rows = (

@@ -51,7 +51,7 @@ def read_run_data(
 
 
 def name_of(document: object) -> str:
-    """As in a table, `texts/caso1.txt` names the document `caso1`."""
+    """Give a document's name. As in a table, `texts/caso1.txt` names the document `caso1`."""
     return document_name(tidy_path(str(document).strip()))
 
 

@@ -41,7 +41,7 @@ def read_run(
     released: bool = False,
     submitted: bool = False,
 ) -> CheckedRun:
-    """The run in `source`, or `Refused`.
+    """Read the run in `source`, or `Refused`.
 
     `documents` gives each known document's text, or None. They are the released texts if `released`, and
     otherwise a gold's documents; only the wording differs. `subtrack` picks the run in an archive of several,

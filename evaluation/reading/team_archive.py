@@ -22,7 +22,7 @@ class FoundRun:
 
 
 def find_runs(source: Source, subtracks: Mapping[str, Kind]) -> list[FoundRun]:
-    """Every run, in the order of the subtracks and then by name."""
+    """Find every run, in the order of the subtracks and then by name."""
     start = f"{source.root}/" if source.root else ""
     found_at = {
         f"{found.path}/".removeprefix(start)[:-1]: found.is_folder for found in find_candidates(source)
@@ -52,7 +52,7 @@ def find_runs(source: Source, subtracks: Mapping[str, Kind]) -> list[FoundRun]:
 
 
 def _homes(paths: list[list[str]], subtracks: Mapping[str, Kind]) -> list[tuple[int, str] | None]:
-    """For each path, the depth of the part that names a subtrack, and that subtrack."""
+    """Give, for each path, the depth of the part that names a subtrack, and that subtrack."""
     below = [_home(parts, subtracks, start=1) for parts in paths]
     # The top folder is the team's, whose name may hold a subtrack's, if the subtracks are plainly below it.
     if len({parts[0] for parts in paths}) == 1 and all(below):
@@ -75,7 +75,7 @@ def _home(parts: list[str], subtracks: Mapping[str, Kind], *, start: int) -> tup
 
 
 def _refuse_other_formats(source: Source, start: str, folders: set[str], runs: dict[str, FoundRun]) -> None:
-    """Whatever stands in a subtrack's folder was meant as a run, even if we can't read it."""
+    """Refuse what stands in a subtrack's folder and can't be read, since it was meant as a run."""
     unread: dict[str, None] = {}
     for entry in source.entries:
         parts = entry.path.removeprefix(start).split("/")

@@ -96,12 +96,12 @@ def _decode(data: bytes, path: str, findings: FindingCollector) -> str | None:
 
 
 def text_key(text: str) -> str:
-    """Equal for copies of a text, however they are spaced and their accents composed."""
+    """Give a key that is equal for copies of a text, however they are spaced or their accents composed."""
     return unicodedata.normalize("NFC", " ".join(text.removeprefix("\ufeff").split()))
 
 
 def shared_texts(splits: Mapping[str, Mapping[str, str]]) -> list[Finding]:
-    """A warning if a text is in two splits, under any name and however it is spaced."""
+    """Give a warning if a text is in two splits, under any name and however it is spaced."""
     homes: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for split, texts in splits.items():
         for name, text in sorted(texts.items()):

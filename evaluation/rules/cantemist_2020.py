@@ -48,7 +48,7 @@ class _Norm(Norm):
 
 
 def _counts(tp: int, predicted: int, matching: Matching) -> dict[str, int]:
-    """FP and FN are what is left of the predicted and gold mentions, so repeats can drive them below 0."""
+    """Count FP and FN as what is left of the mentions, so that repeats can drive them below 0."""
     return {"tp": tp, "fp": predicted - tp, "fn": len(matching.hits) + len(matching.missed) - tp}
 
 

@@ -93,7 +93,7 @@ def _first_unused(
 
 
 def _sharing_neighbours(mentions: Sequence[Mention], others: Sequence[Mention]) -> list[Mention | None]:
-    """Only the first neighbour that exists is asked for a shared id, and none is used up."""
+    """Match by a shared id. Only the first neighbour that exists is asked, and none is used up."""
     at = {(other.label, other.span[0]): other for other in others}
     partners = []
     for label, ((start, end),), _, ids, _ in mentions:

@@ -50,7 +50,7 @@ def split_plain(line: str, separator: str) -> list[str]:
 
 
 def split_cells(line: str, separator: str) -> list[str]:
-    """A cell loses its quotes only if they enclose all of it."""
+    """Split a row. A cell loses its quotes only if they enclose all of it."""
     if '"' not in line:
         return split_plain(line, separator)
     line = line.strip() if separator == " " else line

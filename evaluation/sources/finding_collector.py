@@ -50,7 +50,7 @@ class FindingCollector:
         return bool(self._errors) or any(problem.refuses for problem in self._tallies)
 
     def note(self, problem: Problem, place: Place, detail: str, count: int = 1) -> None:
-        """One more place with this problem."""
+        """Note a problem. One more place with this problem."""
         tally = self._tallies.get(problem) or self._tallies.setdefault(problem, _Tally(place, detail))
         tally.count += count
         if len(tally.examples) < EXAMPLES:
@@ -66,12 +66,12 @@ class FindingCollector:
         examples: Iterable[str] = (),
         refuses: bool = False,
     ) -> None:
-        """A finding that is already grouped."""
+        """Add a finding that is already grouped."""
         findings = self._errors if refuses else self._warnings
         findings.append(finding(kind, message, *place, count=count, examples=examples))
 
     def close(self) -> tuple[Finding, ...]:
-        """The warnings, unless there is an error too, in which case `Refused` carries both."""
+        """Give the warnings, unless there is an error too, in which case `Refused` carries both."""
         errors: list[Finding] = []
         warnings: list[Finding] = []
         for problem, tally in self._tallies.items():
@@ -87,7 +87,7 @@ class FindingCollector:
         return tuple(warnings)
 
     def _with_excerpt(self, found: Finding) -> Finding:
-        """Reading a few lines again is cheaper than keeping every line in case it turns out wrong."""
+        """Add a finding's line. Reading a few again is cheaper than keeping every line just in case."""
         if found.line:
             for entry in self.source.surroundings:
                 if entry.path == found.file:

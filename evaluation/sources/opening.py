@@ -24,7 +24,7 @@ def open_source(
     name: str | None = None,
     limits: Limits = Limits(),  # noqa: B008 (it is frozen)
 ) -> Iterator[Source]:
-    """A folder, zip, tar.gz, gzipped or plain file, told apart by content. A stream is left open."""
+    """Open a folder, zip, tar.gz, gzipped or plain file, told apart by content. A stream is left open."""
     own_name = file.absolute() if isinstance(file, Path) else getattr(file, "name", None)
     name = file_name(tidy_path(name or str(own_name or ""))) or "upload"
     with ExitStack() as stack:
@@ -103,7 +103,7 @@ def _rewound(stream: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
 
 
 def inner_entries(entry: SourceFile, limits: Limits) -> list[SourceFile]:
-    """The files of an archive inside a source. It is held in memory, since a zip is read out of order."""
+    """List an archive inside a source. It is held in memory, since a zip is read out of order."""
     if entry.size > limits.upload_bytes:
         raise limit_passed("upload_bytes", limits.upload_bytes, entry.path)
     inner = io.BytesIO()

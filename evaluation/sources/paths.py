@@ -10,7 +10,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def tidy_path(path: str) -> str:
-    """The path with forward slashes and composed accents, whichever system wrote it."""
+    """Give the path with forward slashes and composed accents, whichever system wrote it."""
     if not path.isascii():
         path = unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", path))
     parts = path.replace("\\", "/").replace("\0", "\ufffd").split("/")
@@ -30,7 +30,7 @@ def file_name(path: str) -> str:
 
 
 def document_name(path: str) -> str:
-    """The last part of a tidy path, without `.txt` or `.ann`, however many of them it has."""
+    """Give the last part of a tidy path, without `.txt` or `.ann`, however many of them it has."""
     name = file_name(path)
     end = len(name)
     while end > 4 and name[end - 4 : end].lower() in _EXTENSIONS:

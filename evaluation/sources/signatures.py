@@ -26,6 +26,6 @@ def is_tar(head: bytes) -> bool:
 
 
 def what_else(head: bytes) -> str:
-    """Why a file that starts with one of `NOT_TEXT` can't be read where text is expected."""
+    """Say why a file that starts with one of `NOT_TEXT` can't be read where text is expected."""
     nested = "This is an archive inside an archive. Unpack it, and pack its files only once."
     return next((message for start, message in _FOREIGN.items() if head.startswith(start)), nested)

@@ -47,7 +47,7 @@ class SourceFile(NamedTuple):
             raise damaged(self.archive or self.path) from error
 
     def held(self, data: bytes) -> "SourceFile":
-        """The same file, or its start, from memory. Opening a file of a tar.gz again unpacks from the top."""
+        """Hold the file, or its start, in memory. A tar.gz would be unpacked from the top again."""
         return self._replace(open=lambda: nullcontext(BytesIO(data)))
 
 
@@ -80,7 +80,7 @@ class Source:
     root: str = ""
 
     def under(self, path: str) -> "Source":
-        """Only one folder or file. The path may leave out a folder that wraps everything."""
+        """Keep only one folder or file. The path may leave out a folder that wraps everything."""
         wanted = tidy_path(path)
         if not wanted:
             return self

@@ -55,7 +55,7 @@ class Table:
         return Column.START in self.columns or Column.END in self.columns
 
     def repeats_header(self, cells: list[str]) -> bool:
-        """Tables that were joined end to end have their header more than once."""
+        """Tell whether a row is the header again, as in tables that were joined end to end."""
         return bool(self.header) and filled(list(map(label_key, cells))) == filled(self.header)
 
 
@@ -139,7 +139,7 @@ def _refuse_repeated_column(table: Table) -> None:
 
 
 def _allow_for_row_names(table: Table, line: str) -> None:
-    """R's write.table numbers the rows, and gives that column no cell in the header."""
+    """Shift the columns past the row numbers of R's write.table, which have no cell in the header."""
     cells = split_cells(line, table.separator)
     numbered = cells[0] == "1" or (cells[0].isdigit() and line.startswith('"'))
     if numbered and len(cells) == len(table.header) + 1 and cells[-1].strip():

@@ -60,7 +60,7 @@ def refuse_link(path: str) -> NoReturn:
 
 
 def _count_records(stream: IO[bytes], name: str, limits: Limits) -> None:
-    """zipfile builds an object for every record at once, whatever number the zip declares."""
+    """Count a zip's real records, since zipfile builds an object for each, whatever the zip declares."""
     stream.seek(0)
     records, tail = 0, b""
     while chunk := stream.read(CHUNK):
@@ -72,7 +72,7 @@ def _count_records(stream: IO[bytes], name: str, limits: Limits) -> None:
 
 
 def _name(info: zipfile.ZipInfo) -> str:
-    """macOS and Info-ZIP write UTF-8 names without saying so, and zipfile then takes them for cp437."""
+    """Decode a name. macOS and Info-ZIP write UTF-8 without saying so, which zipfile takes for cp437."""
     if not info.filename.isascii() and not info.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):
             return info.filename.encode("cp437").decode()

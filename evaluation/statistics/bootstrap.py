@@ -19,20 +19,20 @@ class Interval(NamedTuple):
 def intervals(
     runs: Sequence[RunCounts], metric: str, *, resamples: int = RESAMPLES, seed: int = SEED
 ) -> list[Interval]:
-    """Each run's interval, which is the one that it gets alone."""
+    """Give each run's interval, which is the one that it gets alone."""
     return [_middle(values) for values in _resampled(runs, metric, resamples, seed)] if len(runs) else []
 
 
 def difference_interval(
     first: RunCounts, second: RunCounts, metric: str, *, resamples: int = RESAMPLES, seed: int = SEED
 ) -> Interval:
-    """The interval of first - second. Both are scored on the same resamples, so it is paired."""
+    """Give the interval of first - second. Both are scored on the same resamples, so it is paired."""
     of_first, of_second = _resampled([first, second], metric, resamples, seed)
     return _middle(of_first - of_second)
 
 
 def _resampled(runs: Sequence[RunCounts], metric: str, resamples: int, seed: int) -> Array:
-    """Runs by resamples."""
+    """Score every resample. Runs by resamples."""
     counts, value = stack(runs, metric)
     # `@` multiplies run by run, so not even a rounding error depends on the other runs.
     blocks = bootstrap_weights(counts.shape[1], resamples, seed)

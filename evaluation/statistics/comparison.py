@@ -43,7 +43,7 @@ class Comparison:
 
 
 def compare_counts(first: RunCounts, second: RunCounts, metric: str, documents: Sequence[str]) -> Comparison:
-    """`documents` names the rows of the counts."""
+    """Compare two runs. `documents` names the rows of the counts."""
     counts, value = stack([first, second], metric)
     of_first, of_second = value(counts.sum(axis=1)).tolist()
     first_interval, second_interval = intervals([first, second], metric)

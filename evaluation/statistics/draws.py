@@ -14,7 +14,7 @@ _CELLS_A_BLOCK = 2**16
 
 
 def bootstrap_weights(documents: int, resamples: int, seed: int) -> Iterator[Array]:
-    """Blocks of rows, each saying how often every document was drawn into one resample."""
+    """Give blocks of rows, each saying how often every document was drawn into one resample."""
     random = np.random.default_rng(seed)
     for rows in _block_sizes(documents, resamples):
         drawn = random.integers(documents, size=(rows, documents))
@@ -23,7 +23,7 @@ def bootstrap_weights(documents: int, resamples: int, seed: int) -> Iterator[Arr
 
 
 def swaps(documents: int, resamples: int, seed: int) -> Iterator[Array]:
-    """Blocks of rows, each with a 1 for the documents on which two runs trade places."""
+    """Give blocks of rows, each with a 1 for the documents on which two runs trade places."""
     random = np.random.default_rng(seed)
     for rows in _block_sizes(documents, resamples):
         yield random.integers(2, size=(rows, documents)).astype(np.float64)

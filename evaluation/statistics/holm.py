@@ -7,7 +7,7 @@ ALPHA = 0.05
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Of m p-values, the smallest is multiplied by m, the next by m - 1, and so on, keeping their order."""
+    """Multiply the smallest of m p-values by m, the next by m - 1, and so on, keeping their order."""
     corrected = [1.0] * len(p_values)
     floor = 0.0
     for smaller, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):

@@ -29,7 +29,9 @@ def p_values(
     resamples: int = RESAMPLES,
     seed: int = SEED,
 ) -> list[float]:
-    """One run against each of the others, uncorrected: (shuffles at least as far apart + 1) / (shuffles + 1).
+    """Test runs by shuffling.
+
+    One run against each of the others, uncorrected: (shuffles at least as far apart + 1) / (shuffles + 1).
 
     The real outcome is one of the shuffles, so a p-value is never 0.
     """

@@ -85,7 +85,7 @@ def publish(job: Job) -> None:
 
 
 def messages_waiting() -> dict[str, int]:
-    """How many messages each queue holds. It raises if the broker is away."""
+    """Give how many messages each queue holds. It raises if the broker is away."""
     with app.connection_for_write() as connection:
         channel: Any = connection.default_channel
         return {queue: channel.queue_declare(queue).message_count for queue in Queue.values}

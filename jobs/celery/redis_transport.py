@@ -17,5 +17,5 @@ class QoS(redis.QoS):
 
 
 def mend_redis_transport() -> None:
-    """In place, since naming a transport of our own would lose the TLS of a rediss:// address."""
+    """Patch the transport in place, since one of our own would lose the TLS of a rediss:// address."""
     redis.Channel.QoS = QoS

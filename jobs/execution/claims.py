@@ -45,7 +45,7 @@ class Claim:
         return Job.objects.filter(id=self.job.id, attempt=self.job.attempt, state=Job.State.RUNNING)
 
     def waiting_repeats(self) -> list[UUID]:
-        """Jobs that ask for the same work. Whatever queued them is committed, so this attempt will see it."""
+        """List queued jobs for the same work. What queued them is committed, so this attempt sees it."""
         same = Job.objects.filter(state=Job.State.QUEUED, name=self.job.name, arguments=self.job.arguments)
         return list(same.values_list("id", flat=True))
 
@@ -53,7 +53,7 @@ class Claim:
     def finishing(
         self, state: Job.State = Job.State.DONE, error: str = "", *, also: Sequence[UUID] = ()
     ) -> Iterator[None]:
-        """The transaction that writes the job's result. Of all its attempts, only one gets in.
+        """Open the transaction that writes the job's result. Of all its attempts, only one gets in.
 
         `also` names waiting jobs whose work it has done too.
         """
@@ -94,7 +94,7 @@ def out_of_attempts() -> Q:
 
 
 def out_of_time() -> Q:
-    """The attempt still renewed its lease after the time limit, so it was killed for ignoring that."""
+    """Select attempts that renewed their lease past the time limit, and so were killed for ignoring it."""
     seconds = settings.JOB_TIME_LIMIT_SECONDS + settings.JOB_LEASE_SECONDS
     return Q(started_at__isnull=False, lease_until__gt=F("started_at") + timedelta(seconds=seconds))
 

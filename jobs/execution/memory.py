@@ -11,7 +11,9 @@ from django.conf import settings
 
 @contextmanager
 def limited_memory() -> Iterator[None]:
-    """Taking more than the limit, on top of what the process holds already, raises MemoryError.
+    """Limit the block's memory.
+
+    Taking more than the limit, on top of what the process holds already, raises MemoryError.
 
     It bounds data and not address space, of which threads and libraries reserve far more than they use.
     Only Linux counts mapped memory as data.

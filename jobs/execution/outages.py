@@ -33,7 +33,7 @@ class Outage(Enum):
 
 
 def outage_behind(error: BaseException) -> Outage | None:
-    """A full disk is named first, since it often brings other errors after it."""
+    """Find the outage behind an error. A full disk comes first, since other errors often follow it."""
     found = {_outage_of(each) for each in causes_of(error)}
     return next((outage for outage in Outage if outage in found), None)
 

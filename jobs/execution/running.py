@@ -67,7 +67,7 @@ def past_time_limit() -> str:
 
 
 def _verdict(claim: Claim, error: Exception) -> Callable[[], None]:
-    """What to record of a failed attempt. A library's clean-up may have wrapped the first error in others."""
+    """Decide what to record of a failed attempt. A library may have wrapped the first error in others."""
     job, kinds = claim.job, {type(cause) for cause in causes_of(error)}
     if SoftTimeLimitExceeded in kinds:
         return partial(give_up, claim, past_time_limit())
@@ -88,7 +88,7 @@ def _put_back(claim: Claim, error: str, *, excused: int) -> None:
 
 
 def _once_the_database_answers(record: Callable[[], None]) -> None:
-    """No other job could be claimed meanwhile, and unrecorded, the attempt would pass for a crash."""
+    """Retry `record` until the database is back, so that the attempt isn't taken for a crash."""
     while True:
         # The error may have left the connection dead, or in the middle of a query.
         if not connection.in_atomic_block:

@@ -47,7 +47,7 @@ def health_of(jobs: QuerySet[Job]) -> Health:
 
 
 def live_workers(*, here: bool = False) -> QuerySet[Worker]:
-    """`here` keeps those of this machine or container."""
+    """List the workers that are alive. `here` keeps those of this machine or container."""
     alive = Worker.objects.filter(alive_until__gt=timezone.now())
     return alive.filter(host=socket.gethostname()) if here else alive
 

@@ -32,7 +32,7 @@ def sweep() -> dict[str, int]:
 
 
 def extend_leases() -> None:
-    """For when the database is back: nobody could renew meanwhile, so a lapse says nothing of a worker."""
+    """Renew all leases once the database is back. Nobody could meanwhile, so a lapse says nothing."""
     with transaction.atomic():
         held = [job.id for job in _unlocked(Job.objects.filter(~out_of_time(), state=Job.State.RUNNING))]
         # Starting its clock afresh keeps the outage from passing for time that the job took.
@@ -65,5 +65,5 @@ def _send_again(waiting: QuerySet[Job], messages: int) -> None:
 
 
 def _unlocked(jobs: QuerySet[Job]) -> QuerySet[Job]:
-    """A job whose result is being written is locked, and must not hold up the sweep."""
+    """Lock the jobs, skipping any whose result is being written, which must not hold up the sweep."""
     return jobs.select_for_update(skip_locked=True)

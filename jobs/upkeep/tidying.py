@@ -14,7 +14,7 @@ UNSEEN_FAILURE_KEPT_FOR = timedelta(days=30)
 
 
 def tidy() -> None:
-    """A failure stays for as long as a dashboard shows it or a batch counts it."""
+    """Delete old jobs. A failure stays for as long as a dashboard shows it or a batch counts it."""
     now = timezone.now()
     Job.objects.filter(state=Job.State.DONE, finished_at__lt=now - DONE_KEPT_FOR).delete()
     Job.objects.filter(

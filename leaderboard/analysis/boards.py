@@ -62,7 +62,7 @@ class Excerpt:
 
     @property
     def case(self) -> str:
-        """Picks it out in the viewer."""
+        """Its key in the viewer. Picks it out in the viewer."""
         return offsets_case(self.offsets) if self.offsets else self.codes[0]
 
 

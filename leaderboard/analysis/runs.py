@@ -42,7 +42,7 @@ def make_run_analysis(inputs: Inputs) -> bytes:
 
 
 def outcomes_of(predictions: str, gold: SubtrackGold) -> Outcomes:
-    """`predictions` names a run's stored file. Reading it is slow, so this is for workers."""
+    """Judge the stored file that `predictions` names. Reading it is slow, so this is for workers."""
     expected = annotations_of(gold)
     run = unpack_annotations(predictions, only=set(expected.documents))
     return judge_run(expected, run, settings_from(gold.scoring), texts_of(gold.version.split))

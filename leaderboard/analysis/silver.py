@@ -28,12 +28,12 @@ of documents in which that run predicts anything.
 
 
 def voting_runs(phase: Phase, subtrack: Subtrack) -> list[Run]:
-    """The best official run of each team that shares its predictions."""
+    """Give the best official run of each team that shares its predictions."""
     return [run for run in best_official_runs(phase, subtrack) if run.team and run.team.shares_predictions]
 
 
 def background_of(gold: SubtrackGold) -> dict[str, str]:
-    """The texts that no subtrack scores."""
+    """Give the texts that no subtrack scores."""
     scored = {name for part in gold.version.parts.all() for name in annotations_of(part).documents}
     return {name: text for name, text in texts_of(gold.version.split).items() if name not in scored}
 
@@ -56,7 +56,7 @@ def make_silver(inputs: Inputs) -> bytes:
     voters = []
 
     def runs() -> Iterator[Annotations]:
-        """One at a time, since a run can be large."""
+        """Load the runs. One at a time, since a run can be large."""
         for voter, predictions in zip(inputs["voters"], inputs["predictions"], strict=True):
             run = unpack_annotations(predictions, only=background)
             voters.append(voter | {"documents": sum(map(bool, (run.mentions | run.rankings).values()))})

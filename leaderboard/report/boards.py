@@ -42,7 +42,9 @@ def board_table(
     other_variants: Sequence[str] = (),
     about: Mapping[str, object],
 ) -> Table:
-    """All its rows, in its order. The ranks and figures of `other_variants` stand beside its own.
+    """Turn a board into a table.
+
+    All its rows, in its order. The ranks and figures of `other_variants` stand beside its own.
 
     A CSV file has no title, so each row repeats `about` and the board's switches.
     """
@@ -124,7 +126,7 @@ def metric_columns(board: Board, group: str = "") -> list[Column]:
 
 
 def metric_cells(board: Board, row: Row) -> list[Marked]:
-    """Marked as the board marks them, and as exact as the person may have them."""
+    """Give a row's figures. Marked as the board marks them, and as exact as the person may have them."""
     scores = row.entry.scores.get(board.variant, {})
     return [Marked(scores.get(cell.metric), cell.place) for cell in board.cells(row)]
 
@@ -146,7 +148,7 @@ def system_label(row: Row) -> str:
 
 
 def summary_tables(challenge: Challenge, viewer: Viewer, kind: str) -> Iterator[Table]:
-    """The summary, then the drop outside the training corpus if any system has one."""
+    """Give the summary, then the drop outside the training corpus if any system has one."""
     # A team's own blind scores are on its page but in no file, so a file has what a visitor sees.
     sources = summary_columns(challenge, viewer if is_organizer(viewer, challenge) else AnonymousUser(), kind)
     systems = summary.summarise(sources)

@@ -39,13 +39,13 @@ class Section(NamedTuple):
 
 
 def sections_of(scope: Scope) -> list[Section]:
-    """Those that have anything yet. `scope.work` then tells whether more is to come."""
+    """Build the sections that have anything yet. `scope.work` then tells whether more is to come."""
     sections = (Section(slug, title, list(make(scope))) for slug, (title, make) in SECTIONS.items())
     return [section for section in sections if section.items]
 
 
 def find_file(scope: Scope, section: str, name: str, extension: str) -> bytes | None:
-    """It builds no more of the report than it takes to reach that table or figure."""
+    """Find a table or figure, building no more of the report than it takes to reach it."""
     items = SECTIONS[section][1](scope) if section in SECTIONS else ()
     item = next((each for each in items if each.name == name), None)
     if isinstance(item, Figure):
@@ -54,7 +54,7 @@ def find_file(scope: Scope, section: str, name: str, extension: str) -> bytes | 
 
 
 def remarks_on(scope: Scope) -> list[str]:
-    """What the reader should know before citing or sharing it."""
+    """Give what the reader should know before citing or sharing it."""
 
     def on(phase: Phase, visibility: Visibility) -> Iterator[str]:
         if not visibility.can_see_board:

@@ -48,7 +48,7 @@ def main_document(
     sections: Sequence[tuple[str, Sequence[Table | Figure]]],
     remarks: Sequence[str],
 ) -> str:
-    """It reads tables/NAME.tex and figures/NAME.pdf."""
+    """Write main.tex. It reads tables/NAME.tex and figures/NAME.pdf."""
     lines = [
         _PREAMBLE % (PACKAGES, STAND_IN),
         rf"\title{{{_prose(title)}\\[1ex]\large {_prose(subtitle)}}}\author{{}}\date{{}}",

@@ -26,7 +26,7 @@ def gold_counts_request(phase: Phase, gold: SubtrackGold) -> Request:
 
 
 def count_gold(inputs: Inputs) -> bytes:
-    """What recall is counted over. The codes are listed, since a total over splits counts each once."""
+    """Count what recall is counted over. The codes are listed, since a total over splits counts each once."""
     gold = stored_gold(inputs["gold"])
     mentions = gold_mentions(annotations_of(gold), settings_from(gold.scoring), {})
     codes = {code for each in mentions for code in each.mention.codes}
@@ -39,7 +39,9 @@ def run_study_request(phase: Phase, run: Run, gold: SubtrackGold) -> Request:
 
 
 def study_run(inputs: Inputs) -> bytes:
-    """Its errors by kind, its scores under each span matching, and which of the gold it finds.
+    """Measure a run for the report.
+
+    Its errors by kind, its scores under each span matching, and which of the gold it finds.
 
     `found` has a 1 or 0 for each gold mention, in an order that is the same for every run.
     """

@@ -48,7 +48,7 @@ def intervals(figure: Figure, style: Style, *, metric: str, rows: Sequence[Mappi
 def dots(
     figure: Figure, style: Style, *, metric: str, labels: Sequence[str], series: Sequence[Sequence[Any]]
 ) -> None:
-    """Up to three figures for each row, which may coincide."""
+    """Draw a dot plot. Up to three figures for each row, which may coincide."""
     axes = _rows(figure, style, labels, metric, margin=0.8)
     by_row = list(zip(*(figures for _, figures in series), strict=True))
     axes.hlines(
@@ -75,7 +75,7 @@ def bars(figure: Figure, style: Style, *, unit: str, labels: Sequence[str], coun
 def overlap(
     figure: Figure, style: Style, *, unit: str, labels: Sequence[str], sets: Sequence[Sequence[Any]]
 ) -> None:
-    """An UpSet plot: a bar for each set of systems, above dots that say which they are."""
+    """Draw an UpSet plot: a bar for each set of systems, above dots that say which they are."""
     figure.set_size_inches(WIDTH, 2 + ROW * len(labels))
     above, below = figure.subplots(2, sharex=True, height_ratios=[1.8, ROW * len(labels)])
     colours = [style.accent if any(members) else style.warm for members, _ in sets]
@@ -92,7 +92,7 @@ def overlap(
 
 
 def _rows(figure: Figure, style: Style, labels: Sequence[str], measure: str, *, margin: float) -> Axes:
-    """Axes with a row for each label, from the top down."""
+    """Make axes with a row for each label, from the top down."""
     figure.set_size_inches(WIDTH, margin + ROW * len(labels))
     axes = figure.subplots()
     axes.set_yticks(range(len(labels)), list(map(style.label, labels)))
@@ -103,7 +103,7 @@ def _rows(figure: Figure, style: Style, labels: Sequence[str], measure: str, *, 
 
 
 def _mark_only_scores(axes: Axes) -> None:
-    """The margin around a 0 or a 1 gets no tick."""
+    """Keep ticks within 0 to 1. The margin around a 0 or a 1 gets no tick."""
     low, high = axes.get_xlim()
     axes.set_xticks([tick for tick in axes.get_xticks() if max(low, 0) <= round(tick, 9) <= min(high, 1)])
 

@@ -182,7 +182,7 @@ class Scope:
         return sorted(contests, key=lambda contest: contest.subtrack.pk)
 
     def figure(self, name: str, title: str, note: str, plot: str, **data: object) -> Iterator[Figure]:
-        """The figure, if a worker has drawn it from just this data, which must be plain JSON."""
+        """Give the figure, if a worker has drawn it from just this data, which must be plain JSON."""
         # Those who see other boards may get other data, and mustn't take the place of each other's figure.
         audience = [
             self.phase and self.phase.pk,
@@ -195,7 +195,7 @@ class Scope:
 
 
 def default_phase(challenge: Challenge, phases: Sequence[Phase]) -> Phase | None:
-    """All corpora if there are any. Otherwise the last phase to be published, or else to open."""
+    """Choose all corpora if there are any, or else the last phase to be published, or to open."""
     if phases_by_corpus(challenge):
         return None
     published, opened = (

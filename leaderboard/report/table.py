@@ -135,7 +135,7 @@ class Table:
         rows: Iterable[Sequence[object]],
         notes: Iterable[object] = (),
     ) -> Self:
-        """A missing value is None, and a note that doesn't apply is anything false."""
+        """Build a table. A missing value is None, and a note that doesn't apply is anything false."""
         rows = list(rows)
         marks = {
             (i, j): cell for i, row in enumerate(rows) for j, cell in enumerate(row) if type(cell) is Marked
@@ -198,7 +198,7 @@ _UNMARKED = Marked(None)
 
 
 def marked(figures: Sequence[float | None], ranked: Sequence[bool]) -> list[Marked]:
-    """A column that no board has, marked as a board would: by the figures as shown, among ranked rows."""
+    """Mark a column as a board would: by the figures as shown, among ranked rows."""
     shown = [
         round_figure(figure) if figure is not None and counts else None
         for figure, counts in zip(figures, ranked, strict=True)

@@ -38,7 +38,7 @@ FIGURE_FORMATS = {"svg": "SVG", "pdf": "PDF"}
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def report(request: HttpRequest, challenge: str) -> HttpResponse:
-    """Posting asks again for the parts that failed."""
+    """Show the report. Posting asks again for the parts that failed."""
     from .document import remarks_on, sections_of
 
     found = find_challenge(request.user, challenge)
@@ -160,7 +160,7 @@ def _board_file(
 
 
 def _switches_in_name(board: Board) -> Iterator[str]:
-    """Those that are off their default, so that two views of a board share no file name or LaTeX label."""
+    """Name the switches that are off their default, so that no two views share a file name or label."""
     if board.variant != ALL:
         yield from re.findall("[A-Za-z0-9]+", board.variant)
     if board.every_run:

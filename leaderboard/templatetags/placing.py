@@ -12,7 +12,7 @@ register = template.Library()
 
 @register.inclusion_tag("leaderboard/_placing.html")
 def placing_of(seen: SeenRun) -> dict[str, Any]:
-    """For a run's page, whose view can't import this app."""
+    """Give a run's place on its board. For a run's page, whose view can't import this app."""
     run = seen.run
     board = board_for(live_standings(run.phase, run.subtrack), seen.visibility, {})
     return {"run": run, "standings": board.standings, "placing": board.placing_of(str(run.pk))}

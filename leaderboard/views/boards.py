@@ -79,7 +79,7 @@ def _redirect_with_switches(request: HttpRequest, name: str, *args: object) -> H
 
 
 def _published_phase(phase: Phase) -> Phase | None:
-    """Where a visitor finds who won, if that isn't here: the last published phase, while this one isn't."""
+    """Find where a visitor sees who won: the last published phase, while this one isn't published."""
     if phase.challenge.corpus_names or phase.published_at:
         return None
     return phase.challenge.phases.exclude(published_at=None).last()
@@ -102,7 +102,7 @@ def _page(
 
 
 def _rendered(board: Board, page: Page, corpus: str) -> list[tuple[BoardEntry, str]]:
-    """Each row's entry and cells. Rendering them is half of a page's time, so the standings keep them."""
+    """Render each row's cells. That is half of a page's time, so the standings keep them."""
     template = get_template("leaderboard/_cells.html")
     shared = {"board": board, "corpus": corpus}
     return board.standings.memoized(

@@ -39,7 +39,7 @@ def summary(request: HttpRequest, challenge: str) -> HttpResponse:
 
 
 def _lead(systems: list[System]) -> dict[str, object] | None:
-    """The best system, and the best of any other team."""
+    """Give the best system, and the best of any other team."""
     ranked = [system for system in systems if system.rank]
     second = next((system for system in ranked if system.team != ranked[0].team), None)
     if second is None:

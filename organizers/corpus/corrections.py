@@ -47,7 +47,7 @@ def differences(before: GoldVersion | None, after: GoldVersion) -> list[Subtrack
 
 
 def preview_progress(version: GoldVersion) -> Progress:
-    """Counted from the runs, since one may arrive during the preview. One that no job is for has failed."""
+    """Count a preview's runs, since one may arrive during it. One that no job is for has failed."""
     jobs = jobs_of(version.split.challenge).filter(name="rescore_run", state__in=UNFINISHED)
     # Asked before and after, because a job may end or be queued between two queries.
     earlier = list(jobs.all())
@@ -70,7 +70,7 @@ def version_new_settings(*, split: Split, actor: User, shown: Shown = NO_PAGE) -
 
 
 def needs_public_note(split: Split) -> bool:
-    """Nobody has seen anything of a draft, so there is nobody to tell."""
+    """Tell whether anybody has seen the split. Of a draft, there is nobody to tell."""
     return split.challenge.is_open or split.first_run_at is not None or has_public_results(split)
 
 

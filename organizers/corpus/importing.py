@@ -41,7 +41,7 @@ from submissions.scoring.rescoring import preview_gold
 
 from ..models import CorpusFile, CorpusImport
 from .locations import CorpusLocation, find_locations
-from .name_leaks import how_names_give_away
+from .name_leaks import describe_name_leak
 
 Address = tuple[int, int]
 """A corpus file's id, and the number of one of its locations."""
@@ -208,7 +208,7 @@ class _Reader:
         folders = [{document_name(entry.path) for entry in source.entries} for source in sources]
         if self.request.adds_texts and split.texts:
             folders.append(set(original_names_of(split).values()))
-        how = how_names_give_away(set().union(*folders), min(folders, key=len))
+        how = describe_name_leak(set().union(*folders), min(folders, key=len))
         if how and not split.opaque_names and not self.request.gold:
             message = (
                 "The texts' names tell which folder they came from. If one folder is the background, "

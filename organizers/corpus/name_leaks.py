@@ -10,8 +10,8 @@ CHANCE = 0.001
 """A pattern that random names would show more often than this is no giveaway."""
 
 
-def how_names_give_away(released: Collection[str], scored: Set[str]) -> str | None:
-    """In words, what a team could notice. None if there is no background, or names don't tell."""
+def describe_name_leak(released: Collection[str], scored: Set[str]) -> str | None:
+    """Say what a team could notice in the names. None if there is no background, or they don't tell."""
     share = sum(name in scored for name in released) / max(len(released), 1)
     if share in (0, 1):
         return None
@@ -19,7 +19,7 @@ def how_names_give_away(released: Collection[str], scored: Set[str]) -> str | No
 
 
 def _by_pattern(released: Collection[str], scored: Set[str], share: float) -> str | None:
-    """Names that differ only in their numbers share a pattern. A large one that isn't mixed tells."""
+    """Look for many names that differ only in their numbers, and are all scored or all background."""
     patterns = {name: _NUMBER.sub("#", name) for name in sorted(released)}
     sizes = Counter(patterns.values())
     hits = Counter(pattern for name, pattern in patterns.items() if name in scored)
@@ -34,7 +34,7 @@ def _by_pattern(released: Collection[str], scored: Set[str], share: float) -> st
 
 
 def _by_order(released: Collection[str], scored: Set[str], share: float) -> str | None:
-    """In a mixed list, scored and background names take turns about 2np(1 - p) times."""
+    """Look at the names' order. In a mixed list, the two sorts take turns about 2np(1 - p) times."""
     ordered = sorted(released, key=lambda name: _NUMBER.sub(lambda number: number[0].zfill(20), name))
     turns = sum((one in scored) != (other in scored) for one, other in pairwise(ordered))
     expected = 2 * len(ordered) * share * (1 - share)

@@ -56,7 +56,7 @@ class Proposal:
         ]
 
     def texts(self) -> list[Address]:
-        """The split's one folder, unless it has texts, and for a test split the background."""
+        """Give the split's one folder, unless it has texts, and for a test split the background."""
         folders = [offer for offer in self.offers if offer.location.has_texts]
         background = [offer for offer in folders if offer.is_background]
         own = self._of_split([offer for offer in folders if offer not in background])
@@ -73,7 +73,7 @@ class Proposal:
         return [offer.address for offer in [own[0], *_newest(background)]]
 
     def gold(self, subtrack: Subtrack) -> Address | None:
-        """The one location that can be meant for this split and subtrack, if just one can."""
+        """Give the one location that can be meant for this split and subtrack, if just one can."""
         offered = {each for phase in self.split.phases.all() for each in phase.offered_subtracks}
         if offered and subtrack not in offered:
             return None
@@ -89,7 +89,7 @@ class Proposal:
         return left[0].address if len(left) == 1 else None
 
     def _of_split(self, offers: Sequence[_Offer]) -> list[_Offer]:
-        """Those that name the split, or else were uploaded for it and name no other, nor another purpose."""
+        """Keep those that name the split, or were uploaded for it and name no other, nor another purpose."""
         named = [offer for offer in offers if self._names_split(offer)]
         own = _purposes(f"{self.split.slug} {self.split.title}")
         unnamed = [

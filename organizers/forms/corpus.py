@@ -92,7 +92,7 @@ class ImportForm(forms.Form):
         }
 
     def _choices(self, wanted: Callable[[CorpusLocation], bool]) -> list[tuple[str, list[tuple[str, str]]]]:
-        """Grouped by file, the newest first. A file that was sent again under its name says which it is."""
+        """Group locations by file, the newest first. A file that was sent again says which it is."""
         groups, seen = [], set()
         for file in self.corpus_files:
             title = f"{file} (earlier upload {file.pk})" if file.filename in seen else str(file)

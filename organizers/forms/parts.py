@@ -149,7 +149,7 @@ class SubtrackForm(PartForm):
         return self.cleaned_data
 
     def clean_metrics(self) -> list[str]:
-        """Boxes have no order, so the columns keep the one they had."""
+        """Order the chosen metrics. Boxes have no order, so the columns keep the one they had."""
         chosen = self.cleaned_data["metrics"]
         return list(dict.fromkeys([*(each for each in self.instance.metrics if each in chosen), *chosen]))
 

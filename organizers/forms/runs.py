@@ -46,12 +46,12 @@ class RunFilter(forms.Form):
         for name in ("team", "phase", "subtrack"):
             cast(forms.ModelChoiceField, self.fields[name]).queryset = getattr(challenge, f"{name}s").all()
 
-    def narrow(self, runs: QuerySet[Run], twins: Collection[UUID]) -> QuerySet[Run]:
+    def narrow(self, runs: QuerySet[Run], duplicates: Collection[UUID]) -> QuerySet[Run]:
         if not self.is_valid():
             return runs.none()
         chosen = {name: value for name, value in self.cleaned_data.items() if value}
         if state := chosen.pop("state", None):
-            runs = runs.filter(Q(pk__in=twins) if state == "twins" else self.STATES[state][1])
+            runs = runs.filter(Q(pk__in=duplicates) if state == "twins" else self.STATES[state][1])
         return runs.filter(**chosen)
 
 

@@ -7,8 +7,8 @@ from challenges.models import Challenge
 from submissions.models import Run
 
 
-def twins_in(challenge: Challenge) -> dict[UUID, list[str]]:
-    """For each run that another team sent too, in any phase or format, those teams' names."""
+def duplicate_runs_in(challenge: Challenge) -> dict[UUID, list[str]]:
+    """Name the other teams that sent each run too, in any phase or format."""
     runs = Run.objects.filter(team__challenge=challenge).exclude(fingerprint="")
     rows = list(runs.values_list("pk", "subtrack", "fingerprint", "team__name"))
     senders = defaultdict(set)

@@ -20,7 +20,7 @@ TEAM_FLAGS = ("is_approved", "is_unofficial", "shares_predictions")
 
 
 def export_registrations(*, challenge: Challenge, actor: User) -> bytes:
-    """A row for each member, and one for a team that has none left."""
+    """Export the registrations. A row for each member, and one for a team that has none left."""
     act_as_organizer(actor, challenge, "Exported the registrations")
     teams = list(challenge.teams.prefetch_related("memberships__user"))
     questions = list(dict.fromkeys([*challenge.questions, *(key for team in teams for key in team.answers)]))
@@ -45,7 +45,7 @@ def export_registrations(*, challenge: Challenge, actor: User) -> bytes:
 
 
 def export_acceptances(*, challenge: Challenge, actor: User) -> bytes:
-    """A row for each text of the data terms that a person accepted, with their present team."""
+    """Write a row for each text of the data terms that a person accepted, with their present team."""
     act_as_organizer(actor, challenge, "Exported the acceptances of the data terms")
     teams = dict(challenge.memberships.values_list("user", "team__name"))
     in_force = set(acceptances_in_force(challenge))
@@ -73,7 +73,7 @@ def export_names(*, split: Split, actor: User) -> bytes:
 
 
 def export_runs(*, challenge: Challenge, actor: User) -> Iterator[bytes]:
-    """A zip of each team's uploads, byte for byte, with `manifest.csv`. It is made as it is sent."""
+    """Make a zip of each team's uploads, byte for byte, with `manifest.csv`. It is made as it is sent."""
     runs = list(
         Run.objects.filter(team__challenge=challenge)
         .select_related("team", "phase", "subtrack", "upload")
@@ -118,7 +118,7 @@ def _streamed(manifest: bytes, members: Mapping[Upload, str]) -> Iterator[bytes]
 
 
 def _safe(name: str) -> str:
-    """A name that unpacks on any system, and nowhere but in its folder. Its end holds the extension."""
+    """Give a name that unpacks on any system, and nowhere but in its folder. Its end holds the extension."""
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     return re.sub(r"[^\w.-]+|\.{2,}", "_", letters)[-80:].strip(".-") or "unnamed"
 

@@ -43,7 +43,7 @@ def grant_extension(*, extension: Extension, actor: User, shown: Shown = NO_PAGE
 
 @transaction.atomic
 def revoke_extension(*, extension: Extension, actor: User) -> None:
-    """Runs that the team has sent under it stay."""
+    """Revoke an extension. Runs that the team has sent under it stay."""
     team, terms = extension.team, terms_of(extension)
     act_as_organizer(actor, team.challenge, f"Took back from {team}: {terms}")
     _unpublished(extension.phase)
@@ -87,7 +87,7 @@ def _ensure_usable(extension: Extension, phase: Phase, shown: Shown) -> None:
 
 
 def _can_use_more_runs(allowance: Allowance) -> bool:
-    """After closing, only a replacement can still take a slot, or a failed run that is tried again."""
+    """Tell whether a slot can still be taken. After closing, only a replacement or a retry takes one."""
     now, runs = timezone.now(), allowance.team.runs.filter(phase=allowance.phase, subtrack=allowance.subtrack)
     if allowance.is_timely(now):
         return True
@@ -95,7 +95,7 @@ def _can_use_more_runs(allowance: Allowance) -> bool:
 
 
 def _unpublished(phase: Phase) -> Phase:
-    """The phase afresh, under the lock that publishing takes too."""
+    """Fetch the phase afresh, under the lock that publishing takes too."""
     phase = phase.split.locked().phases.get(pk=phase.pk)
     if phase.published_at:
         raise NotAllowed(f"The results of {phase} are published, so its terms can't change for a team.")

@@ -16,12 +16,12 @@ BECAME_OPERATOR = "{} became the operator, by the set-up link"
 
 
 def setup_link() -> str | None:
-    """Where the first account is made, for as long as there is no operator. Any process can print it."""
+    """Give where the first account is made, for as long as there is no operator. Any process can print it."""
     return None if _has_operator() else settings.SITE_URL + reverse("setup", args=[_setup_code()])
 
 
 def ensure_may_set_up(code: str) -> None:
-    """Whoever reaches a fresh server first may be a stranger. Only its operator can read its output."""
+    """Ask for the link from the server's output, since a stranger may reach a fresh server first."""
     if _has_operator():
         raise PermissionDenied("This installation is set up already. Log in.")
     if not constant_time_compare(code, _setup_code()):

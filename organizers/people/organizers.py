@@ -13,7 +13,7 @@ from .teams import refresh_boards_of
 
 @transaction.atomic
 def add_organizer(*, challenge: Challenge, user: User, actor: User, shown: Shown = NO_PAGE) -> Team | None:
-    """An organizer sees the gold, so adding one turns their team unofficial. It gives that team."""
+    """Add an organizer. They see the gold, so their team turns unofficial, and is returned."""
     team = team_of(user, challenge)
     action = f"Added {user.email} as an organizer" + (f", which makes {team} unofficial" if team else "")
     act_as_organizer(actor, challenge, action)

@@ -19,7 +19,7 @@ from challenges.stored import annotations_of, texts_of
 from evaluation.model.settings import Rules, can_be_gamed
 from evaluation.model.wording import counted
 
-from ..corpus.name_leaks import how_names_give_away
+from ..corpus.name_leaks import describe_name_leak
 
 
 class State(StrEnum):
@@ -60,12 +60,12 @@ def checklist(challenge: Challenge) -> list[Item]:
     return items
 
 
-def giveaway_of(split: Split) -> str | None:
-    """How the released names tell scored texts from background, while that is still a secret."""
+def name_leak_of(split: Split) -> str | None:
+    """Give how the released names tell scored texts from background, while that is still a secret."""
     if not split.gold or split.original_names or split.gold_released:
         return None
     scored = {name for part in split.gold.parts.all() for name in annotations_of(part).documents}
-    return how_names_give_away(texts_of(split), scored) if len(scored) < split.documents else None
+    return describe_name_leak(texts_of(split), scored) if len(scored) < split.documents else None
 
 
 @transaction.atomic
@@ -122,7 +122,7 @@ def _of_split(split: Split, subtracks: list[Subtrack]) -> Iterator[Item]:
         if misreading := misreading_in(part):
             text = f"An earlier release misread the gold of {split} for {part.subtrack}: {misreading}."
             yield Item(State.WARN, text, "Import it again", url)
-    if how := giveaway_of(split):
+    if how := name_leak_of(split):
         text = f"The names in {split} give the background away: {how}."
         yield Item(State.WARN, text, "" if split.first_run_at else "Use opaque names", url)
     if split.candidate:

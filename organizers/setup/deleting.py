@@ -20,7 +20,7 @@ from .editing import Part
 
 
 def what_keeps(record: Challenge | Part | CorpusFile) -> str | None:
-    """Why it can't be deleted, or None."""
+    """Say why it can't be deleted, or None."""
     uses: dict[str, QuerySet] = {}
     if isinstance(record, Challenge):
         uses["Teams have registered for it."] = record.teams.all()
@@ -65,7 +65,7 @@ def delete_part(*, part: Part | CorpusFile, actor: User, shown: Shown = NO_PAGE)
 
 @transaction.atomic
 def delete_challenge(*, challenge: Challenge, actor: User, shown: Shown = NO_PAGE) -> None:
-    """Its audit log goes with it."""
+    """Delete a challenge. Its audit log goes with it."""
     ensure_organizer(actor, challenge)
     _ensure_may_delete(challenge, challenge, shown)
     for parts in (challenge.resources, challenge.phases, challenge.splits, challenge.corpus_files):

@@ -71,7 +71,7 @@ def save_resource(*, resource: Resource, file: File | None, actor: User, shown: 
 def save_subtrack(
     *, subtrack: Subtrack, codes: File | None = None, mapping: File | None = None, actor: User
 ) -> None:
-    """Boards keep the settings of their gold version: new ones count once a new version is published."""
+    """Save a subtrack. Its new settings count only once a new gold version is published."""
     before = Subtrack.objects.filter(pk=subtrack.pk).first()
     if before and before.kind != subtrack.kind:
         _ensure_kind_may_change(before)
@@ -102,7 +102,7 @@ def _ensure_kind_may_change(subtrack: Subtrack) -> None:
 
 
 def save_split(*, split: Split, actor: User, shown: Shown = NO_PAGE) -> CorpusImport | None:
-    """If the stored texts now need other names, it gives the import that renames them."""
+    """Save a split. If the stored texts now need other names, it gives the import that renames them."""
     with confirming_disclosures(split.challenge, shown):
         stored = split.locked() if split.pk else None
         _save(split, split.challenge, actor, FIELDS[Split])
@@ -156,7 +156,7 @@ def _save_phase_and_baseline(
 
 
 def _keep_renamed_label(before: Subtrack, after: Subtrack) -> None:
-    """A table without a label column was stored under the only label, so its old name must go on counting."""
+    """Keep an only label's old name as an alias, since a table without labels was stored under it."""
     if len(before.labels) == len(after.labels) == 1:
         (old,), (new,) = before.labels, after.labels
         if label_key(old) != label_key(new):
@@ -171,7 +171,7 @@ def _keep_renamed_label(before: Subtrack, after: Subtrack) -> None:
 def _save(
     record: Challenge | Part, challenge: Challenge, actor: User, only: Collection[str] | None = None
 ) -> None:
-    """`only` keeps an edit from writing back fields that a worker or a team may have changed meanwhile."""
+    """Save and log a part. `only` keeps it from writing back what a worker or a team changed meanwhile."""
     act_as_organizer(actor, challenge, _action(record, challenge, only))
     record.save(update_fields=only if record.pk else None)
 

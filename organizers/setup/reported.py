@@ -14,7 +14,7 @@ from challenges.shown import NO_PAGE, Shown
 def remove_reported_results(
     *, phase: Phase, results: QuerySet[ReportedResult], actor: User, shown: Shown = NO_PAGE
 ) -> None:
-    """Publications keep their copies."""
+    """Remove reported results. Publications keep their copies."""
     rows = list(results.filter(phase=phase))
     if not rows:
         raise NotAllowed("Those results are gone already.")

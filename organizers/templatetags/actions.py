@@ -17,6 +17,6 @@ def action(
     confirm: str = "",
     shown: object = None,
 ) -> dict[str, object]:
-    """A button that posts to a route of the challenge. `of` tells a screen reader which row it is for."""
+    """Render a button that posts to a route. `of` tells a screen reader which row it is for."""
     url = reverse(route, args=[context["challenge"].slug, *arguments])
     return {"url": url, "label": label, "style": style, "of": of, "confirm": confirm, "shown": shown}

@@ -21,7 +21,7 @@ from ..corpus.importing import add_corpus_file, request_import, state_of
 from ..forms.corpus import FileForm, ImportForm
 from ..models import CorpusImport
 from ..monitoring.exports import export_names
-from ..setup.checklist import giveaway_of
+from ..setup.checklist import name_leak_of
 from ..setup.deleting import delete_part
 from ..setup.editing import save_split
 from .pages import manage_page, sent, shows_form
@@ -38,7 +38,7 @@ def split(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
         "split",
         challenge,
         split=found,
-        giveaway=giveaway_of(found),
+        name_leak=name_leak_of(found),
         has_new_settings=has_new_settings(found),
         waiting_settings=waiting_settings(found),
         is_blind=scores_shown_on(found) != ScoresShown.AT_ONCE,

@@ -30,7 +30,7 @@ from .pages import manage_page, page_of, sent, shows_form
 @organizer_view
 @shows_form
 def gold_version(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
-    """Its one form publishes the version."""
+    """Show a gold version. Its one form publishes the version."""
     version, form = _find(challenge, pk), NoteForm(**sent(request))
     split = version.split
     if form.is_valid():
@@ -93,7 +93,7 @@ def _preview(version: GoldVersion, *, every_run: bool) -> dict[str, Any]:
 
 
 def _difference(request: UserRequest, version: GoldVersion) -> dict[str, Any]:
-    """Against the version that was asked for, or the published one, or else the one before."""
+    """Compare with the version that was asked for, or the published one, or else the one before."""
     split = version.split
     others = list(split.gold_versions.filter(texts_name=version.texts_name).exclude(pk=version.pk))
     choices = [

@@ -17,7 +17,7 @@ from jobs.upkeep.health import health_of
 from submissions.models import Run
 
 from ..access import organizer_view
-from ..monitoring.duplicate_runs import twins_in
+from ..monitoring.duplicate_runs import duplicate_runs_in
 from ..monitoring.failures import dismiss_job, jobs_of, retry_job
 from ..setup.checklist import State, checklist, set_open
 from .pages import manage_page, page_of
@@ -39,7 +39,7 @@ def dashboard(request: UserRequest, challenge: Challenge) -> HttpResponse:
         unapproved=challenge.needs_approval
         and challenge.teams.filter(is_approved=False, exclusion="").count(),
         runs=Run.objects.standing().filter(team__challenge=challenge).count(),
-        twins=len(twins_in(challenge)),
+        duplicates=len(duplicate_runs_in(challenge)),
         health=health_of(jobs),
         failed=jobs.filter(state=Job.State.FAILED).count(),
     )

@@ -16,7 +16,7 @@ shows_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
 def sent(request: HttpRequest) -> dict[str, Any]:
-    """A form's arguments: what was posted, or nothing."""
+    """Give a form's arguments: what was posted, or nothing."""
     return {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
 
 

@@ -56,7 +56,7 @@ PART_TYPES = (
 @organizer_view
 @shows_form
 def overview(request: UserRequest, challenge: Challenge) -> HttpResponse:
-    """The lists of all parts. Its one form adds a co-organizer."""
+    """Show a challenge's set-up. The lists of all parts. Its one form adds a co-organizer."""
     form = AccountForm(**sent(request))
     if form.is_valid():
         with errors_on(form):

@@ -20,7 +20,7 @@ from submissions.visibility import visibility_of
 
 from ..access import organizer_view
 from ..forms.runs import DisqualificationForm, RunFilter
-from ..monitoring.duplicate_runs import twins_in
+from ..monitoring.duplicate_runs import duplicate_runs_in
 from ..monitoring.exports import export_runs
 from .pages import manage_page, page_of, sent, shows_form
 
@@ -28,8 +28,8 @@ from .pages import manage_page, page_of, sent, shows_form
 @organizer_view
 @require_safe
 def runs(request: UserRequest, challenge: Challenge) -> HttpResponse:
-    form, twins = RunFilter(challenge, data=request.GET), twins_in(challenge)
-    page = page_of(request, form.narrow(_runs_in(challenge), twins).order_by("-upload__received_at", "path"))
+    form, duplicates = RunFilter(challenge, data=request.GET), duplicate_runs_in(challenge)
+    page = page_of(request, form.narrow(_runs_in(challenge), duplicates).order_by("-upload__received_at", "path"))
     visibilities = {
         phase.pk: visibility_of(request.user, phase) for phase in challenge.phases.select_related("split")
     }
@@ -41,7 +41,7 @@ def runs(request: UserRequest, challenge: Challenge) -> HttpResponse:
         (
             run,
             visibilities[run.phase_id].scores(scores.get(run.pk, {}), team_id=run.team_id),
-            twins.get(run.pk),
+            duplicates.get(run.pk),
         )
         for run in page
     ]
@@ -105,8 +105,8 @@ def _ruling_page(
     request: UserRequest, run: Run, form: DisqualificationForm, name_form: NameForm
 ) -> HttpResponse:
     challenge = run.phase.challenge
-    twins = twins_in(challenge).get(run.pk)
-    return manage_page(request, "run", challenge, run=run, form=form, name_form=name_form, twins=twins)
+    duplicates = duplicate_runs_in(challenge).get(run.pk)
+    return manage_page(request, "run", challenge, run=run, form=form, name_form=name_form, duplicates=duplicates)
 
 
 def _runs_in(challenge: Challenge) -> QuerySet[Run]:

@@ -30,7 +30,7 @@ from .pages import manage_page, page_of, sent, shows_form
 @organizer_view
 @require_safe
 def teams(request: UserRequest, challenge: Challenge) -> HttpResponse:
-    """Those that wait for approval come first, and the excluded last."""
+    """List the teams. Those that wait for approval come first, and the excluded last."""
     order = ["exclusion", "is_approved"] if challenge.needs_approval else ["exclusion"]
     rows = challenge.teams.annotate(size=Count("memberships")).order_by(
         *order, *challenge.teams.model._meta.ordering or ()
@@ -71,7 +71,7 @@ def acceptances(request: UserRequest, challenge: Challenge) -> FileResponse:
 @organizer_view
 @shows_form
 def team(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
-    """Its one form grants an extension."""
+    """Show a team. Its one form grants an extension."""
     found, phases = get_object_or_404(challenge.teams, pk=pk), list(challenge.phases.all())
     unpublished = [phase for phase in phases if not phase.published_at]
     initial = {"phase": unpublished[0]} if unpublished else {}
@@ -135,7 +135,7 @@ def removal(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse
 @organizer_view
 @shows_form
 def members(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
-    """Its one form adds a member."""
+    """List a team's members. Its one form adds a member."""
     found, form = get_object_or_404(challenge.teams, pk=pk), AccountForm(**sent(request))
     if form.is_valid():
         with errors_on(form):

@@ -17,7 +17,9 @@ class ErrorSerializer(serializers.Serializer):
 
 
 def errors(*codes: int) -> dict[int, type[ErrorSerializer]]:
-    """For a route's schema. Any route refuses a wrong token, and a name that doesn't exist.
+    """Describe a route's errors.
+
+    For a route's schema. Any route refuses a wrong token, and a name that doesn't exist.
 
     Any may also meet an outage or a full disk, for which `baremo.unavailable` replies.
     """

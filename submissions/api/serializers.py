@@ -18,7 +18,7 @@ def scores_field(**options: Any) -> serializers.DictField:
 
 
 def _optional_text(max_length: int, **options: Any) -> serializers.RegexField:
-    """No field takes a NUL; the pattern has the schema say so."""
+    """Describe an optional text field. No field takes a NUL; the pattern has the schema say so."""
     return serializers.RegexField(
         r"^[^\x00]*$", max_length=max_length, required=False, allow_blank=True, **options
     )

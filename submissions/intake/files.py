@@ -28,7 +28,7 @@ class _Stored(File):
 
 @contextmanager
 def verified(name: str, sha256: str) -> Iterator[File]:
-    """A stored file, if it still is what was received."""
+    """Open a stored file, if it still is what was received."""
     with default_storage.open(name) as opened:
         file = _Stored(opened, name)
         if digest_of_file(file) != sha256:

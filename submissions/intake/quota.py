@@ -33,7 +33,7 @@ class Allowance:
         return self.deadline is None or at <= self.deadline
 
     def replaceable(self, at: datetime) -> list[Run]:
-        """Timely runs that were turned down after closing, and whose grace period lasts at that time."""
+        """Give timely runs that were turned down after closing, and whose grace period lasts at that time."""
         if self.deadline is None:
             return []
         return list(
@@ -105,7 +105,7 @@ def replaceable_until(runs: Sequence[Run]) -> datetime | None:
 
 
 def update_membership_lock(team: Team) -> None:
-    """A team's members are fixed from its first counted run; one that was turned down doesn't count."""
+    """Fix a team's members from its first counted run on. One that was turned down doesn't count."""
     team = team.locked()
     team.is_locked = team.runs.exclude(status__in=Run.TURNED_DOWN).exists()
     team.save(update_fields=["is_locked"])

@@ -23,7 +23,7 @@ class UploadedRun:
 def runs_in_upload(
     upload: Upload, phase: Phase, subtrack: Subtrack | None, name: str = ""
 ) -> list[UploadedRun]:
-    """The upload as one run of a subtrack or, with none given, as a team archive."""
+    """Give the upload as one run of a subtrack or, with none given, as a team archive."""
     if subtrack:
         return [UploadedRun(subtrack, tidy_run_name(name) or default_run_name(upload))]
     subtracks = {subtrack.slug: subtrack for subtrack in phase.offered_subtracks}

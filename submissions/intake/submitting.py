@@ -101,7 +101,7 @@ def submit_for_team(
     trained_on: list[str] | None = None,
     shown: Shown = NO_PAGE,
 ) -> list[Run]:
-    """An organizer's upload counts towards the team's quota, but neither that nor a deadline stops it."""
+    """Submit as an organizer. It counts towards the quota, but neither that nor a deadline stops it."""
     ensure_organizer(actor, phase.challenge)
     ensure_may_get_texts(actor, phase)
     with receiving(file, sender=actor) as upload:
@@ -137,7 +137,7 @@ def submit_for_team(
 
 
 def withdrawal_returns_slot(run: Run) -> bool:
-    """Only before the deadline, and only if the team never could see the run's score."""
+    """Tell whether the slot returns: before the deadline, if the team never could see the score."""
     split = run.phase.split
     if run.team is None or not allowance_of(run.team, run.phase, run.subtrack).is_timely(timezone.now()):
         return False
@@ -182,7 +182,7 @@ def ensure_member(actor: User, run: Run) -> None:
 
 
 def _afresh(phase: Phase, split: Split, entries: Sequence[UploadedRun]) -> Phase:
-    """The phase as it stands under its split's lock."""
+    """Fetch the phase as it stands under its split's lock."""
     fresh = split.phases.filter(pk=phase.pk).first()
     if fresh is None:
         raise NotAllowed(f"The organizers have just changed {phase}. Send the file again.")

@@ -9,7 +9,7 @@ NO_CORPUS = "none"
 
 
 def training_corpora(challenge: Challenge, names: Sequence[str]) -> list[str]:
-    """The challenge's own spelling of each name. One that it lacks may be a typo, so it is refused."""
+    """Give the challenge's own spelling of each name. One that it lacks may be a typo, so it is refused."""
     known = {label_key(name): name for name in challenge.corpus_names}
     keys = set(map(label_key, names))
     if keys == {NO_CORPUS}:

@@ -65,7 +65,7 @@ def opened(upload: Upload) -> Iterator[Source]:
 
 
 def _forget(upload: Upload) -> None:
-    """A fault of ours costs the sender nothing, not even a place under the rate limit."""
+    """Take an attempt off the rate limit, since a fault of ours must cost the sender nothing."""
     if upload.file and not upload.runs.exists() and not Check.objects.filter(upload=upload).exists():
         upload.file.delete(save=False)
         upload.delete()

@@ -81,7 +81,7 @@ def _new_runs(phase: Phase) -> list[Run]:
 
 
 def _teacher(subtrack: Subtrack, with_mentions: Sequence[Subtrack]) -> Subtrack | None:
-    """Whose gold the lookup learns from. A table of codes has no strings, so Coding learns from Norm."""
+    """Choose whose gold the lookup learns from. A table of codes has no strings, so Coding takes Norm's."""
     if not subtrack.kind_spec.has_baseline:
         return None
     if subtrack in with_mentions:

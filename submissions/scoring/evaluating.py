@@ -97,7 +97,7 @@ def mark_scored(runs: QuerySet[Run], split: Split) -> None:
 
 
 def _read_and_evaluate(runs: Sequence[Run]) -> dict[Run, list[Evaluation]]:
-    """A run that is refused is left out, and notes why."""
+    """Read and score an upload's runs. A run that is refused is left out, and notes why."""
     evaluations = {}
     try:
         with opened(runs[0].upload) as source:
@@ -140,7 +140,10 @@ def _golds_in_use(run: Run, split: Split) -> QuerySet[SubtrackGold]:
 
 
 def _golds_lacking(run: Run, split: Split) -> QuerySet[SubtrackGold]:
-    """A rollback mustn't bring an earlier scorer's figures back, and a preview mustn't change a board's."""
+    """List the golds to score under.
+
+    No rollback revives an old scorer's figures, and no preview changes a board's.
+    """
     good = Q(gold_version=split.gold_id) | Q(scorer_version__gte=SCORER_VERSION)
     return _golds_in_use(run, split).exclude(version__in=run.evaluations.filter(good).values("gold_version"))
 

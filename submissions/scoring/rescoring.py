@@ -39,13 +39,13 @@ def runs_without_gold(rescoring: Rescoring) -> QuerySet[Run]:
 
 
 def runs_under(version: GoldVersion) -> QuerySet[Run]:
-    """The runs that its boards show. A disqualified one holds nothing up: see `catch_up`."""
+    """Give the runs that its boards show. A disqualified one holds nothing up: see `catch_up`."""
     runs = Run.objects.readable().standing()
     return runs.filter(phase__split=version.split_id, subtrack__in=version.parts.values("subtrack"))
 
 
 def runs_lacking(version: GoldVersion) -> QuerySet[Run]:
-    """The runs that still need a score under a gold version, or have one from before they were re-scored."""
+    """Select the runs that lack a score under a gold version, or have one from before a re-scoring."""
     scores = Evaluation.objects.filter(run=OuterRef("pk"), gold_version=version)
     return runs_under(version).filter(~Exists(scores.filter(scorer_version__gte=OuterRef("read_by_version"))))
 

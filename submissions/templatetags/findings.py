@@ -43,5 +43,5 @@ GOLD_TITLES = TITLES | {"duplicate": "Repeated annotations"}
 
 @register.filter
 def finding_title(kind: str, of: str = "run") -> str:
-    """A kind of finding on a run or a gold as a heading. One without a title is headed by its own words."""
+    """Give a kind of finding as a heading. One without a title is headed by its own words."""
     return (GOLD_TITLES if of == "gold" else TITLES).get(kind) or kind.replace("-", " ").capitalize()

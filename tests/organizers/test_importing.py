@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from challenges.models import Challenge, Split
 from challenges.stored import annotations_of, original_names_of, texts_of
-from organizers.corpus.name_leaks import how_names_give_away
+from organizers.corpus.name_leaks import describe_name_leak
 from submissions.intake.submitting import submit_runs
 from submissions.models import Run
 from tests.fixtures.task import CASES, case, files_in, person, team_with, work
@@ -178,8 +178,8 @@ def test_telling_names_are_noted_and_opaque_ones_keep_the_gold(draft, split):
 
 def test_consecutive_numbers_give_the_background_away():
     names = [f"doc{n}" for n in range(200)]
-    assert "stand together" in how_names_give_away(names, set(names[:40]))
-    assert how_names_give_away(names, set(names)) is None
+    assert "stand together" in describe_name_leak(names, set(names[:40]))
+    assert describe_name_leak(names, set(names)) is None
 
 
 @pytest.mark.parametrize("pattern", ["doc{:d}", "{:x}", "case-{:05d}-{:x}"])
@@ -187,7 +187,7 @@ def test_names_that_are_well_mixed_raise_no_alarm(pattern):
     chance = random.Random(1)
     for size in (4, 30, 300, 3000):
         names = [pattern.format(n * 7919, n % 3) for n in range(size)]
-        assert how_names_give_away(names, set(chance.sample(names, size // 4))) is None
+        assert describe_name_leak(names, set(chance.sample(names, size // 4))) is None
 
 
 def test_cantemist_imports_as_it_is_distributed_and_its_names_tell(draft, split, reference):

@@ -84,7 +84,7 @@ def _board(
 
 
 def _choice(request: HttpRequest, name: str, *, most: int, default: int) -> dict[str, Any]:
-    """A number of teams. One that the board doesn't offer gives the default, which the page then shows."""
+    """Read a number of teams. One that the board doesn't offer gives the default."""
     choices = {str(number): number for number in range(1, most + 1)}
     return {"choices": choices.values(), "chosen": choices.get(request.GET.get(name, ""), default)}
 

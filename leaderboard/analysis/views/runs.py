@@ -64,7 +64,7 @@ def _filter_in(query: QueryDict) -> Filter:
 
 
 def _document_to_show(query: QueryDict, listings: Mapping[str, Listing], shown: Filter) -> str:
-    """The one that was picked. A search from a document that has no match goes on to one that has."""
+    """Give the one that was picked. A search from a document that has no match goes on to one that has."""
     document, go = query.get("document"), query.get("go")
     if document is None:
         return nearest_document(listings, shown, after=None)

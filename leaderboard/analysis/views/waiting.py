@@ -15,7 +15,7 @@ def ask_for(request: HttpRequest, wanted: Request) -> CachedResult:
 
 
 def page(request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
-    """The page itself, or for its poll (see _waiting.html) whether to load it again."""
+    """Give the page itself, or for its poll (see _waiting.html) whether to load it again."""
     if "HX-Request" not in request.headers:
         return render(request, f"leaderboard/analysis/{template}", context)
     cached = context.get("cached")

@@ -29,7 +29,7 @@ def errors(scope: Scope) -> Iterator[Item]:
 
 
 def _may_see_profile(contest: Contest) -> bool:
-    """It also counts codes in the training gold."""
+    """Tell whether the viewer may see the profile of misses. It also counts codes in the training gold."""
     visibility, secret_training = contest.visibility, contest.phase.training.filter(gold_released=False)
     return visibility.can_see_gold and (visibility.is_organizer or not secret_training.exists())
 

@@ -36,7 +36,7 @@ def participation(scope: Scope) -> Iterator[Item]:
 
 
 def _runs(scope: Scope) -> pd.DataFrame:
-    """A row for each team's run that stands on a board. `contest` is its place in the scope's."""
+    """Give a row for each team's run that stands on a board. `contest` is its place in the scope's."""
     tags = Run.objects.filter(phase__in={contest.phase for contest in scope.contests})
     tags_of = {str(run): names for run, names in tags.values_list("id", "method_tags")}
     return pd.DataFrame(

@@ -34,7 +34,7 @@ def results(scope: Scope) -> Iterator[Item]:
 
 
 def _best_runs(contests: Sequence[Contest]) -> Table:
-    """One phase's subtracks side by side, in the order of the first board that has the team."""
+    """Give one phase's subtracks side by side, in the order of the first board that has the team."""
     boards = [contest.board() for contest in contests]
     cells = [
         {(row.entry.kind, row.entry.team): metric_cells(each, row) for row in each.rows} for each in boards

@@ -43,7 +43,9 @@ def texts_of(content, name="upload"):
         pytest.param(FILE.encode("utf-16"), id="PowerShell"),
         pytest.param(FILE.replace("\n", "\t\t\n"), id="trailing tabs"),
         pytest.param(FILE.replace("7|t|BRCA1/2, año.", '"7|t|BRCA1/2, año."'), id="quoted by Excel"),
-        pytest.param(FILE.replace("NCBI Gene:672,NCBI Gene:675", '"672; 675"'), id="other id list"),
+        pytest.param(
+            FILE.replace("NCBI Gene:672,NCBI Gene:675", '"NCBI Gene:672; NCBI Gene:675"'), id="other id list"
+        ),
         pytest.param(FILE.replace("7157", "7157\tmore"), id="seven fields"),
         pytest.param(FILE + "7\tCID\tD1\tD2\n7\tPositive_Correlation\t672\t675\tNovel\n", id="relations"),
         pytest.param(LINES + TEXT_LINES + EMPTY, id="texts last"),
