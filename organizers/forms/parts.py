@@ -1,5 +1,6 @@
 """The forms of a challenge and its parts. Each `apply` hands the checked values to the business rule."""
 
+from functools import cache
 from typing import Any, cast
 from zoneinfo import available_timezones
 
@@ -26,6 +27,7 @@ def _metric_choices() -> list[tuple[str, str]]:
     return [(key, metric.title) for key, metric in METRICS.items()]
 
 
+@cache
 def _time_zones() -> list[tuple[str, str]]:
     # Etc/GMT+12 lies west of Greenwich, whatever its sign suggests, so the other Etc zones would mislead.
     places = sorted(name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))

@@ -29,7 +29,9 @@ from .pages import manage_page, page_of, sent, shows_form
 @require_safe
 def runs(request: UserRequest, challenge: Challenge) -> HttpResponse:
     form, duplicates = RunFilter(challenge, data=request.GET), duplicate_runs_in(challenge)
-    page = page_of(request, form.narrow(_runs_in(challenge), duplicates).order_by("-upload__received_at", "path"))
+    page = page_of(
+        request, form.narrow(_runs_in(challenge), duplicates).order_by("-upload__received_at", "path")
+    )
     visibilities = {
         phase.pk: visibility_of(request.user, phase) for phase in challenge.phases.select_related("split")
     }
@@ -106,7 +108,9 @@ def _ruling_page(
 ) -> HttpResponse:
     challenge = run.phase.challenge
     duplicates = duplicate_runs_in(challenge).get(run.pk)
-    return manage_page(request, "run", challenge, run=run, form=form, name_form=name_form, duplicates=duplicates)
+    return manage_page(
+        request, "run", challenge, run=run, form=form, name_form=name_form, duplicates=duplicates
+    )
 
 
 def _runs_in(challenge: Challenge) -> QuerySet[Run]:

@@ -1,5 +1,6 @@
 import copy
 
+import pytest
 from django.core.files.storage import default_storage
 from django.db import transaction
 
@@ -26,6 +27,7 @@ def assert_guarded(reply, what):
     assert {"private", "public"} & set(reply["Cache-Control"].split(", ")) == {"private"}, what
 
 
+@pytest.mark.slow
 def test_every_reply_has_the_policy_and_is_kept_from_shared_caches(task):
     clients = {user: client_of(user) for user in (None, task.member, task.organizer)}
     for route in ROUTES:

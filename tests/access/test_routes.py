@@ -39,6 +39,7 @@ def address(route, task):
     return reverse(route.name, kwargs={name: slugs[name] for name in needed if name in slugs} | arguments)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ROUTES, ids=str)
 def test_a_route_lets_in_just_its_roles(task, route):
     task.edit_phase(scores_shown="on_publication")

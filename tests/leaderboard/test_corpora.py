@@ -101,7 +101,7 @@ def test_pages_and_files_say_when_the_training_is_not_stated(member):
     def file(path):
         return member.get(f"/challenges/corpora/{path}").getvalue()
 
-    for extension, sign in [("html", "‡"), ("md", "‡"), ("tex", r"\ddag{}")]:
+    for extension, sign in [("html", "‡"), ("md", "‡"), ("tex", r"\textdaggerdbl{}")]:
         text = file(f"summary.{extension}").decode()
         assert text.count(f"{sign}1.000") == 1
         assert f"{sign} one whose training is not stated" in text

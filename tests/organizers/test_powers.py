@@ -25,6 +25,7 @@ def test_the_table_lists_every_route_that_takes_a_post(task):
             assert client.post(address(route, task)).status_code == 405, route
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", POSTS, ids=str)
 def test_an_action_is_logged_under_its_organizer(task, route):
     url, client = address(route, task), client_of(task.organizer)
@@ -49,6 +50,7 @@ def elsewhere(draft):
     return draft
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", [route for route in MANAGE_ROUTES if route.name in WITH_IDS], ids=str)
 def test_an_id_of_another_challenge_is_not_found(task, elsewhere, route):
     url, data = address(route, task).replace("/challenges/task/", "/challenges/draft/"), route.data(task)

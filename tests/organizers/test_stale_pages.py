@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+import pytest
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -28,6 +29,7 @@ def test_a_new_title_does_not_move_the_deadline_back(task, desk):
     assert (task.phase.title, task.phase.closes_at) == ("Final", datetime(2031, 8, 5, 21, 59, tzinfo=UTC))
 
 
+@pytest.mark.slow
 def test_every_edit_form_keeps_both_changes(task, desk):
     challenge, norm = task.challenge, task.subtrack("norm")
     rules = challenge.pages.create(slug="rules", title="Rules", body="Be fair.")

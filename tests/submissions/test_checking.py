@@ -60,6 +60,7 @@ def test_a_checked_file_is_sent_once(task):
     assert [run.status for run in task.team.runs.all()] == ["scored"]
 
 
+@pytest.mark.slow
 def test_findings_are_the_same_for_any_gold_and_any_background(task):
     def outcomes():
         runs = [task.send(each["run"].removeprefix("runs/"), each["subtask"]) for each in LISTED]

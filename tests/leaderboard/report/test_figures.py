@@ -7,6 +7,8 @@ import pytest
 from leaderboard.report.drawing import draw
 from tests.fixtures.reports import NAMES
 
+pytestmark = pytest.mark.slow
+
 BARS = {"unit": "Teams", "labels": NAMES, "counts": [1] * len(NAMES)}
 
 

@@ -1,9 +1,12 @@
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from challenges.phases import release_gold
 from submissions.scoring.rescoring import preview_gold, switch_gold
 from tests.fixtures.reports import columns_in, files_of
 from tests.fixtures.task import work, zipped
+
+pytestmark = pytest.mark.slow
 
 TUMOUR = "T1\tTUMOUR 27 41\tadenocarcinoma\nT2\tTUMOUR 91 96\ttumor\n"
 ORGAN = "T3\tORGAN 45 50\tcolon\n"

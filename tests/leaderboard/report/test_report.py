@@ -9,6 +9,8 @@ from submissions.models import Run
 from tests.fixtures.reports import columns_in, compiled, files_of, finished
 from tests.fixtures.task import client_of, perfect, work
 
+pytestmark = pytest.mark.slow
+
 REPORT = "/challenges/task/report/"
 PUBLIC = {"corpus", "participation", "teams", "methods", "teams-by-method", "best-runs", "micro-macro"} | {
     f"{name}-{subtrack}" for name in ("intervals", "runs") for subtrack in ("ner", "norm", "coding")

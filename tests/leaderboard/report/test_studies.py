@@ -14,6 +14,8 @@ from submissions.intake.submitting import submit_runs
 from tests.fixtures.reports import columns_in, compiled, files_of, finished, rows_in
 from tests.fixtures.task import client_of, person, team_with, work
 
+pytestmark = pytest.mark.slow
+
 TAGGERS = ("bern2", "hunflair2", "pubtator")
 
 
