@@ -57,7 +57,9 @@ def errors_on(form: BaseForm) -> Iterator[None]:
 
 def ask_to_confirm(form: BaseForm, consequence: NeedsConfirmation) -> None:
     """Give the form a box that accepts just this consequence."""
-    form.add_error(None, f"Nothing was saved yet. {consequence} To go ahead, tick the last box.")
+    form.add_error(
+        None, f"Nothing was saved yet. If you go ahead: {consequence} To do so, tick the last box."
+    )
     box = CheckboxInput({"value": consequence.answer}, check_test=lambda _: False)
     form.fields[INPUT_NAME] = BooleanField(label="Go ahead", help_text=escape(consequence), widget=box)
 

@@ -80,7 +80,7 @@ def rename(request: UserRequest, challenge: Challenge, run_id: UUID) -> HttpResp
     form = NameForm(run, request.POST)
     if form.is_valid():
         rename_for_team(run=run, name=form.cleaned_data["name"], actor=request.user)
-        messages.success(request, f"The run is named {run}.")
+        messages.success(request, f"The run is now named “{run}”.")
         return redirect("manage-run", challenge.slug, run_id)
     return _ruling_page(request, run, DisqualificationForm(), form)
 

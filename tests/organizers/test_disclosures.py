@@ -17,8 +17,8 @@ TRAINING = "Teams can download the texts and the gold of Training"
 
 
 def question(*consequences):
-    ending = "What has been seen can't be taken back. To go ahead, tick the last box."
-    return [" ".join(["Nothing was saved yet.", *consequences, ending])]
+    ending = "What has been seen can't be taken back. To do so, tick the last box."
+    return [" ".join(["Nothing was saved yet. If you go ahead:", *consequences, ending])]
 
 
 def test_unblinding_a_phase_waits_for_a_tick(task, desk):

@@ -74,6 +74,15 @@ def test_a_refused_archive_names_the_run_at_fault_and_is_sent_again_whole(task):
     ]
 
 
+def test_a_run_at_fault_does_not_put_all_the_blame_on_another(task):
+    files = files_in(RUNS / "no-offsets", "ner/a/") | files_in(RUNS / "no-offsets", "norm/b/")
+    file = SimpleUploadedFile("team.zip", zipped(files))
+    first, _ = submit_runs(sender=task.member, phase=task.phase, subtrack=None, file=file)
+    work()
+    page = client_of(task.member).get(first.get_absolute_url())
+    assert "Also at fault in this archive: b (Norm)." in words(page.text)
+
+
 def test_one_run_is_sent_again_with_its_subtrack_and_typed_name(task):
     client = client_of(task.member)
     named, unnamed = task.score("no-offsets", name="CRF & rules"), task.score("no-offsets")
