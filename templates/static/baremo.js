@@ -154,6 +154,9 @@
     }
   }
 
+  // A refused form comes back at the top of its page, which may look as if all had gone well.
+  document.querySelector("main :is([role=alert], .errorlist)")?.scrollIntoView({ block: "center" });
+
   addLocalTimes();
   document.addEventListener("htmx:load", addLocalTimes);
 })();

@@ -152,6 +152,15 @@ def test_on_a_phone_a_board_scrolls_by_keyboard_and_sorts_by_every_metric(demo_s
         expect(heading).to_be_in_viewport(ratio=0.9)
 
 
+def test_a_refused_form_far_down_its_page_shows_its_error(demo_server, new_page):
+    page = new_page(viewport=SCREENS["dark"])
+    log_in(page, demo_server, demo_server.accounts["organizer"])
+    page.goto(demo_server.url + reverse("manage-setup", args=["oncology"]))
+    page.get_by_label("E-mail address").fill("nobody@example.org")
+    page.get_by_label("E-mail address").press("Enter")
+    expect(page.locator(".errorlist")).to_be_in_viewport(ratio=1)
+
+
 def test_the_pages_of_a_new_installation(tmp_path, new_page):
     inspector = Inspector(new_page())
     with serving(tmp_path, "serve") as server:
