@@ -161,6 +161,15 @@ def test_a_refused_form_far_down_its_page_shows_its_error(demo_server, new_page)
     expect(page.locator(".errorlist")).to_be_in_viewport(ratio=1)
 
 
+def test_a_line_of_a_format_example_is_never_wrapped(demo_server, new_page):
+    page = new_page(viewport=SCREENS["dark"])
+    page.goto(demo_server.url + reverse("challenge", args=["oncology"]))
+    page.get_by_text("Format of a run for Norm").click()
+    table = page.locator("details[open] pre", has_text="start_span")
+    assert table.evaluate("box => box.scrollWidth > box.clientWidth")
+    assert layout_faults(page) == []
+
+
 def test_the_pages_of_a_new_installation(tmp_path, new_page):
     inspector = Inspector(new_page())
     with serving(tmp_path, "serve") as server:
