@@ -4,10 +4,36 @@ from typing import TYPE_CHECKING
 
 import evaluation
 
-__all__ = ["Finding", "LoadedGold", "Mention", "Refused", "Result", "check", "load_gold", "score"]
+__all__ = [
+    "Document",
+    "Finding",
+    "LoadedGold",
+    "Mention",
+    "Metric",
+    "PluginError",
+    "Refused",
+    "Relation",
+    "Result",
+    "check",
+    "load_gold",
+    "score",
+]
 
 if TYPE_CHECKING:
-    from evaluation import Finding, LoadedGold, Mention, Refused, Result, check, load_gold, score
+    from evaluation import (
+        Document,
+        Finding,
+        LoadedGold,
+        Mention,
+        Metric,
+        PluginError,
+        Refused,
+        Relation,
+        Result,
+        check,
+        load_gold,
+        score,
+    )
 else:
 
     def __getattr__(name: str) -> object:

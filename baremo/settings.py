@@ -16,6 +16,7 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 DEBUG = env.choice("BAREMO_DEBUG", "0", among=("0", "1")) == "1"
 SITE_URL = env.site("BAREMO_URL", "http://127.0.0.1:8000")
+PLUGINS = [path for path in env.text("BAREMO_PLUGINS", "").replace(",", ":").split(":") if path]
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 

@@ -5,7 +5,7 @@ An import has two steps. Reading is slow, may be refused and changes nothing; st
 
 import json
 import secrets
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from django.conf import settings
@@ -15,8 +15,9 @@ from django.db import transaction
 from django.db.models import Max
 
 from accounts.models import User
-from evaluation.model.annotations import Annotations
+from evaluation.model.annotations import Annotations, Entities
 from evaluation.model.findings import Finding, Refused
+from evaluation.model.wording import counted, finding, listed, refusal
 from evaluation.reading import (
     Source,
     open_source,
@@ -26,6 +27,8 @@ from evaluation.reading import (
     read_texts,
     shared_texts,
 )
+from evaluation.reading.document_list import read_document_list
+from evaluation.reading.gold import read_mentions
 from evaluation.rules import why_invalid
 from evaluation.scoring import SCORER_VERSION
 
@@ -33,7 +36,14 @@ from .errors import NotAllowed
 from .file_cleanup import delete_on_commit, deleting_new_files_on_error
 from .models import CodeList, GoldVersion, IdMapping, Split, Subtrack, SubtrackGold
 from .roles import act_as_organizer
-from .stored import original_names_of, pack_annotations, pack_texts, settings_from, texts_of
+from .stored import (
+    annotations_of,
+    original_names_of,
+    pack_annotations,
+    pack_texts,
+    settings_from,
+    stored_texts_of,
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +55,10 @@ class NamedTexts:
 
     @classmethod
     def of(cls, split: Split) -> "NamedTexts":
-        stored, names = texts_of(split), {name: each for each, name in original_names_of(split).items()}
+        stored, names = (
+            stored_texts_of(split),
+            {name: each for each, name in original_names_of(split).items()},
+        )
         return cls({name: stored[released] for name, released in names.items()}, names)
 
 
@@ -73,7 +86,8 @@ def read_split_texts(split: Split, sources: Sequence[Source], *, adding: bool = 
     present = NamedTexts.of(split)
     texts = dict(present.texts) if adding else {}
     for source in sources:
-        for name, text in read_texts(source).items():
+        found = dict.fromkeys(read_document_list(source), "") if split.is_list else read_texts(source)
+        for name, text in found.items():
             if texts.setdefault(name, text) != text:
                 message = f"Two different texts are both named {name}. Rename one of them."
                 if adding and name in present.texts:
@@ -90,6 +104,22 @@ def read_split_texts(split: Split, sources: Sequence[Source], *, adding: bool = 
         names = {name: given.get(name) or f"doc-{secrets.token_hex(8)}" for name in texts}
     archive = pack_texts({names[name]: text for name, text in texts.items()})
     return NewTexts(texts, names, split.opaque_names, archive, warnings)
+
+
+def with_documents_of(split: Split, golds: Iterable[Annotations]) -> NewTexts | None:
+    """Extend a list of documents by those that the golds name, or give None if it has them all."""
+    present = stored_texts_of(split)
+    if not (added := {name for gold in golds for name in gold.named_documents} - present.keys()):
+        return None
+    texts = dict.fromkeys([*present, *added], "")
+    message = f"The teams' list of documents gains these from the gold: {listed(sorted(added))}."
+    return NewTexts(
+        texts,
+        {name: name for name in texts},
+        False,
+        pack_texts(texts),
+        [finding("added-documents", message)] * bool(present),
+    )
 
 
 @transaction.atomic
@@ -123,38 +153,56 @@ def read_split_gold(
     on: NamedTexts | None = None,
     *,
     trust_offsets: bool = False,
+    mentions: Mapping[Subtrack, Source] | None = None,
+    may_add_documents: bool = False,
 ) -> NewGold:
     """Read each subtrack's gold, under the documents' original names, and report all faults together.
 
     It is checked `on` texts that are about to be stored, or else on the split's.
+    A table of relations names the `mentions` that come with it, or else those of the present gold.
+    With `may_add_documents`, a split that has no texts needn't list the gold's documents yet.
     """
     on = on or NamedTexts.of(split)
-    if not on.texts:
+    if not on.texts and not may_add_documents:
         raise NotAllowed(f"Upload the texts of {split} first: the gold's offsets are checked on them.")
-    texts, released = on.texts, on.released_names
+    texts = {} if split.is_list else on.texts
     annotations, errors, warnings = {}, [], []
     for subtrack, source in sources.items():
         try:
+            if given := (mentions or {}).get(subtrack):
+                entities = read_mentions(given, texts, trust_offsets=trust_offsets)
+                warnings += _of_subtrack(subtrack, entities.warnings)
             gold = read_gold(
                 source,
                 settings_from(subtrack.scoring),
                 texts=texts,
                 subtrack=subtrack.slug,
-                require_texts=True,
+                require_texts=not split.is_list,
                 expect_labels=True,
                 trust_offsets=trust_offsets,
+                columns=subtrack.gold_columns,
+                mentions=entities.annotations.entities if given else _present_entities(split, subtrack),
             )
-        except Refused as refusal:
-            errors += _of_subtrack(subtrack, refusal.errors)
+            names = {name: on.released_names.get(name, name) for name in gold.annotations.named_documents}
+            if not may_add_documents and (unknown := sorted(names.keys() - on.texts.keys())):
+                subject = counted(len(unknown), "document isn't", "documents aren't")
+                raise refusal("missing-text", f"{subject} in {split}: {listed(unknown)}.", source.label)
+        except Refused as refused:
+            errors += _of_subtrack(subtrack, refused.errors)
             continue
         warnings += _of_subtrack(subtrack, gold.warnings)
-        annotations[subtrack] = Annotations(
-            {released[name]: mentions for name, mentions in gold.annotations.mentions.items()},
-            {released[name]: codes for name, codes in gold.annotations.rankings.items()},
-        )
+        annotations[subtrack] = gold.annotations.renamed(names)
     if errors:
         raise Refused(errors, warnings)
     return NewGold(annotations, split.texts.name or "", warnings)
+
+
+def _present_entities(split: Split, subtrack: Subtrack) -> Entities | None:
+    part = subtrack.golds.filter(version=split.gold_id).first()
+    if part is None or not subtrack.kind_spec.has_relations:
+        return None
+    originals = original_names_of(split)
+    return {originals[name]: rows for name, rows in annotations_of(part).entities.items()}
 
 
 @transaction.atomic

@@ -28,8 +28,9 @@ FIELDS: dict[type[models.Model], Sequence[str]] = {
     Subtrack: (
         *("slug", "title", "description", "kind", "metrics", "primary_metric"),
         *("labels", "aliases", "without", "rules", "max_depth", "spans", "skip_discontinuous"),
+        *("rank_if_gameable", "columns", "gold_columns", "gives_mentions", "undirected"),
     ),
-    Split: ("slug", "title", "corpus_name", "opaque_names"),
+    Split: ("slug", "title", "corpus_name", "opaque_names", "texts_use"),
     Phase: ("slug", "title", "opens_at", "closes_at", "runs_per_team", "scores_shown", "baseline_distance"),
 }
 NAME_LISTS = ("labels", "without", "metrics", "method_tags")
@@ -115,6 +116,8 @@ class Table:
             if isinstance(instance, Challenge):
                 raise self.fault(f"`slug`: {reason}")
             self._note(f"{reason} Change one of them.")
+        if isinstance(instance, Subtrack) and instance.why_unranked:
+            self._note(instance.why_unranked)
         if isinstance(instance, Split) and (reason := why_corpus_is_misspelt(instance, instance.corpus_name)):
             self._note(f"{reason} They count as two corpora until you spell them alike.")
         return instance
@@ -150,6 +153,8 @@ class Table:
                 value = EARLIEST if value.year < YEARS[0] else LATEST
                 self._note(f"`{key}` is too far off, and is read as {value.date()}.")
             return value if value.tzinfo else self._zoned(key, value, relations["challenge"].time_zone)
+        if key.endswith("columns"):
+            return ",".join(self.take_texts(key)).replace(",", " ").lower().split()
         if key in NAME_LISTS:
             names = self.take_texts(key)
             if any("," in name or ";" in name for name in names):

@@ -1,9 +1,8 @@
 """What a team may download. One listing decides it, for the page and for each file.
 
-Nothing here reads a secret gold, so no name, count, size or omission can depend on one.
+Of a secret gold, only the given mentions are read here, so nothing else can depend on it.
 """
 
-import hashlib
 import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,21 +11,23 @@ from typing import IO
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Q, QuerySet
 from django.http import Http404
 
 from accounts.types import Viewer
 from evaluation.formats import FORMATS, formats_holding
 from evaluation.formats.base import Format
+from evaluation.formats.mention_table import entity_table
 from evaluation.model.annotations import Annotations
-from evaluation.reading.texts import text_key
+from evaluation.sources.cells import join_cells
 from evaluation.writing import files_for
 
 from .errors import NotAllowed
+from .given_mentions import given_mentions, why_mentions_wait
 from .models import Challenge, CodeList, IdMapping, Phase, Resource, Split, Subtrack, SubtrackGold
 from .models.subtrack import plain_settings
 from .roles import is_organizer, participating_team
-from .stored import annotations_of, texts_of, zip_of
+from .secrecy import also_in, secret_splits, unreleased_test_splits
+from .stored import annotations_of, stored_texts_of, texts_of, zip_of
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def shelves_of(viewer: Viewer, challenge: Challenge) -> list[Shelf]:
     splits = {split.pk: split for split in challenge.splits.exclude(texts="")}
     scored = {phase.split_id for phase in phases}
     trained = {split.pk for phase in phases for split in phase.training.all()}
-    stock = _Stock(_secret_splits(challenge), asked={phase.split_id for phase in opened})
+    stock = _Stock(secret_splits(challenge), asked={phase.split_id for phase in opened})
 
     general = Shelf(None, [*map(_resource, challenge.resources.filter(phase=None))])
     if opened or organizes:
@@ -73,6 +74,8 @@ def shelves_of(viewer: Viewer, challenge: Challenge) -> list[Shelf]:
             for pk in [*(split.pk for split in phase.training.all()), phase.split_id]:
                 if pk in splits:
                     stock.put(splits[pk], shelf)
+            if phase.split_id in splits and phase.split in stock.secret:
+                _put_given_mentions(phase, shelf)
             shelf.downloads += map(_resource, phase.resources.all())
     return [general, *shelves]
 
@@ -90,6 +93,10 @@ def downloads_of(viewer: Viewer, challenge: Challenge) -> dict[str, Download]:
 
 def gold_key(split: Split, subtrack: Subtrack) -> str:
     return f"gold/{split.slug}/{subtrack.slug}"
+
+
+def mentions_key(split: Split, subtrack: Subtrack) -> str:
+    return f"mentions/{split.slug}/{subtrack.slug}"
 
 
 def code_list_key(pk: int) -> str:
@@ -128,57 +135,67 @@ class _Stock:
     """The splits that an opened phase is scored on: teams need every one of their texts."""
 
     def put(self, split: Split, shelf: Shelf) -> None:
+        if not split.releases_texts:
+            skipped = " No offset is checked, since this site doesn't have them." * split.is_list
+            shelf.notes.append(
+                f"The texts of {split} aren't handed out here: the organizers say where.{skipped}"
+            )
         if split in self.secret:
             if split.pk in self.asked:
                 shelf.downloads.append(_texts(split, left_out=frozenset()))
             shelf.notes.append(f"The gold of {split} isn't released.")
             return
-        left_out = _also_in(split, self.secret)
+        left_out = also_in(split, self.secret)
         shelf.downloads.append(_texts(split, frozenset() if split.pk in self.asked else left_out))
         parts = SubtrackGold.objects.filter(version=split.gold_id).select_related("subtrack")
-        shelf.downloads += [_gold(split, part, left_out) for part in parts]
+        for part in parts:
+            shelf.downloads.append(_gold(split, part, left_out))
+            if part.subtrack.teams_get_mentions:
+                shelf.downloads.append(replace(_mentions(split, part.subtrack, left_out), gold_of=split))
         if left_out:
             shelf.notes.append(
                 f"Documents of {split} that are also in a set whose gold isn't released are left out."
             )
 
 
-def shares_secret_texts(split: Split) -> bool:
-    """Whether showing all of its gold could give away that of a split which is still secret."""
-    return bool(_also_in(split, _secret_splits(split.challenge)))
+def _put_given_mentions(phase: Phase, shelf: Shelf) -> None:
+    for subtrack in phase.offered_subtracks:
+        if reason := why_mentions_wait(phase.split, subtrack):
+            shelf.notes.append(reason)
+        elif subtrack.teams_get_mentions:
+            shelf.downloads.append(_mentions(phase.split, subtrack, frozenset()))
 
 
-def _secret_splits(challenge: Challenge) -> list[Split]:
-    return list(unreleased_test_splits(challenge).exclude(texts=""))
+def _mentions(split: Split, subtrack: Subtrack, left_out: frozenset[str]) -> Download:
+    def open_table() -> IO[bytes]:
+        given = Annotations(entities=given_mentions(split, subtrack) or {})
+        shown = _as_released(given, split, left_out)
+        return io.BytesIO(
+            entity_table(shown.entities, texts_of(split) if split.releases_texts else {}).encode()
+        )
+
+    filename = f"{split.challenge.slug}-{split.slug}-{subtrack.slug}-mentions.tsv"
+    title = f"{split}: mentions for {subtrack}"
+    return Download(
+        mentions_key(split, subtrack),
+        title,
+        "A table with each one's id, label and offsets",
+        filename,
+        open_table,
+    )
 
 
-def unreleased_test_splits(challenge: Challenge) -> QuerySet[Split]:
-    # A split that no phase uses yet may be the test set to come.
-    unreleased = challenge.splits.filter(gold_released=False)
-    return unreleased.filter(Q(phases__isnull=False) | Q(trained_phases=None)).distinct()
-
-
-def _also_in(split: Split, secret: list[Split]) -> frozenset[str]:
-    """Give its documents whose text is in a secret split, under any name.
-
-    Background texts count too: leaving out only the scored ones would tell which those are.
-    """
-    digests = {digest for other in secret for digest in _digests(other, other.texts.name).values()}
-    own = _digests(split, split.texts.name) if digests else {}
-    return frozenset(name for name, digest in own.items() if digest in digests)
-
-
-@lru_cache(maxsize=32)
-def _digests(split: Split, stored_name: str) -> Mapping[str, bytes]:
-    """Hash each text that has words, however it is spaced. New texts get a new `stored_name`."""
-    return {
-        name: hashlib.sha256(words.encode()).digest()
-        for name, text in texts_of(split).items()
-        if (words := text_key(text))
-    }
+def _as_released(annotations: Annotations, split: Split, left_out: frozenset[str]) -> Annotations:
+    kept = annotations.only(name for name in annotations.named_documents if name not in left_out)
+    return kept if split.releases_texts else kept.without_words()
 
 
 def _texts(split: Split, left_out: frozenset[str]) -> Download:
+    def open_list() -> IO[bytes]:
+        return io.BytesIO(
+            "".join(map(join_cells, ["document", *sorted(stored_texts_of(split).keys() - left_out)])).encode()
+        )
+
     def open_texts() -> IO[bytes]:
         if not left_out:
             return default_storage.open(str(split.texts))
@@ -193,9 +210,12 @@ def _texts(split: Split, left_out: frozenset[str]) -> Download:
         f"{split.challenge.slug}-{split.slug}-texts.zip",
         open_texts,
     )
+    if not split.releases_texts:
+        filename = f"{split.challenge.slug}-{split.slug}-documents.tsv"
+        return replace(zipped, title=f"{split}: list of documents", filename=filename, open=open_list)
     if not split.corpus_name:
         return zipped
-    formats = [each for each in FORMATS.values() if each.holds_texts]
+    formats = [each for each in FORMATS.values() if each.holds_texts and each.is_usual]
     return _with_alternatives(
         zipped, split, formats, lambda: Annotations({name: [] for name in texts_of(split).keys() - left_out})
     )
@@ -205,24 +225,26 @@ def _gold(split: Split, part: SubtrackGold, left_out: frozenset[str]) -> Downloa
     settings = plain_settings(part.scoring)
 
     def annotations() -> Annotations:
-        gold = annotations_of(part)
-        return gold.only(name for name in gold.documents if name not in left_out)
+        return _as_released(annotations_of(part), split, left_out)
 
     def open_zip() -> IO[bytes]:
         """Lay it out so that `baremo score -g` reads it as it is. Ids stay unmapped, as in any gold."""
         gold, name = annotations(), f"{split.slug}-{part.subtrack.slug}"
-        texts = {document: texts_of(split)[document] for document in gold.documents}
+        texts = {document: texts_of(split)[document] for document in gold.documents if split.releases_texts}
         return io.BytesIO(zip_of(files_for(gold, settings, name, texts, gold=True).items()))
 
+    beside = "with" if split.releases_texts else "without"
     zipped = Download(
         gold_key(split, part.subtrack),
         f"{split}: gold for {part.subtrack}",
-        f"As {FORMATS[settings.kind.format_key].title}, with the texts, {part.version}",
+        f"As {FORMATS[settings.kind.format_key].title}, {beside} the texts, {part.version}",
         f"{split.challenge.slug}-{split.slug}-{part.subtrack.slug}-v{part.version.number}.zip",
         open_zip,
         gold_of=split,
     )
-    formats = _lossless_formats(part, part.annotations.name) if split.corpus_name else []
+    formats = (
+        _lossless_formats(part, part.annotations.name) if split.corpus_name and split.releases_texts else []
+    )
     return _with_alternatives(
         zipped, split, formats, lambda: settings.kind.as_written(annotations(), settings)
     )
@@ -235,6 +257,8 @@ def _lossless_formats(part: SubtrackGold, stored_name: str) -> list[Format]:
         each
         for each in formats_holding(part.subtrack.kind_spec.reads[0])
         if each.holds_texts
+        and each.is_usual
+        and not part.subtrack.kind_spec.has_relations
         and not any(
             loss.cases for loss in each.losses(annotations_of(part), {}) if loss.noun in ("mention", "code")
         )

@@ -71,11 +71,11 @@ class _TextChange:
     def misfits(self, part: SubtrackGold) -> list[Finding]:
         """Say why a gold doesn't fit. One that fits has no finding."""
         gold, missing, moved = annotations_of(part), [], []
-        for released in gold.documents:
+        for released in gold.named_documents:
             name = self._original_names[released]
             if name not in self.new.texts:
                 missing.append(name)
-            elif not all(self._stays(name, mention) for mention in gold.mentions.get(released, [])):
+            elif not all(self._stays(name, mention) for mention in _mentions_in(gold, released)):
                 moved.append(name)
         causes = [
             ("missing-text", missing, "which the new texts lack", "Tick the present texts too"),
@@ -96,17 +96,14 @@ class _TextChange:
         """Whether a version can be used as it is stored: all of it fits, under the same released names."""
         return all(
             not self.misfits(part)
-            and all(self._new_name(name) == name for name in annotations_of(part).documents)
+            and all(self._new_name(name) == name for name in annotations_of(part).named_documents)
             for part in version.parts.all()
         )
 
     def renamed(self, part: SubtrackGold) -> Annotations:
         """Give a gold that fits under the names that its documents are now released with."""
         gold = annotations_of(part)
-        return Annotations(
-            {self._new_name(name): mentions for name, mentions in gold.mentions.items()},
-            {self._new_name(name): codes for name, codes in gold.rankings.items()},
-        )
+        return gold.renamed({name: self._new_name(name) for name in gold.named_documents})
 
     def edited(self, part: SubtrackGold) -> set[str]:
         """Name the documents of a gold that fits whose text has changed outside its mentions."""
@@ -123,3 +120,7 @@ class _TextChange:
     def _stays(self, name: str, mention: Mention) -> bool:
         old, new = self.old.texts[name], self.new.texts[name]
         return all(old[start:end] == new[start:end] for start, end in mention.span)
+
+
+def _mentions_in(gold: Annotations, document: str) -> list[Mention]:
+    return [*gold.mentions.get(document, ()), *gold.entities.get(document, {}).values()]

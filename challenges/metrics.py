@@ -1,11 +1,12 @@
 """What pages and exports call each metric, and how they print its figures."""
 
-from evaluation.metrics import METRICS
+from evaluation.kinds import KINDS
+from evaluation.metrics import stored_metric
 from evaluation.model.rounding import format_score, format_signed, round_figure
 
 
-def metric_title(key: str) -> str:
-    return METRICS[key].title
+def metric_title(key: str, kind: str = "") -> str:
+    return stored_metric(key, KINDS.get(kind)).title
 
 
 def format_difference(value: float) -> str:
@@ -21,7 +22,7 @@ def format_figure(value: float | None, metric: str = "") -> str:
         return "–"
     if metric in ("tp", "fp", "fn"):
         return f"{value:,.0f}"
-    return format_decimal(value) if metric and not METRICS[metric].is_score else format_score(value)
+    return format_decimal(value) if metric and not stored_metric(metric).is_score else format_score(value)
 
 
 def format_decimal(value: float) -> str:

@@ -15,7 +15,7 @@ import webencodings
 from django.db import transaction
 
 from accounts.models import User
-from evaluation.metrics import METRICS, metrics_of
+from evaluation.metrics import METRICS, find_metric, stored_metric
 from evaluation.model.findings import Finding, Refused
 from evaluation.model.labels import label_key
 from evaluation.model.result import ALL, variant_name
@@ -97,7 +97,7 @@ def _columns(header: Sequence[str]) -> list[str]:
 
     def column(cell: str) -> str:
         key = label_key(cell)
-        if metric := spellings.get(key.removesuffix("without")):
+        if metric := spellings.get(name := key.removesuffix("without"), name if find_metric(name) else ""):
             return metric + "_without" * key.endswith("without")
         return key if key in NAME_COLUMNS else cell
 
@@ -124,7 +124,7 @@ def _names(row: Mapping[str, str], subtracks: Mapping[str, Subtrack]) -> tuple[S
 def _scores(row: Mapping[str, str], subtrack: Subtrack) -> dict[str, dict[str, float]]:
     variants = {"": ALL} | ({"_without": variant_name(subtrack.without[0])} if subtrack.without else {})
     scores: dict[str, dict[str, float]] = {}
-    metrics, unread = metrics_of(subtrack.kind_spec), dict(row)
+    metrics, unread = dict.fromkeys([*map(str, subtrack.kind_spec.metrics), *subtrack.metrics]), dict(row)
     for suffix, variant in variants.items():
         for metric in metrics:
             if (cell := unread.pop(metric + suffix, "")).lower() not in BLANK:
@@ -141,7 +141,7 @@ def _scores(row: Mapping[str, str], subtrack: Subtrack) -> dict[str, dict[str, f
 
 
 def _figure(cell: str, metric: str) -> float:
-    highest = 1 if METRICS[metric].is_score else 1_000_000
+    highest = 1 if (known := stored_metric(metric)).is_score and not known.is_plugin else 1_000_000
     problem = ValueError(
         f"{cell!r} under {metric} isn't a number from 0 to {highest}. Write 87 percent as 0.87 or 87%."
     )

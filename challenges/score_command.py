@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from evaluation.metrics import stored_metric
 from evaluation.model.settings import Rules, Spans
 
-from .downloads import Download, code_list_key, gold_key, mapping_key
+from .downloads import Download, code_list_key, gold_key, mapping_key, mentions_key
 from .models import Phase, Subtrack
 from .models.subtrack import plain_settings
 
@@ -30,6 +31,8 @@ class ScoreCommand:
     subtrack: Subtrack
     files: Sequence[InputFile]
     line: str
+    plugins: Sequence[str]
+    """The board's metrics that the command lacks, since they are the operator's."""
 
     @property
     def downloads(self) -> list[Download]:
@@ -47,9 +50,19 @@ def score_commands(phase: Phase, downloads: Mapping[str, Download]) -> list[Scor
             files.append(InputFile("-c", "The valid codes", "CODES", downloads.get(code_list_key(pk))))
         if pk := scoring["id_mapping_id"]:
             files.append(InputFile("--mapping", "The id mapping", "MAPPING", downloads.get(mapping_key(pk))))
+        if subtrack.kind_spec.has_relations and subtrack.teams_get_mentions:
+            files.append(
+                InputFile(
+                    "--mentions",
+                    "The given mentions",
+                    "MENTIONS",
+                    downloads.get(mentions_key(phase.split, subtrack)),
+                )
+            )
+        plugins = [key for key in scoring["metrics"] if stored_metric(key).is_plugin]
         words = [word for file in files for word in (file.option, file.name)]
         line = shlex.join(["baremo", "score", "-p", "RUN", *words, *_options(scoring)])
-        commands.append(ScoreCommand(subtrack, files, line))
+        commands.append(ScoreCommand(subtrack, files, line, plugins))
     return commands
 
 
@@ -68,6 +81,14 @@ def _options(scoring: Mapping[str, Any]) -> list[str]:
         options += ["--spans", settings.spans]
     if settings.max_depth is not None:
         options += ["--max-depth", str(settings.max_depth)]
-    if settings.skip_discontinuous:
-        options.append("--skip-discontinuous")
+    for metric in settings.metrics:
+        options += [] if metric.is_plugin else ["--metric", metric.key]
+    if settings.columns:
+        options.append(f"--columns={','.join(settings.columns)}")
+    flags = {
+        "--skip-discontinuous": settings.skip_discontinuous,
+        "--undirected": settings.undirected,
+        "--any-label": settings.any_label,
+    }
+    options += [flag for flag, is_set in flags.items() if is_set]
     return options

@@ -19,7 +19,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models.fields.files import FieldFile
 
-from evaluation.model.annotations import Annotations, join_lines
+from evaluation.model.annotations import Annotations, Relation, join_lines, mention_from_json
 from evaluation.model.settings import Settings
 from evaluation.reading import Source, open_source, read_codes, read_mapping
 
@@ -44,8 +44,18 @@ def pack_texts(texts: Mapping[str, str]) -> ContentFile:
 
 
 def texts_of(split: Split) -> Mapping[str, str]:
-    """Give the released texts, under their released names."""
+    """Give the texts, under their released names."""
+    return {} if split.is_list else stored_texts_of(split)
+
+
+def stored_texts_of(split: Split) -> Mapping[str, str]:
+    """Give every document's text, which in a list of documents is empty."""
     return _texts(split.texts.name) if split.texts else {}
+
+
+def known_documents(split: Split) -> Mapping[str, str | None]:
+    """Give every document that a run may name, with its text if it has one."""
+    return dict.fromkeys(stored_texts_of(split)) if split.is_list else stored_texts_of(split)
 
 
 @lru_cache(maxsize=8)
@@ -57,7 +67,7 @@ def _texts(stored_name: str) -> Mapping[str, str]:
 def original_names_of(split: Split) -> Mapping[str, str]:
     """Give, for each released name, the name that the organizers know the document by."""
     if not split.original_names:
-        return {name: name for name in texts_of(split)}
+        return {name: name for name in stored_texts_of(split)}
     with default_storage.open(split.original_names.name) as file:
         return dict(json.load(file))
 
@@ -66,25 +76,34 @@ def pack_annotations(annotations: Annotations) -> ContentFile:
     """Write a line for each document, name first, so that reading can skip the background."""
     buffer = io.BytesIO()
     with gzip.open(buffer, "wt", encoding="ascii", compresslevel=1) as file:
-        for name in annotations.documents:
-            content = [annotations.mentions.get(name), annotations.rankings.get(name)]
+        for name in annotations.named_documents:
+            content: list[object] = [annotations.mentions.get(name), annotations.rankings.get(name)]
+            if annotations.relations:
+                content += [annotations.relations.get(name), annotations.entities.get(name)]
             file.write(f"{json.dumps(name)}\t{json.dumps(content, separators=(',', ':'))}\n")
     return ContentFile(buffer.getvalue())
 
 
 def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = None) -> Annotations:
-    mentions, rankings = {}, {}
+    found = Annotations()
     with default_storage.open(str(stored)) as file, gzip.open(file, "rt", encoding="ascii") as lines:
         for line in lines:
             quoted_name, _, content = line.partition("\t")
             name = json.loads(quoted_name)
             if only is None or name in only:
-                rows, ranking = json.loads(content)
-                if rows is not None:
-                    mentions[name] = rows
+                mentions, ranking, relations, entities = [*json.loads(content), None, None][:4]
+                if mentions is not None:
+                    found.mentions[name] = list(map(mention_from_json, mentions))
                 if ranking is not None:
-                    rankings[name] = list(map(sys.intern, ranking))
-    return Annotations.from_json({"mentions": mentions, "rankings": rankings})
+                    found.rankings[name] = list(map(sys.intern, ranking))
+                if relations is not None:
+                    found.relations[name] = [
+                        Relation(label, mention_from_json(first), mention_from_json(second), is_directed)
+                        for label, first, second, is_directed in relations
+                    ]
+                if entities is not None:
+                    found.entities[name] = {key: mention_from_json(row) for key, row in entities.items()}
+    return found
 
 
 def annotations_of(gold: SubtrackGold) -> Annotations:

@@ -3,12 +3,27 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["Finding", "LoadedGold", "Mention", "Refused", "Result", "check", "load_gold", "score"]
+__all__ = [
+    "Document",
+    "Finding",
+    "LoadedGold",
+    "Mention",
+    "Metric",
+    "PluginError",
+    "Refused",
+    "Relation",
+    "Result",
+    "check",
+    "load_gold",
+    "score",
+]
 
 if TYPE_CHECKING:
     from .api import LoadedGold, check, load_gold, score
-    from .model.annotations import Mention
+    from .model.annotations import Mention, Relation
+    from .model.document import Document
     from .model.findings import Finding, Refused
+    from .model.metric import Metric, PluginError
     from .model.result import Result
 else:
     # Loaded on first use, so that importing one module of the package doesn't import them all.

@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from .model.metric import PluginError
+
 # In the light wheel this package is named `baremo`.
 COMMANDS: dict[str, str] = {
     name: f"{__package__}.commands.{name}:{name}"
@@ -26,6 +28,12 @@ class LazyGroup(click.Group):
         # Only the script comes through here. A run is many small tuples, which the collector scans in vain.
         gc.set_threshold(100_000)
         return super().__call__(*args, **kwargs)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except PluginError as error:
+            raise click.ClickException(str(error)) from error
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.table)

@@ -65,8 +65,8 @@ def gold_difference(before: Annotations, after: Annotations, kind: Kind) -> Diff
     before, after = tell_apart(before, after, namespaces_in(before) | namespaces_in(after))
     old, new = set(before.documents), set(after.documents)
     changes: list[Change] = []
-    for name in sorted(old | new):
-        if not kind.has_spans:
+    for name in sorted({*before.named_documents, *after.named_documents}):
+        if kind.has_ranking:
             changes += _code_changes(name, _codes(before, name), _codes(after, name))
         else:
             changes += _mention_changes(name, _mentions(before, name, kind), _mentions(after, name, kind))
@@ -93,9 +93,10 @@ def _code_changes(document: str, old: Mapping[str, str], new: Mapping[str, str])
 
 def _mentions(annotations: Annotations, document: str, kind: Kind) -> dict[object, Mention]:
     """Merge the lines of each label and span into one mention, under what identifies it."""
-    merged: dict[tuple[Span, str], Mention] = {}
-    for mention in annotations.mentions.get(document, ()):
-        key = mention.span, label_key(mention.label)
+    merged: dict[tuple[Span, str, str], Mention] = {}
+    for mention in kind.as_mentions(annotations, document):
+        # Only its text tells a relation's direction and its arguments' labels or ids.
+        key = mention.span, label_key(mention.label), mention.text * kind.has_relations
         codes = [*merged[key].codes, *mention.codes] if key in merged else mention.codes
         distinct = {code_key(code): code for code in codes} if kind.has_codes else {}
         merged[key] = mention._replace(codes=tuple(distinct.values()))

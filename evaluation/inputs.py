@@ -1,23 +1,29 @@
-"""Texts, code lists and id mappings, from paths or from memory."""
+"""Texts, mentions, code lists and id mappings, from paths or from memory."""
 
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 
+from .model.annotations import Entities
 from .model.findings import Finding, Refused
 from .model.ids import code_key, mapping_of
 from .reading import open_source, read_codes, read_mapping, read_texts
+from .reading.gold import read_mentions
 from .reading.objects import name_of
 
 StrPath = str | PathLike[str]
 Texts = StrPath | Iterable[StrPath] | Mapping[str, str]
 Codes = StrPath | Iterable[str]
 IdMapping = StrPath | Mapping[str, str | Iterable[str]]
+ColumnNames = str | Iterable[str]
 
 
 def existing_path(path: object, what: str) -> Path:
     if not isinstance(path, str | PathLike):
-        raise TypeError(f"The {what} must be a path or a dict by document, not a {type(path).__name__}.")
+        hint = " For a pipeline's output, give dict(zip(names, output))." * isinstance(path, list)
+        raise TypeError(
+            f"The {what} must be a path or a dict by document, not a {type(path).__name__}.{hint}"
+        )
     # An empty string would otherwise name the working folder.
     if not path or not Path(path).exists():
         raise FileNotFoundError(f"There is no {what} at {str(path)!r}.")
@@ -48,6 +54,15 @@ def load_texts(texts: Texts) -> dict[str, str]:
             message = f"An earlier folder has a different text for {clashes[0]}. Keep one, or rename one."
             raise Refused([Finding("two-files", message, str(path), None, len(clashes), tuple(clashes[:5]))])
     return merged
+
+
+def load_mentions(
+    path: StrPath | None, texts: Mapping[str, str], *, trust_offsets: bool = False
+) -> Entities | None:
+    if path is None:
+        return None
+    with open_source(existing_path(path, "file of mentions")) as source:
+        return read_mentions(source, texts, trust_offsets=trust_offsets).annotations.entities
 
 
 def load_codes(codes: Codes | None) -> frozenset[str] | None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from .formats import FORMATS
-from .model.annotations import Annotations
+from .formats import FORMATS, formats_holding
+from .model.annotations import Annotations, Content
 from .model.settings import Settings
 from .rules import kind_under_rules
 
@@ -13,6 +13,8 @@ def files_for(
 ) -> dict[str, str]:
     """Give the files by path. One that holds every document is called `name`, with the texts in `txt/`."""
     kind, target = kind_under_rules(settings) if gold else settings.kind, FORMATS[settings.kind.format_key]
+    if any(not each.first.span for rows in annotations.relations.values() for each in rows):
+        target = next(each for each in formats_holding(Content.RELATIONS) if each.lists_ids)
     files = target.write(kind.as_written(annotations, settings), texts, gold=gold)
     if target.is_folder:
         return files

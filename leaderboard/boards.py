@@ -57,7 +57,7 @@ class Board:
         rows = self.standings.rows(variant=self.variant, every_run=self.every_run)
         if self.sort == self.standings.primary_metric:
             return rows
-        return sort_by(rows, variant=self.variant, metric=self.sort)
+        return sort_by(rows, variant=self.variant, metric=self.sort, sign=self.standings.sign(self.sort))
 
     @property
     def lead(self) -> Lead | None:
@@ -111,7 +111,7 @@ class Board:
         ahead, behind = (
             row.entry.shown(self.variant, self.standings.primary_metric) or 0 for row in (first, second)
         )
-        return Lead(first, second, shown_difference(ahead, behind))
+        return Lead(first, second, abs(shown_difference(ahead, behind)))
 
     @cached_property
     def _ranked(self) -> int:
@@ -119,9 +119,17 @@ class Board:
 
     @cached_property
     def _top_two(self) -> Mapping[str, list[float]]:
-        return self.standings.memoized(
+        standings = self.standings
+        scores = [
+            key
+            for key in standings.metrics
+            if standings.metric(key).is_score and key not in standings.missing
+        ]
+        return standings.memoized(
             ("top two", self.variant, self.every_run),
-            lambda: top_two(self.rows, variant=self.variant, metrics=self.standings.metrics),
+            lambda: top_two(
+                self.rows, variant=self.variant, signs={key: standings.sign(key) for key in scores}
+            ),
         )
 
 

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import count
 
 from .ranking import Row
 
 MOST_ROWS = 25
-STEPS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
+SMALLEST_STEP = 0.005
 MOST_TICKS = 6
 
 
@@ -49,7 +50,9 @@ def interval_chart(rows: Iterable[Row], metric: str) -> Chart | None:
 
 def _ticks(low: float, high: float) -> list[float]:
     """Choose an axis's ticks. At least two round figures, from below `low` to above `high`."""
-    step = next((step for step in STEPS if (high - low) / step <= MOST_TICKS - 2), STEPS[-1])
+    steps = (digit * 10.0**power for power in count(-3) for digit in (1, 2, 5))
+    most = MOST_TICKS - 2 + (high - low > 0.8)  # From 0 to 1 in fifths.
+    step = next(step for step in steps if step >= SMALLEST_STEP and (high - low) / step <= most)
     first, last = math.floor(round(low / step, 9)), math.ceil(round(high / step, 9))
     if first == last:
         first, last = (first - 1, last) if first else (0, 1)

@@ -5,8 +5,10 @@ from typing import Any
 
 from challenges.models import SubtrackGold
 from challenges.models.phase import Phase
+from challenges.models.subtrack import plain_settings
 from challenges.shown import digest
 from challenges.stored import annotations_of
+from evaluation.rules import scored_metrics
 from evaluation.statistics import ALPHA, compare_counts
 from submissions.visibility import Visibility
 
@@ -30,7 +32,8 @@ def comparison_request(
 def compare_runs(inputs: Inputs) -> bytes:
     gold = SubtrackGold.objects.get(pk=inputs["gold"])
     first, second = counts_of(inputs["counts"], gold.variants.index(inputs["variant"]))
-    result = compare_counts(first, second, inputs["metric"], annotations_of(gold).documents)
+    metric = scored_metrics(plain_settings(gold.scoring))[inputs["metric"]]
+    result = compare_counts(first, second, metric, annotations_of(gold).documents)
     won = [
         {"count": len(wins), "clearest": [win._asdict() for win in wins[:DOCUMENTS_KEPT]]}
         for wins in result.documents_won
@@ -38,7 +41,7 @@ def compare_runs(inputs: Inputs) -> bytes:
     return packed(asdict(result) | {"documents_won": won})
 
 
-def see_comparison(stored: bytes, visibility: Visibility) -> dict[str, Any]:
+def see_comparison(stored: bytes, visibility: Visibility, sign: int) -> dict[str, Any]:
     """Give what a viewer of the board may see of it. Documents tell the scored ones from the background."""
     result = unpacked(stored)
     seen = {
@@ -48,7 +51,7 @@ def see_comparison(stored: bytes, visibility: Visibility) -> dict[str, Any]:
         "interval": list(map(visibility.figure, result["interval"])),
         "p_value": result["p_value"],
         "is_significant": result["p_value"] <= ALPHA,
-        "is_second_better": result["difference"] < 0,
+        "is_second_better": sign * result["difference"] < 0,
     }
     return seen | {
         name: result[name] for name in ("documents_won", "documents_level") if visibility.can_see_gold

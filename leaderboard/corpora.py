@@ -46,7 +46,9 @@ def summary_columns(challenge: Challenge, viewer: Viewer, kind: str) -> list[Col
                 columns[subtrack, corpus] = Column(
                     entity_type=subtrack.title,
                     corpus=corpus,
-                    metric=subtrack.primary_metric,
+                    metric=standings.primary_metric,
+                    title=standings.primary_title,
+                    sign=standings.sign(standings.primary_metric),
                     entries=kept + standings.entries,
                     is_ranked=standings.is_ranked and (not earlier or earlier.is_ranked),
                     url=reverse("board", args=[challenge.slug, phase.slug, subtrack.slug]) + "?runs=all",

@@ -139,7 +139,8 @@ class Move:
 
 def moves(phase: Phase, subtrack: Subtrack, version: GoldVersion, *, every_run: bool = False) -> list[Move]:
     """Show organizers who would move. Without `every_run`, each board has a team's best run."""
-    metric = subtrack.primary_metric
+    previewed = standings_of(phase, subtrack, version.pk)
+    metric = previewed.primary_metric
 
     def identity(entry: BoardEntry) -> object:
         return (entry.run_id or (entry.team, entry.run)) if every_run else (entry.kind, entry.team)
@@ -147,7 +148,7 @@ def moves(phase: Phase, subtrack: Subtrack, version: GoldVersion, *, every_run: 
     published = standings_of(phase, subtrack, phase.split.gold_id).rows(every_run=every_run)
     before = {identity(row.entry): row for row in published}
     result = []
-    for row in standings_of(phase, subtrack, version.pk).rows(every_run=every_run):
+    for row in previewed.rows(every_run=every_run):
         old = before.get(identity(row.entry))
         old_rank, old_figure = (old.rank, old.entry.shown(ALL, metric)) if old else (None, None)
         result.append(Move(row.entry, old_rank, row.rank, old_figure, row.entry.shown(ALL, metric)))

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from math import inf
 from typing import NamedTuple
 
-from evaluation.metrics import METRICS
 from evaluation.model.rounding import round_figure
 from submissions.visibility import Scores
 
@@ -73,11 +73,20 @@ class Row:
 
 
 def rank(
-    entries: Iterable[BoardEntry], *, variant: str, metric: str, every_run: bool, ranked: bool = True
+    entries: Iterable[BoardEntry],
+    *,
+    variant: str,
+    metric: str,
+    every_run: bool,
+    ranked: bool = True,
+    sign: int = 1,
 ) -> list[Row]:
-    """Rank results. Best first. Equal figures share a rank (1, 1, 3), and only official runs have one."""
+    """Rank results, best first. Equal figures share a rank (1, 1, 3), and only official runs have one.
+
+    `sign` is -1 where lower is better.
+    """
     scored = [(figure, entry) for entry in entries if (figure := entry.shown(variant, metric)) is not None]
-    scored.sort(key=lambda pair: -pair[0])
+    scored.sort(key=lambda pair: -sign * pair[0])
     rows, teams, officials = [], set(), 0
     first_with: dict[float, int] = {}
     for figure, entry in scored:
@@ -100,20 +109,21 @@ def best_of_each_system(rows: Iterable[Row]) -> list[Row]:
     return list(best.values())
 
 
-def sort_by(rows: Sequence[Row], *, variant: str, metric: str) -> list[Row]:
-    """Sort rows by a metric. Highest first and blanks last. Rows keep their ranks."""
+def sort_by(rows: Sequence[Row], *, variant: str, metric: str, sign: int = 1) -> list[Row]:
+    """Sort rows by a metric, the best first and blanks last. Rows keep their ranks."""
     return sorted(
-        rows, key=lambda row: -figure if (figure := row.entry.shown(variant, metric)) is not None else 1
+        rows,
+        key=lambda row: -sign * figure if (figure := row.entry.shown(variant, metric)) is not None else inf,
     )
 
 
-def top_two(rows: Sequence[Row], *, variant: str, metrics: Iterable[str]) -> Mapping[str, list[float]]:
-    """Give the best and second best figure of each column, among the ranked rows."""
+def top_two(rows: Sequence[Row], *, variant: str, signs: Mapping[str, int]) -> Mapping[str, list[float]]:
+    """Give the best and second best figure of each metric of `signs`, among the ranked rows."""
     ranked = [row.entry for row in rows if row.rank]
     return {
         metric: sorted(
-            {figure for entry in ranked if (figure := entry.shown(variant, metric)) is not None}, reverse=True
+            {figure for entry in ranked if (figure := entry.shown(variant, metric)) is not None},
+            reverse=sign > 0,
         )[:2]
-        for metric in metrics
-        if METRICS[metric].is_score
+        for metric, sign in signs.items()
     }

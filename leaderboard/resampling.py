@@ -109,7 +109,7 @@ def _statistics(standings: Standings, known: dict[str, Any] | None) -> dict[str,
 
 def _of_variant(standings: Standings, variant: str, known: Statistics) -> Statistics:
     """Compute what `known` lacks. The draws are seeded, so that gives what starting afresh would."""
-    metric, index = standings.primary_metric, standings.variants.index(variant)
+    metric, index = standings.metric(standings.primary_metric), standings.variants.index(variant)
     digests = {entry.counts_digest for entry in standings.entries if entry.counts_digest}
     bounds = {digest: known.intervals[digest] for digest in digests & known.intervals.keys()}
     lacking = sorted(digests - bounds.keys())
@@ -123,4 +123,4 @@ def _of_variant(standings: Standings, variant: str, known: Statistics) -> Statis
         first, *others = counts_of([leader, *untested], index)
         tests.update(zip(untested, p_values(first, others, metric), strict=True))
     raw = [tests[digest] for digest in rivals]
-    return Statistics(metric, bounds, leader, rivals, raw, holm(raw))
+    return Statistics(metric.key, bounds, leader, rivals, raw, holm(raw))

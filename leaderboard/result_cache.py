@@ -22,7 +22,7 @@ from jobs.progress import progress_of
 
 from .models import StoredResult
 
-ANALYSIS_VERSION = 2
+ANALYSIS_VERSION = 3
 """Raise it with any change to what a stored result holds."""
 
 Inputs = dict[str, Any]

@@ -1,7 +1,7 @@
 """The results that belong on one board, under one gold version."""
 
 import json
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Self, TypeVar, cast
@@ -11,9 +11,13 @@ from django.db.models.functions import Cast
 
 from challenges.models import Phase, Subtrack, SubtrackGold
 from challenges.models.subtrack import plain_settings
+from evaluation.kinds import KINDS
+from evaluation.metrics import stored_metric
+from evaluation.model.metric import Metric
 from evaluation.model.result import ALL
 from evaluation.model.rounding import LegacyFigure
-from evaluation.rules import why_no_interval
+from evaluation.model.settings import Rules, Settings, how_gameable
+from evaluation.rules import kind_under_rules, scored_metrics
 from submissions.models import Evaluation, standing
 from submissions.visibility import Visibility
 
@@ -37,6 +41,37 @@ class Standings:
     """Why its primary metric has no intervals and tests, if it has none."""
     has_legacy_rounding: bool = False
     """It was published by 0.1.0, and keeps the figures and ranks that it had then."""
+    kind: str = ""
+    rules: str = Rules.STANDARD
+    lower_is_better: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    """The metrics whose plug-in isn't installed, so that nobody knows which way is better."""
+    gameable: str = ""
+    """How a run can raise its primary metric without being better, if it can."""
+
+    def metric(self, key: str) -> Metric:
+        kind = kind_under_rules(Settings(KINDS[self.kind], rules=Rules(self.rules))) if self.kind else None
+        return stored_metric(key, kind)
+
+    def sign(self, key: str) -> int:
+        return -1 if key in self.lower_is_better else 1
+
+    @property
+    def primary_title(self) -> str:
+        return self.metric(self.primary_metric).title
+
+    @property
+    def why_unranked(self) -> str:
+        """For a board that its viewer may see whole."""
+        if self.primary_metric in self.missing:
+            return "Nobody is ranked until the operator installs the plug-in of this board's metric."
+        return f"These rules can be gamed, so they rank nobody. {self.gameable}".strip()
+
+    @property
+    def ranked_by(self) -> str:
+        lower = ", where lower is better," * (self.sign(self.primary_metric) < 0)
+        gamed = f" It can be gamed: {self.gameable[0].lower()}{self.gameable[1:]}" if self.gameable else ""
+        return f"Ranked by {self.primary_title}{lower} to three places; equal figures share a rank.{gamed}"
 
     def seen_with(self, visibility: Visibility) -> "Standings":
         """Give what one person may see of it. Call this before ranking."""
@@ -50,7 +85,12 @@ class Standings:
 
     def rows(self, *, variant: str = ALL, every_run: bool = False) -> list[Row]:
         ranking = partial(
-            rank, variant=variant, metric=self.primary_metric, every_run=every_run, ranked=self.is_ranked
+            rank,
+            variant=variant,
+            metric=self.primary_metric,
+            every_run=every_run,
+            ranked=self.is_ranked,
+            sign=self.sign(self.primary_metric),
         )
         return list(self.memoized(("rows", variant, every_run), lambda: ranking(self.entries)))
 
@@ -86,7 +126,9 @@ class BoardInputs(NamedTuple):
     title: str
     metrics: list[str]
     primary_metric: str
-    takes_runs: bool
+    kind: str
+    ranks_if_gameable: bool
+    """By the organizer's choice, or because only organizers upload."""
     gold_id: int | None
     """Of a `SubtrackGold`, which never changes."""
     measured: list[tuple[Any, ...]]
@@ -109,7 +151,8 @@ def board_inputs(phase: Phase, subtrack: Subtrack, gold_version_id: int | None) 
         title=subtrack.title,
         metrics=subtrack.metrics,
         primary_metric=subtrack.primary_metric,
-        takes_runs=phase.runs_per_team != 0,
+        kind=subtrack.kind,
+        ranks_if_gameable=subtrack.rank_if_gameable or phase.runs_per_team == 0,
         gold_id=subtrack.golds.filter(version=gold_version_id).values_list("id", flat=True).first(),
         measured=list(measured),
         reported=[
@@ -121,17 +164,42 @@ def board_inputs(phase: Phase, subtrack: Subtrack, gold_version_id: int | None) 
 
 def standings_from(inputs: BoardInputs) -> Standings:
     gold = SubtrackGold.objects.filter(pk=inputs.gold_id or 0).select_related("version").first()
+    settings = plain_settings(gold.scoring) if gold else Settings(KINDS[inputs.kind])
+    keys, primary = inputs.metrics, inputs.primary_metric
+    if gold:
+        # A metric that was added to the subtrack comes with the next gold version.
+        scored = scored_metrics(settings)
+        primary = (
+            primary if primary in scored else gold.scoring["ranked_by"] or settings.kind.primary_metric.key
+        )
+        keys = list(dict.fromkeys([*(key for key in keys if key in scored), primary]))
+    metrics = {key: stored_metric(key, settings.kind) for key in keys}
+    gameable = how_gameable(settings, metrics[primary])
     return Standings(
         title=inputs.title,
-        metrics=inputs.metrics,
-        primary_metric=inputs.primary_metric,
+        metrics=keys,
+        primary_metric=primary,
         variants=gold.variants if gold else [ALL],
         gold_number=gold.version.number if gold else None,
-        # Rules that can be gamed never rank a phase that takes runs from teams.
-        is_ranked=not (gold and gold.can_be_gamed and inputs.takes_runs),
+        is_ranked=(inputs.ranks_if_gameable or not gameable) and not metrics[primary].is_missing,
         entries=[*_entries(inputs.measured), *inputs.reported],
-        no_statistics=(gold and why_no_interval(inputs.primary_metric, plain_settings(gold.scoring))) or "",
+        no_statistics=why_no_statistics(primary, settings) if gold else "",
+        kind=inputs.kind,
+        rules=settings.rules,
+        lower_is_better=[key for key in keys if not metrics[key].higher_is_better],
+        missing=[key for key in keys if metrics[key].is_missing],
+        gameable=gameable,
     )
+
+
+def why_no_statistics(key: str, settings: Settings) -> str:
+    """Say why scores that were made with these settings give a metric no interval or test, or give ""."""
+    metric = scored_metrics(settings)[key]
+    if metric.per_class and key not in map(str, settings.metrics):
+        return (
+            f"{metric.title} gets its intervals and tests once the organizers apply the subtrack's settings."
+        )
+    return metric.no_interval
 
 
 def evaluations_on(phase: Phase, subtrack: Subtrack, gold_version_id: int | None) -> QuerySet[Evaluation]:

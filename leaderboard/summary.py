@@ -5,6 +5,7 @@ A system is a team's runs of one name. Averages are of the figures as shown, so 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 from statistics import fmean
 
 from challenges.metrics import metric_title
@@ -23,6 +24,10 @@ class Column:
     """In order of receipt."""
     is_ranked: bool = True
     url: str = ""
+    title: str = ""
+    """Of its metric, if that depends on the kind."""
+    sign: int = 1
+    """-1 where lower is better."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,7 @@ def metrics_title(columns: Iterable[Column]) -> str:
     """Give what the figures are: "F1", or "F1 (Gene) and Recall (Disease)" if the entity types differ."""
     types: dict[str, list[str]] = {}
     for entity_type, (first, *_) in by_type(columns).items():
-        types.setdefault(metric_title(first.metric), []).append(entity_type)
+        types.setdefault(first.title or metric_title(first.metric), []).append(entity_type)
     if len(types) > 1:
         return " and ".join(f"{metric} ({', '.join(names)})" for metric, names in types.items())
     return next(iter(types), "Results")
@@ -97,12 +102,14 @@ def summarise(columns: Sequence[Column]) -> list[System]:
         System(*key, [TypeResults(name, [each.get(key) for each in group]) for name, group in groups.items()])
         for key in keys
     ]
-    systems.sort(key=lambda system: 1 if system.average is None else -system.average)
-    return _ranked(systems) if all(column.is_ranked for column in columns) else systems
+    # An average over metrics that point in opposite directions says nothing of who is better.
+    signs = {column.sign for column in columns}
+    systems.sort(key=lambda system: inf if system.average is None else -max(signs) * system.average)
+    return _ranked(systems) if len(signs) == 1 and all(column.is_ranked for column in columns) else systems
 
 
 def _results(column: Column) -> dict[tuple[RowKind, str, str], Result]:
-    rows = rank(column.entries, variant=ALL, metric=column.metric, every_run=True)
+    rows = rank(column.entries, variant=ALL, metric=column.metric, every_run=True, sign=column.sign)
     return {
         entry.system: Result(
             entry.shown(ALL, column.metric) or 0.0, entry.is_in_corpus(column.corpus), entry.run_id

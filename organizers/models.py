@@ -41,6 +41,7 @@ class CorpusImport(models.Model):
     actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     texts = models.JSONField(default=list, help_text="The address of each place with texts.")
     gold = models.JSONField(default=dict, help_text="For a subtrack's id, the address of its gold.")
+    mentions = models.JSONField(default=dict, help_text="Likewise, of the mentions that its relations name.")
     adds_texts = models.BooleanField(default=False, help_text="The present texts stay beside the new ones.")
     may_drop_gold = models.BooleanField(default=False, help_text="If it doesn't fit the new texts.")
     trusts_offsets = models.BooleanField(default=False, help_text="Also where a mention's text differs.")

@@ -91,12 +91,10 @@ class SeenRun:
 
     @property
     def may_download(self) -> bool:
-        """Whether it is theirs. The baseline's is public once the split's and the training gold are."""
+        """Whether it is theirs. The baseline's quotes its splits, and is public once all of them are."""
         if self.run.team_id is None and not self.is_own:
-            return (
-                self.visibility.can_see_gold
-                and not self.run.phase.training.filter(gold_released=False).exists()
-            )
+            splits = [self.run.phase.split, *self.run.phase.training.all()]
+            return all(split.gold_released and split.releases_texts for split in splits)
         return self.is_own
 
     @property

@@ -1,11 +1,13 @@
 import gc
 import os
+import re
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.fixtures.browser", "tests.fixtures.servers", "tests.fixtures.task"]
+pytest_plugins = [f"tests.fixtures.{name}" for name in ("browser", "servers", "task", "other_kinds")]
 
 SLOW_FIXTURES = {"browser", "demo_server", "either_environment", "reference"}
 SLOW_FOLDERS = {"e2e", "faults", "production"}
@@ -44,3 +46,12 @@ def reference():
     if not os.environ.get("BAREMO_REFERENCE_DATA"):
         pytest.skip("BAREMO_REFERENCE_DATA does not name the folder of reference data")
     return Path(os.environ["BAREMO_REFERENCE_DATA"]).resolve()
+
+
+@pytest.fixture
+def leak_plugin(reference, tmp_path):
+    """The file that the manual builds step by step, beside MEDDOCAN's table of sentences."""
+    page = (Path(__file__).parents[1] / "docs/organizer/own-metric.md").read_text(encoding="utf-8")
+    shutil.copy(reference / "tasks/meddocan/sentences.tsv", tmp_path)
+    (tmp_path / "leak.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)))
+    return tmp_path / "leak.py"

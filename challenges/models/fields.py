@@ -8,6 +8,8 @@ from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import models
 
+from evaluation.sources.columns import parse_columns
+
 from ..file_cleanup import note_new_file
 
 
@@ -26,6 +28,14 @@ def shown_filename(file: File, default: str) -> str:
 def validate_words(value: Any) -> None:
     if not isinstance(value, list) or not all(isinstance(word, str) and word.strip() for word in value):
         raise ValidationError("Give a list of texts, none of them empty.")
+
+
+def validate_columns(value: Any) -> None:
+    validate_words(value)
+    try:
+        parse_columns(value)
+    except ValueError as error:
+        raise ValidationError(str(error)) from error
 
 
 def validate_word_pairs(value: Any) -> None:

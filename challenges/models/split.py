@@ -1,12 +1,18 @@
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import models
 
 from evaluation.model.result import variant_name
-from evaluation.model.settings import can_be_gamed
 
 from .challenge import Challenge
 from .fields import random_path
-from .subtrack import Subtrack, plain_settings
+from .subtrack import Subtrack
+
+
+class TextsUse(models.TextChoices):
+    RELEASED = "released", "Teams download them"
+    WITHHELD = "withheld", "Kept for checking runs, and never shown to teams"
+    NONE = "none", "There are none, only a list of documents"
 
 
 class Split(models.Model):
@@ -23,6 +29,13 @@ class Split(models.Model):
     opaque_names = models.BooleanField(
         default=False, help_text="Release the texts under random names, which can't give the background away."
     )
+    texts_use = models.CharField(
+        "texts",
+        max_length=10,
+        choices=TextsUse,
+        default=TextsUse.RELEASED,
+        help_text="For a corpus that teams must get elsewhere, under its own licence.",
+    )
     texts = models.FileField(upload_to=random_path, blank=True, help_text="The zip that teams download.")
     original_names = models.FileField(upload_to=random_path, blank=True)
     documents = models.PositiveIntegerField(default=0)
@@ -33,6 +46,9 @@ class Split(models.Model):
         "GoldVersion", models.SET_NULL, null=True, blank=True, related_name="+", help_text="Being previewed."
     )
     gold_released = models.BooleanField(default=False)
+    mentions_given = models.PositiveSmallIntegerField(
+        default=0, help_text="What teams have been able to get: 1 for the mentions, and 2 with their codes."
+    )
     first_run_at = models.DateTimeField(null=True, blank=True, help_text="From then on the texts are fixed.")
     scores_hidden_at = models.DateTimeField(
         null=True, blank=True, help_text="When an edit last hid scores that teams could see."
@@ -44,6 +60,21 @@ class Split(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    def clean(self) -> None:
+        if self.opaque_names and not self.releases_texts:
+            raise ValidationError(
+                "Teams get these texts elsewhere, under their own names, so those must stay."
+            )
+
+    @property
+    def releases_texts(self) -> bool:
+        return self.texts_use == TextsUse.RELEASED
+
+    @property
+    def is_list(self) -> bool:
+        """Whether it has only its documents' names. Each is stored with an empty text."""
+        return self.texts_use == TextsUse.NONE
 
     @property
     def versions_in_use(self) -> tuple[int | None, int | None]:
@@ -116,7 +147,3 @@ class SubtrackGold(models.Model):
     @property
     def variants(self) -> list[str]:
         return list(map(variant_name, [None, *self.scoring["without"]]))
-
-    @property
-    def can_be_gamed(self) -> bool:
-        return can_be_gamed(plain_settings(self.scoring))

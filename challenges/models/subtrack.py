@@ -6,13 +6,14 @@ from django.core.exceptions import ValidationError
 from django.db import models
 
 from evaluation.kinds import KINDS
-from evaluation.metrics import metrics_of
+from evaluation.metrics import choose_metric, stored_metric
 from evaluation.model.kind import Kind
-from evaluation.model.settings import Rules, Settings, Spans
+from evaluation.model.settings import Rules, Settings, Spans, how_gameable
 from evaluation.rules import why_invalid
+from evaluation.sources.columns import NAMED
 
 from .challenge import Challenge
-from .fields import random_path, validate_word_pairs, validate_words
+from .fields import random_path, validate_columns, validate_word_pairs, validate_words
 
 
 def kind_choices() -> list[tuple[str, str]]:
@@ -85,6 +86,25 @@ class Subtrack(models.Model):
     max_depth = models.PositiveIntegerField(
         null=True, blank=True, help_text="Coding keeps only this many codes for each document."
     )
+    rank_if_gameable = models.BooleanField(
+        "rank even if it can be gamed",
+        default=False,
+        help_text="For a lenient primary metric, span matching or rule set. The board then says how.",
+    )
+    columns = models.JSONField(
+        "columns of runs",
+        default=list,
+        blank=True,
+        validators=[validate_columns],
+        help_text=f"For tables without a header that names them all, in order: {', '.join(NAMED)}.",
+    )
+    gold_columns = models.JSONField(
+        "columns of the gold", default=list, blank=True, validators=[validate_columns], help_text="Likewise."
+    )
+    gives_mentions = models.BooleanField(
+        "give teams the mentions", default=False, help_text="For relations. In Linking they always get them."
+    )
+    undirected = models.BooleanField(default=False, help_text="For relations: none has a direction.")
     code_list = models.ForeignKey(CodeList, models.RESTRICT, null=True, blank=True, related_name="subtracks")
     id_mapping = models.ForeignKey(
         IdMapping, models.RESTRICT, null=True, blank=True, related_name="subtracks"
@@ -100,19 +120,24 @@ class Subtrack(models.Model):
     def clean(self) -> None:
         if self.kind not in KINDS or not isinstance(self.metrics, list):
             return
-        kind, known = self.kind_spec, metrics_of(self.kind_spec)
+        kind = self.kind_spec
         self.primary_metric = self.primary_metric or kind.primary_metric.key
         required = [self.primary_metric, *(metric.key for metric in kind.required_metrics)]
         self.metrics = self.metrics or [
             each.key for each in kind.metrics if each not in kind.optional_metrics
         ]
-        if unknown := [str(metric) for metric in [*self.metrics, *required] if metric not in list(known)]:
+        try:
+            chosen = [choose_metric(str(key), kind) for key in [*self.metrics, *required]]
+            primary = choose_metric(self.primary_metric, kind)
+        except ValueError as error:
             raise ValidationError(
-                f"{kind.display_name} has no metric “{unknown[0]}”. Choose from {', '.join(known)}."
-            )
-        if not known[self.primary_metric].is_score:
-            raise ValidationError(f"{known[self.primary_metric].title} describes a run, and can't rank it.")
-        self.metrics = list(dict.fromkeys([*self.metrics, *required]))
+                f"{error} Any other needs a plug-in, which the operator installs."
+            ) from error
+        if not primary.is_score:
+            raise ValidationError(f"{primary.title} describes a run, and can't rank it.")
+        self.metrics, self.primary_metric = list(dict.fromkeys(map(str, chosen))), primary.key
+        if self.gives_mentions and kind.gives_mentions is False:
+            raise ValidationError(f"{kind.display_name} gives teams no mentions.")
         if self.without and not kind.has_codes:
             raise ValidationError(f"{kind.display_name} has no codes to exclude.")
         if self.max_depth is not None and (not kind.has_ranking or self.max_depth == 0):
@@ -129,19 +154,53 @@ class Subtrack(models.Model):
         return KINDS[self.kind]
 
     @property
+    def label_metrics(self) -> list[str]:
+        """The keys of the figures that are shown for each label."""
+        kind = self.kind_spec
+        return [
+            each.key
+            for each in kind.label_metrics
+            if each not in kind.optional_metrics or each.key in self.metrics
+        ]
+
+    @property
+    def teams_get_mentions(self) -> bool:
+        return bool(self.kind_spec.gives_mentions or self.gives_mentions)
+
+    @property
+    def why_unranked(self) -> str:
+        """Warn that its boards will rank nobody, or give ""."""
+        how = how_gameable(plain_settings(self.scoring), stored_metric(self.primary_metric))
+        if not how or self.rank_if_gameable:
+            return ""
+        return (
+            f"{self} can be gamed, so its boards rank nobody. {how} "
+            "To rank all the same, choose “Rank even if it can be gamed” (rank_if_gameable)."
+        )
+
+    @property
     def scoring(self) -> dict[str, Any]:
         """Whatever changes a score. A gold version keeps a copy."""
         names = (
             *("kind", "labels", "aliases", "without", "rules", "max_depth", "spans", "skip_discontinuous"),
-            *("code_list_id", "id_mapping_id"),
+            *("columns", "undirected", "code_list_id", "id_mapping_id"),
         )
-        return {name: getattr(self, name) for name in names}
+        # Every score holds the kind's own metrics, though not the many counts of an average over classes.
+        given = {each.key for each in self.kind_spec.metrics if not each.per_class}
+        asked = {"metrics": sorted({*self.metrics, self.primary_metric} - given - {""})}
+        ranked_by = {"ranked_by": "" if self.primary_metric in given else self.primary_metric}
+        return {name: getattr(self, name) for name in names} | asked | ranked_by
 
 
 def plain_settings(scoring: Mapping[str, Any]) -> Settings:
     """Give the library's settings for a subtrack's `scoring`, less those that are kept in files."""
+    kind = KINDS[scoring["kind"]]
     return Settings(
-        kind=KINDS[scoring["kind"]],
+        kind=kind,
+        metrics=tuple(stored_metric(key, kind) for key in scoring["metrics"]),
+        any_label=stored_metric(scoring["ranked_by"]).takes_any_label,
+        columns=tuple(scoring["columns"]),
+        undirected=scoring["undirected"],
         labels=tuple(scoring["labels"]),
         aliases=scoring["aliases"],
         without=tuple(scoring["without"]),

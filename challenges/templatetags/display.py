@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timeuntil
 from markdown_it import MarkdownIt
 
-from evaluation.metrics import METRICS
+from evaluation.metrics import stored_metric
 from evaluation.model.rounding import round_figure
 
 from ..dates import zoned
@@ -25,7 +25,7 @@ from ..shown import INPUT_NAME, digest
 register = template.Library()
 register.filter("figure", format_figure)
 register.filter("metric_name", metric_title)
-register.filter("is_score", lambda metric: METRICS[metric].is_score)
+register.filter("is_score", lambda metric: stored_metric(metric).is_score)
 register.filter("signed", format_difference)
 register.filter("p_value", format_p_value)
 register.filter("zoned", zoned)
@@ -53,7 +53,11 @@ def markdown(text: str) -> SafeString:
 @register.filter
 def shade(figure: object) -> str:
     """Give the class that shades a cell by its score. The content security policy allows no inline style."""
-    return f"shade-{round_figure(figure * 10, 0):.0f}" if isinstance(figure, int | float) else ""
+    return (
+        f"shade-{round_figure(figure * 10, 0):.0f}"
+        if isinstance(figure, int | float) and 0 <= figure <= 1
+        else ""
+    )
 
 
 @register.filter

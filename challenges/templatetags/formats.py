@@ -3,7 +3,7 @@
 from django import template
 
 from evaluation.formats import FORMATS, format_titles, formats_holding
-from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.annotations import Annotations, Content, Mention, Relation
 from evaluation.model.settings import Settings
 
 from ..models import Subtrack
@@ -16,14 +16,29 @@ register.simple_tag(format_titles)
 def format_examples(subtrack: Subtrack) -> list[tuple[str, str]]:
     """Give each fitting format's description, and a small run in it."""
     kind, label = subtrack.kind_spec, subtrack.labels[0] if subtrack.labels else "LABEL"
-    run = Annotations(
-        {"document1": [Mention(label, ((27, 41),), "adenocarcinoma", ("CODE",))]},
+    first, second = Mention("CHEMICAL", ((0, 7),), "Aspirin"), Mention("GENE", ((17, 22),), "COX-1")
+    examples = {
+        Content.CLASSES: Annotations({"document1": [Mention(label, ())]}),
+        Content.RELATIONS: Annotations(
+            relations={"document1": [Relation(label, first, second)]},
+            entities={"document1": {"T1": first, "T2": second}},
+        ),
+    }
+    codes = ("CODE1", "CODE2") if kind.ranks_mentions else ("CODE",)
+    run = examples.get(kind.reads[0]) or Annotations(
+        {"document1": [Mention(label, ((27, 41),), "adenocarcinoma", codes)]},
         {"document1": ["CODE1", "CODE2"], "document2": ["CODE1"]},
     )
     written = kind.as_written(run, Settings(kind))
+    formats = [each for each in formats_holding(kind.reads[0]) if each.is_usual]
+    if kind.has_relations:
+        # PubTator relates ids, and a table needs given mentions.
+        formats = [
+            each for each in formats if each.is_folder or (subtrack.gives_mentions and not each.lists_ids)
+        ]
+    formats.sort(key=lambda each: each.key != kind.format_key)
     return [
-        (each.description, "".join(each.write(written, {}, gold=False).values()).rstrip())
-        for each in formats_holding(kind.reads[0])
+        (each.description, "".join(each.write(written, {}, gold=False).values()).rstrip()) for each in formats
     ]
 
 

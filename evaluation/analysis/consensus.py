@@ -80,7 +80,8 @@ def likely_gold_errors(runs: Iterable[Outcomes], kind: Kind) -> list[Suspect]:
         for document, outcomes in run.items():
             gold[document] = [each.gold for each in outcomes if each.gold]
             for mention in (each.prediction for each in outcomes if each.fp and each.prediction):
-                unit = (document, mention.span, mention.codes[0] if kind.has_codes else mention.label)
+                name = mention.codes[0] if kind.has_codes else mention.label
+                unit = (document, mention.span, name + mention.text * kind.has_relations)
                 support[unit] += 1
                 example = mention if kind.has_codes else mention._replace(codes=())
                 examples.setdefault(unit, (example, voters - 1))
@@ -111,6 +112,7 @@ def profile(
     *,
     training: Training | None = None,
     singled_out: Sequence[str] = (),
+    unit: str = "mention",
 ) -> list[ProfileRow]:
     """Give the rows that apply to this gold. Each code of `singled_out`, such as 8000/6, gets one."""
     of_hard, of_whole = ([each.mention for each in side] for side in (hard, whole))
@@ -127,8 +129,10 @@ def profile(
             )
 
         rows: dict[tuple[str, bool], float | None] = {}
-        rows["Mentions" if has_spans else "Codes of documents", False] = len(mentions)
-        if has_spans:
+        rows["Codes of documents" if codes and not has_spans else f"{unit.capitalize()}s", False] = len(
+            mentions
+        )
+        if has_spans and unit == "mention":
             rows["Median length in characters", False] = _median([length_of(each.span) for each in mentions])
         if codes:
             rows["Distinct codes", False] = len(_codes(mentions))

@@ -92,7 +92,7 @@ def pieces_of(text: str, outcomes: Sequence[Outcome]) -> list[Piece]:
 def _lanes(outcomes: Sequence[Outcome], side: str, length: int) -> Iterator[tuple[Mark, Span]]:
     spans = []
     for number, outcome in enumerate(outcomes):
-        fragments = mention.span if (mention := getattr(outcome, side)) else ()
+        fragments = sorted(mention.span) if (mention := getattr(outcome, side)) else ()
         if span := tuple((start, min(end, length)) for start, end in fragments if start < min(end, length)):
             spans.append((span, number))
     taken_until = [0] * LANES

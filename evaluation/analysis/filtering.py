@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..model.annotations import offsets_of
+from ..model.frequency import wording_of
 from ..model.outcomes import Outcome, Verdict
 from .drawing import Listing
 from .tally import code_of, label_of
-from .training import wording_of
 
 MAX_WORDING = 200
 """A case quotes no more, so that it fits in an address."""
@@ -56,7 +56,11 @@ def facts_of(outcome: Outcome) -> Facts:
     sides = [side for side in (outcome.gold, outcome.prediction) if side]
     cases: list[str] = []
     for side in sides:
-        cases += [wording_case(side.text), offsets_case(offsets_of(side.span))] if side.span else side.codes
+        cases += (
+            [wording_case(side.text), offsets_case(offsets_of(side.span))]
+            if side.span
+            else side.codes or [wording_case(side.text)]
+        )
     if len(sides) == 2 and outcome.verdict in (Verdict.WRONG_LABEL, Verdict.WRONG_CODE):
         class_of = label_of if outcome.verdict == Verdict.WRONG_LABEL else code_of
         cases.append(confusion_case(*map(class_of, sides)))

@@ -5,7 +5,8 @@ from functools import partial
 
 from ..matching.preparation import as_scored
 from ..matching.selection import paired_documents
-from ..model.annotations import Annotations, Mention, text_at
+from ..model.annotations import Annotations, Mention
+from ..model.kind import Kind
 from ..model.labels import label_spellings
 from ..model.outcomes import Outcome, Outcomes
 from ..model.settings import Settings
@@ -24,7 +25,7 @@ def judge_run(
     spellings, outcomes = label_spellings(settings, gold, run), {}
     for documents in paired_documents(*as_scored(gold, run, settings), texts or {}):
         expected, predicted = next(settings.kind.select(*documents))
-        shown = partial(_as_shown, spellings=spellings, text=expected.text)
+        shown = partial(_as_shown, spellings=spellings, kind=settings.kind, text=expected.text)
         outcomes[expected.name] = [
             Outcome(verdict, shown(one), shown(other), rank)
             for verdict, one, other, rank in settings.kind.judge(expected, predicted)
@@ -32,7 +33,10 @@ def judge_run(
     return outcomes
 
 
-def _as_shown(mention: Mention | None, spellings: Mapping[str, str], text: str | None) -> Mention | None:
-    if mention is None or not mention.span:
-        return mention
-    return Mention(spellings[mention.label], mention.span, text_at(mention, text)[:MAX_TEXT], mention.codes)
+def _as_shown(
+    mention: Mention | None, spellings: Mapping[str, str], kind: Kind, text: str | None
+) -> Mention | None:
+    if mention is None:
+        return None
+    label, span, words, codes, _ = kind.as_shown(mention, text)
+    return Mention(spellings.get(label, label), span, words[:MAX_TEXT], codes)

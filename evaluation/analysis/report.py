@@ -35,12 +35,13 @@ def write_report(
         "".join(map(_static, ["theme.css", "standalone.css", "analysis.css"])),
         _static("viewer.js"),
     )
+    has_viewer = settings.kind.has_viewer
     page = render(
         "report.html",
         title=title,
         documents=len(outcomes),
-        summary=summary_html(summary),
-        viewer=viewer_html(listings_of(outcomes, summary), texts, settings.kind, names),
+        summary=summary_html(summary, viewer_url="" if has_viewer else None),
+        viewer=viewer_html(listings_of(outcomes, summary), texts, settings.kind, names) if has_viewer else "",
         style=style,
         script=script,
         policy=f"default-src 'none'; style-src {_hashed(style)}; script-src {_hashed(script)}",

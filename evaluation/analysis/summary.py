@@ -8,18 +8,22 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..model.annotations import Mention, length_of
+from ..model.annotations import Content, Mention, length_of
+from ..model.frequency import wording_of
 from ..model.icd import PART_NAMES, name_of, wrong_parts
 from ..model.ids import unqualified
 from ..model.kind import Kind
 from ..model.outcomes import Outcome, Outcomes, Verdict, every_outcome
 from ..model.settings import Rules, Settings
 from .tally import Tally, code_of, label_of, tally
-from .training import Training, wording_of
+from .training import Training
 
 TOP = 15
 """The rows of a list of the most frequent."""
 
+MOST_CLASSES = 40
+
+_UNRANKED = "Not in the ranking"
 _LENGTHS = {"Up to 5": 5, "6 to 10": 10, "11 to 20": 20, "21 to 40": 40, "Over 40": float("inf")}
 _RANKS = {"1": 1, "2 to 3": 3, "4 to 5": 5, "6 to 10": 10, "11 to 100": 100, "Over 100": float("inf")}
 _FREQUENCIES = {"Unseen": 0, "1 to 5": 5, "6 to 50": 50, "Over 50": float("inf")}
@@ -57,6 +61,10 @@ class Summary:
     by_label: Rows
     by_length: Rows
     by_rank: Rows
+    right_ranks: Counted
+    """In Linking, where the right code stands in each mention's ranking."""
+    matrix: list[tuple[str, Counted]]
+    """In classification, how often each gold label got each label, or none."""
     by_seen_wording: Rows
     by_seen_code: Rows
     confusions: list[Confusion]
@@ -86,7 +94,9 @@ def summarise_errors(
     parts = Counter(part for each in icd_o for part in each.parts * each.count)
     missed, spurious = (
         most_common(
-            wording_of(each.mention.text) if kind.has_spans else code_of(each.mention) for each in rows
+            wording_of(each.mention.text) if kind.has_spans else code_of(each.mention)
+            for each in rows
+            if kind.has_viewer
         )
         for rows in (of_kind[Verdict.MISSED], of_kind[Verdict.SPURIOUS])
     )
@@ -100,9 +110,13 @@ def summarise_errors(
         kinds=[_error_kind(verdict, of_kind[verdict]) for verdict in kind.errors],
         boundaries=most_common(map(_boundary_fault, of_kind[Verdict.BOUNDARY])),
         by_label=labels if len(labels) > 1 else [],
-        by_length=_banded(every, _LENGTHS, lambda mention: length_of(mention.span)) if kind.has_spans else [],
-        by_rank=_by_rank(every),
-        by_seen_wording=_by_seen_wording(every, training) if training and kind.has_spans else [],
+        by_length=_banded(every, _LENGTHS, lambda mention: length_of(mention.span))
+        if kind.unit == "mention"
+        else [],
+        by_rank=_by_rank(every) if kind.has_ranking else [],
+        right_ranks=_right_ranks(every) if kind.ranks_mentions else [],
+        matrix=_matrix(every) if Content.CLASSES in kind.reads else [],
+        by_seen_wording=_by_seen_wording(every, training) if training and kind.unit == "mention" else [],
         by_seen_code=_by_seen_code(every, training) if training and kind.has_codes else [],
         confusions=confusions[:TOP],
         icd_o_confusions=sum(each.count for each in icd_o),
@@ -158,6 +172,24 @@ def _by_rank(every: Sequence[Outcome]) -> Rows:
     counts = Counter((_band(_RANKS, each.rank), each.tp) for each in every if each.rank)
     rows = [(name, Tally(tp=counts[name, True], fp=counts[name, False])) for name in _RANKS]
     return [(name, row) for name, row in rows if row.tp or row.fp]
+
+
+def _right_ranks(every: Sequence[Outcome]) -> Counted:
+    counts = Counter(_band(_RANKS, each.rank) if each.rank else _UNRANKED for each in every)
+    return [(name, counts[name]) for name in (*_RANKS, _UNRANKED) if counts[name]]
+
+
+def _matrix(every: Sequence[Outcome]) -> list[tuple[str, Counted]]:
+    """Cross the labels, unless they are too many for a table."""
+    pairs = Counter(
+        tuple(side.label if side else "" for side in (each.gold, each.prediction)) for each in every
+    )
+    names = {name for pair in pairs for name in pair}
+    labels = sorted(names - {""})
+    if len(labels) > MOST_CLASSES:
+        return []
+    rows, columns = (labels + [""] * any(not pair[side] for pair in pairs) for side in (0, 1))
+    return [(gold, [(name, pairs[gold, name]) for name in columns]) for gold in rows]
 
 
 def _by_seen_wording(every: Sequence[Outcome], training: Training) -> Rows:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..matching.preparation import prepared
 from ..matching.selection import documents_of
 from ..model.annotations import Annotations
+from ..model.frequency import wording_of
 from ..model.ids import cached_code_key
 from ..model.settings import Settings
 
@@ -16,11 +17,6 @@ class Training:
     wordings: frozenset[str]
     codes: Counter[str]
     """How many mentions have each code or, in a ranked table, how many documents."""
-
-
-def wording_of(text: str) -> str:
-    """Give a mention's wording. Mentions are worded alike if they differ only in case and spacing."""
-    return " ".join(text.casefold().split())
 
 
 def training_from(golds: Iterable[Annotations], settings: Settings) -> Training:

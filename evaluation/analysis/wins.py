@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..model.annotations import Mention
+from ..model.frequency import wording_of
 from ..model.kind import Kind
 from ..model.outcomes import Outcomes, every_outcome
 from .tally import Tally, code_of, label_of, tally
-from .training import wording_of
 
 
 class Win(NamedTuple):
@@ -30,7 +30,7 @@ def class_wins(first: Outcomes, second: Outcomes, kind: Kind) -> Wins:
     class_of: Callable[[Mention], str]
     if kind.has_codes:
         by, class_of = "code", code_of
-    elif len(tally([*every_outcome(first), *every_outcome(second)], label_of)) > 1:
+    elif kind.unit != "mention" or len(tally([*every_outcome(first), *every_outcome(second)], label_of)) > 1:
         by, class_of = "label", label_of
     else:
         by, class_of = "mention", lambda mention: wording_of(mention.text)

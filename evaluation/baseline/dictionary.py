@@ -1,10 +1,11 @@
 """What the baseline learns: each annotated string, with its usual label and code."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..model.annotations import Annotations
+from ..model.frequency import most_frequent_first
 from ..model.ids import code_key
 from ..model.labels import label_key
 
@@ -25,15 +26,9 @@ def build_dictionary(training: Iterable[Annotations]) -> dict[str, DictionaryEnt
                 codes[mention.text] += mention.codes
     return {
         string: DictionaryEntry(
-            _most_frequent(labels[string], label_key),
-            (_most_frequent(codes[string], code_key),) if codes[string] else (),
+            most_frequent_first(labels[string], label_key)[0],
+            tuple(most_frequent_first(codes[string], code_key)[:1]),
         )
         for string in sorted(labels)
         if string.strip()
     }
-
-
-def _most_frequent(spellings: list[str], key: Callable[[str], str]) -> str:
-    """Give the most frequent or, of equally frequent ones, the smallest."""
-    frequency = Counter(map(key, spellings))
-    return min(set(spellings), key=lambda spelling: (-frequency[key(spelling)], key(spelling), spelling))

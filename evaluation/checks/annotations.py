@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 
 from ..formats.parsed import Parsed, ParsedDocument
-from ..model.annotations import Span
+from ..model.annotations import Content, Span
 from ..model.ids import code_key, is_valid, mapped, qualified_key
-from ..model.labels import scored_label
+from ..model.labels import label_key, scored_label
 from ..model.settings import Rules, skips_discontinuous
 from ..model.wording import counted, listed, quote, with_nearest
 from ..sources.finding_collector import Place, Problem
 from ..sources.spreadsheets import REWRITTEN, SPREADSHEET_CODES
+from .relations import resolve_links
 
 _DECIMAL = re.compile(r"[0-9]+\.0").fullmatch
 _DUPLICATE = Problem(
@@ -46,6 +47,13 @@ _DISCONTINUOUS = Problem(
     "discontinuous mentions are",
     "{count} left out, here {first}. Only mentions of one fragment are scored.",
 )
+_SECOND_LABEL = Problem(
+    "several-labels",
+    "row gives",
+    "rows give",
+    "{count} a document a second label, here {first}. Keep one.",
+    True,
+)
 _TOO_DEEP = Problem(
     "max-depth", "document has", "documents have", "{count} more codes than are scored, here {first}."
 )
@@ -75,6 +83,7 @@ class Checks:
             parsed.is_gold,
         )
         self.label = scored_label(self.settings)
+        self.unit = "mention" if Content.MENTIONS in self.settings.kind.reads else self.settings.kind.unit
         self.unknown_labels, self.unknown_codes = _Uses(), _Uses()
         self.gold_labels = _Uses()
         self.keys: dict[str, str] = {}
@@ -87,7 +96,16 @@ class Checks:
 
     def run(self, texts: Mapping[str, str | None]) -> None:
         self.parsed.join_lines(texts)
+        for document in self.parsed.documents.values():
+            if document.ranks:
+                document.sort_by_rank()
         for name, document in self.parsed.documents.items():
+            if self.parsed.needs_relations:
+                self._check_relations(name, document)
+                continue
+            if Content.CLASSES in self.settings.kind.reads:
+                self._check_class(name, document)
+                continue
             keys = self._check_ranking(document) if self.parsed.ranked else self._check_mentions(document)
             depth = self.settings.max_depth
             if depth is not None and len(keys) > depth and self.settings.kind.has_ranking and not self.gold:
@@ -100,9 +118,9 @@ class Checks:
 
     def why_nothing_is_left(self) -> str | None:
         if not self.mentions and not self.coded:
-            return "it has no mention and no code"
+            return f"it has no {self.unit}" + " and no code" * (self.unit == "mention")
         if self.mentions and not self.labelled:
-            return f"no mention has a label that is scored ({', '.join(self.settings.labels)})"
+            return f"no {self.unit} has a label that is scored ({', '.join(self.settings.labels)})"
         if self.skipped and self.skipped == self.labelled:
             return "all its mentions are discontinuous, and those are left out"
         if self.parsed.needs_codes and not self.coded:
@@ -120,7 +138,7 @@ class Checks:
         if self.settings.labels or len(counts) < 2:
             return
         rarest_first = counts.most_common()[::-1]
-        examples = [f"{quote(label)} ({counted(count, 'mention')})" for label, count in rarest_first]
+        examples = [f"{quote(label)} ({counted(count, self.unit)})" for label, count in rarest_first]
         message = (
             f"The subtrack names no labels, so all {len(counts):,} of this gold are scored: "
             f"{listed(examples)}. If one is a slip, mend the gold. "
@@ -137,6 +155,10 @@ class Checks:
                 self.suspect.add(code)
             if mapping and not is_valid(key, self._targets) and (valid is None or code in self.suspect):
                 self.unmapped.add(code)
+
+    @property
+    def _is_ranking(self) -> bool:
+        return self.settings.kind.ranks_mentions and not self.gold
 
     @cached_property
     def _targets(self) -> set[str]:
@@ -171,6 +193,37 @@ class Checks:
                 seen.add(keys[code])
         return valid
 
+    def _count_label(self, label: str, place: Place) -> None:
+        (self.unknown_labels if self.label(label) is None else self.gold_labels).add(label, place)
+
+    def _check_unit(self, label: str, unit: Hashable, seen: set[Hashable], place: Place) -> None:
+        """Count a relation or a class, and note a repeat."""
+        self._count_label(label, place)
+        self.mentions += 1
+        self.labelled += self.label(label) is not None
+        if (label_key(label), unit) in seen:
+            self.findings.note(_DUPLICATE, place, quote(label))
+        seen.add((label_key(label), unit))
+
+    def _check_relations(self, name: str, document: ParsedDocument) -> None:
+        seen: set[Hashable] = set()
+        numbers = resolve_links(name, document, self.parsed)
+        for number, (label, first, second, is_directed) in zip(numbers, document.relations, strict=True):
+            pair = (
+                (first, second)
+                if is_directed and not self.settings.undirected
+                else frozenset([first, second])
+            )
+            self._check_unit(label, pair, seen, document.links[number].place)
+
+    def _check_class(self, name: str, document: ParsedDocument) -> None:
+        seen: set[Hashable] = set()
+        for index, (label, *_) in enumerate(document.mentions):
+            if label_key(label) != label_key(first := document.mentions[0].label):
+                detail = f"{name} with {quote(first)} and {quote(label)}"
+                self.findings.note(_SECOND_LABEL, document.place(index), detail)
+            self._check_unit(label, None, seen, document.place(index))
+
     def _check_mentions(self, document: ParsedDocument) -> set[str]:
         """Give the valid codes."""
         seen: set[tuple[str, Span]] = set()
@@ -178,12 +231,11 @@ class Checks:
         valid = set()
         self.mentions += len(document.mentions)
         for index, (label, span, text, codes, _) in enumerate(document.mentions):
-            if (key := self.label(label)) is None:
-                self.unknown_labels.add(label, document.place(index))
+            if (key := self.label(label)) is None or self.gold:
+                self._count_label(label, document.place(index))
+            if key is None:
                 continue
             self.labelled += 1
-            if self.gold:
-                self.gold_labels.add(label, document.place(index))
             if len(span) > 1 and skips_discontinuous(self.settings):
                 self.skipped += 1
                 self.findings.note(_DISCONTINUOUS, document.place(index), _show(span, text))
@@ -218,9 +270,9 @@ class Checks:
                 )
                 continue
             on_span[key] = code
-            if len(on_span) == 2 and self.settings.kind.has_spans:
+            if len(on_span) == 2 and self.settings.kind.has_spans and not self._is_ranking:
                 self._note_several(document, index, on_span.values())
-        if other_ids and len(on_span) == 1:
+        if other_ids and len(on_span) == 1 and not self._is_ranking:
             self._note_several(document, index, [*codes, other_ids[0]])
         return valid
 
@@ -243,8 +295,9 @@ class Checks:
         if labels := self.unknown_labels.in_order():
             count = self.unknown_labels.counts.total()
             examples = with_nearest(labels, self.settings.labels)
+            subject = counted(count, f"{self.unit} is", f"{self.unit}s are")
             message = (
-                f"{counted(count, 'mention is', 'mentions are')} left out for a label that isn't scored: "
+                f"{subject} left out for a label that isn't scored: "
                 f"{_and_more(examples, labels)}. The scored labels are {', '.join(self.settings.labels)}."
             )
             place = self.unknown_labels.places[labels[0]]
@@ -264,6 +317,8 @@ class Checks:
                 effect = "Add them to the list if runs should be able to give them."
             elif self.settings.kind.has_ranking:
                 effect = "Such codes are left out before ranking; check their spelling."
+            elif self._is_ranking:
+                effect = "Each keeps its rank and is never right; check their spelling."
             else:
                 effect = "Each is a false positive; check their spelling."
             subject = counted(count, "code isn't", "codes aren't")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ..formats.parsed import Parsed
+from ..model.annotations import Content
 from ..model.wording import EXAMPLES, counted, listed, with_nearest
 from ..sources.finding_collector import Place
 
@@ -40,10 +41,10 @@ def check_missing(
     if not (missing := sorted(documents.keys() - parsed.documents.keys())):
         return
     subject = counted(len(missing), "document")
-    if not parsed.format.is_folder:
-        message = (
-            f"There are no predictions for {subject}: {listed(missing)}. That is fine if none was found."
-        )
+    if parsed.only_file:
+        is_fine = Content.CLASSES not in parsed.settings.kind.reads
+        effect = "That is fine if none was found." if is_fine else "Each one that is scored counts as wrong."
+        message = f"There are no predictions for {subject}: {listed(missing)}. {effect}"
     else:
         whose = "Of the released texts" if released else "Of this gold"
         message = (

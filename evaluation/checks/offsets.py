@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from ..formats.parsed import Parsed
-from ..model.annotations import Mention, Span, length_of
+from ..model.annotations import Content, Mention, Span, length_of, offsets_of
 from ..model.wording import EXAMPLES, counted, quote
 from ..sources.finding_collector import Place
 
@@ -85,17 +85,19 @@ def check_offsets(
     texts: Mapping[str, str | None],
     *,
     trusted: bool = False,
+    quotes: bool = True,
     effect: str = "The offsets are scored as they stand.",
 ) -> None:
     """Warn a run, since taggers normalise the text column. Refuse a gold, unless its offsets are `trusted`.
 
     A gold's text that is only spelt otherwise gets a warning, and gives way to the document's.
+    Without `quotes`, a finding tells nothing of what the texts hold.
     """
     wrong: list[_Placed] = []
     blemished: list[_Placed] = []
     right: list[_Placed] = []
     for name, document in parsed.documents.items():
-        if (text := texts.get(name)) is None:
+        if (text := texts.get(name)) is None or Content.CLASSES in parsed.settings.kind.reads:
             continue
         for index, mention in enumerate(document.mentions):
             if not _fits(mention, text):
@@ -112,13 +114,26 @@ def check_offsets(
     if wrong:
         refuses = parsed.is_gold and not trusted
         shown, cause = _cause(wrong, right)
-        _report(parsed, wrong, shown, f"{cause} {_TRUST if refuses else effect}", refuses=refuses)
+        _report(
+            parsed, wrong, shown, f"{cause} {_TRUST if refuses else effect}", refuses=refuses, quotes=quotes
+        )
 
 
-def _report(parsed: Parsed, mentions: list[_Placed], shown: _Placed, advice: str, *, refuses: bool) -> None:
+def _report(
+    parsed: Parsed,
+    mentions: list[_Placed],
+    shown: _Placed,
+    advice: str,
+    *,
+    refuses: bool,
+    quotes: bool = True,
+) -> None:
+    def describe(placed: _Placed) -> str:
+        return _describe(placed) if quotes else offsets_of(placed.mention.span[:3])
+
     subject = counted(len(mentions), "mention doesn't", "mentions don't")
-    message = f"{subject} fit the text: here {_describe(shown)}. {advice}"
-    examples = (f"{placed.place}: {_describe(placed)}" for placed in mentions[:EXAMPLES])
+    message = f"{subject} fit the text: here {describe(shown)}. {advice}"
+    examples = (f"{placed.place}: {describe(placed)}" for placed in mentions[:EXAMPLES])
     parsed.findings.add(
         "text-mismatch", message, shown.place, count=len(mentions), examples=examples, refuses=refuses
     )
@@ -152,7 +167,12 @@ def _same(written: str, actual: str) -> bool:
     if written == actual:
         return True
     written, actual = unicodedata.normalize("NFC", written), unicodedata.normalize("NFC", actual)
-    forms = (written, written.strip(), f'"{written}"')
+    forms = (
+        written,
+        written.strip(),
+        f'"{written}"',
+        written.removeprefix("##"),
+    )  # BERT marks a word's rest.
     return actual in forms or _SPACE.sub(" ", actual) in forms or re.sub(r"\s+", " ", actual) in forms
 
 

@@ -1,30 +1,35 @@
 """`baremo check`."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 
 from ..api import load_settings
-from ..inputs import load_texts
+from ..inputs import load_mentions, load_texts
 from ..kinds import KINDS
 from ..kinds.ner import NER
 from ..model.findings import Finding, Refused
 from ..model.settings import Settings
-from ..reading import Source, find_runs, open_source, read_run
+from ..reading import CheckedRun, Source, find_runs, open_source, read_run
+from ..reading.document_list import read_document_list
 from .options import (
     EXISTING_PATH,
     KIND_CHOICE,
     ListsCommand,
     aliases_option,
+    any_label_option,
     codes_option,
+    columns_option,
     discontinuous_option,
     folders_option,
     json_option,
     mapping_option,
+    undirected_option,
 )
 from .output import REFUSED, echo_findings, echo_json, exit_refused, findings_json, printable
 
@@ -40,7 +45,9 @@ class CheckedFile(NamedTuple):
 @click.command(cls=ListsCommand)
 @click.argument("run", required=False, type=EXISTING_PATH)
 @click.option("-p", "--run", "--pred_path", "run_option", type=EXISTING_PATH, help="The same as RUN.")
-@folders_option("--texts", "The released texts: folders, archives or files that hold them.")
+@folders_option("--texts", "The released texts: folders, archives or files that hold them.", required=False)
+@click.option("--documents", type=EXISTING_PATH, help="For a task without texts, its list of documents.")
+@click.option("--mentions", type=EXISTING_PATH, help="The mentions that the task gives.")
 @click.option(
     "-s",
     "--subtask",
@@ -59,17 +66,25 @@ class CheckedFile(NamedTuple):
 @aliases_option
 @mapping_option
 @discontinuous_option
+@columns_option("--columns", "the run's")
+@undirected_option
+@any_label_option
 @json_option
 def check(
     run: str | None,
     run_option: str | None,
     texts: tuple[str, ...],
+    documents: str | None,
+    mentions: str | None,
     kind: str | None,
     codes: str | None,
     labels: tuple[str, ...],
     aliases: dict[str, str],
     mapping: str | None,
     skip_discontinuous: bool,
+    columns: tuple[str, ...],
+    undirected: bool,
+    any_label: bool,
     as_json: bool,
 ) -> None:
     """Check a run before you submit it. No gold is needed.
@@ -79,14 +94,19 @@ def check(
     path = run or run_option
     if path is None or (run and run_option):
         raise click.UsageError("Name one run, as in: baremo check RUN --texts DIR")
+    if not texts and not documents:
+        raise click.UsageError("Give the released texts with --texts or, if there are none, --documents.")
     try:
-        released = load_texts(texts)
-        settings = load_settings(kind or NER, codes, labels, aliases, mapping, skip_discontinuous)
+        loaded = load_texts(texts)
+        released = dict.fromkeys(_listed(documents)) | loaded
+        settings = load_settings(kind or NER, codes, labels, aliases, mapping, skip_discontinuous, undirected)
+        settings = replace(settings, columns=columns, any_label=any_label)
+        read = partial(read_run, documents=released, released=True, given=load_mentions(mentions, loaded))
         with open_source(Path(path)) as source:
             if kind:
-                checked = [CheckedFile(kind, path, path, *_findings(source, settings, released))]
+                checked = [CheckedFile(kind, path, path, *_findings(source, settings, read))]
             else:
-                checked = _check_archive(source, settings, released)
+                checked = _check_archive(source, settings, read)
     except Refused as refusal:
         exit_refused(refusal, as_json=as_json)
     if as_json:
@@ -97,7 +117,14 @@ def check(
         sys.exit(REFUSED)
 
 
-def _check_archive(source: Source, settings: Settings, texts: Mapping[str, str]) -> list[CheckedFile]:
+def _listed(path: str | None) -> list[str]:
+    if path is None:
+        return []
+    with open_source(Path(path)) as source:
+        return read_document_list(source)
+
+
+def _check_archive(source: Source, settings: Settings, read: Callable[..., CheckedRun]) -> list[CheckedFile]:
     try:
         runs = find_runs(source, KINDS)
     except Refused as refusal:
@@ -110,17 +137,17 @@ def _check_archive(source: Source, settings: Settings, texts: Mapping[str, str])
             run.subtrack,
             run.name,
             run.path,
-            *_findings(source.under(run.path), replace(settings, kind=KINDS[run.subtrack]), texts),
+            *_findings(source.under(run.path), replace(settings, kind=KINDS[run.subtrack]), read),
         )
         for run in runs
     ]
 
 
 def _findings(
-    source: Source, settings: Settings, texts: Mapping[str, str]
+    source: Source, settings: Settings, read: Callable[..., CheckedRun]
 ) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
     try:
-        checked = read_run(source, settings, texts, subtrack=settings.kind, released=True)
+        checked = read(source, settings, subtrack=settings.kind)
     except Refused as refusal:
         return refusal.warnings, refusal.errors
     return tuple(checked.warnings), ()

@@ -9,12 +9,12 @@ import click
 from .. import api
 from ..analysis.outcomes import judge_run
 from ..analysis.wins import Wins, class_wins
-from ..metrics import METRICS, metrics_of
+from ..kinds import KINDS
 from ..model.findings import Refused
 from ..model.result import ALL
 from ..model.rounding import format_score, format_signed
 from ..model.settings import Rules
-from ..rules import why_no_interval
+from ..rules import scored_metrics
 from ..statistics import ALPHA, Comparison, compare_counts
 from .options import EXISTING_PATH, ListOption, ListsCommand
 from .output import echo_findings, echo_json, exit_refused, printable
@@ -24,7 +24,7 @@ LISTED = 5
 """How many documents and classes the plain output lists for each run. JSON has them all."""
 
 _ESTIMATE = "{} ({} to {})"
-_NOT_OF_SCORE = ("run", "report", "train")
+_NOT_OF_SCORE = ("run", "report", "train", "metrics")
 
 
 @click.command(cls=ListsCommand, params=[param for param in score.params if param.name not in _NOT_OF_SCORE])
@@ -47,10 +47,6 @@ def compare(
     kind: str,
     metric: str | None,
     as_json: bool,
-    without: tuple[str, ...],
-    rules: str,
-    spans: str,
-    max_depth: int | None,
     as_board: bool,
     **reading: Any,
 ) -> None:
@@ -58,15 +54,13 @@ def compare(
 
     Exits with 0 when compared, 1 when a run is refused and 2 on wrong usage.
     """
-    asked = asked_settings(kind, reading, without, rules, spans, max_depth)
-    metric = (metric or asked.kind.primary_metric.key).lower()
+    reading["metrics"] = [metric.lower() if metric else KINDS[kind].primary_metric.key]
+    asked = asked_settings(kind, reading)
+    compared = scored_metrics(asked)[asked.metrics[0].key]
     if len(runs) != 2:
         raise click.UsageError(f"Give two runs, as -p RUN_A RUN_B. This gives {len(runs)}.")
-    if metric not in metrics_of(asked.kind):
-        known = [each for each in metrics_of(asked.kind) if not why_no_interval(each, asked)]
-        raise click.UsageError(f"{kind} has no metric {metric!r}. Choose from {', '.join(known)}.")
-    if reason := why_no_interval(metric, asked):
-        raise click.UsageError(reason)
+    if compared.no_interval:
+        raise click.UsageError(compared.no_interval)
 
     results, outcomes = [], []
     try:
@@ -86,7 +80,7 @@ def compare(
         )
     first, second = results
     comparisons = {
-        variant: compare_counts(counts, second.columns[variant], metric, first.documents)
+        variant: compare_counts(counts, second.columns[variant], compared, first.documents)
         for variant, counts in first.columns.items()
     }
     wins = class_wins(outcomes[0], outcomes[1], settings.kind)
@@ -94,7 +88,7 @@ def compare(
     if as_json:
         echo_json(
             {
-                "metric": metric,
+                "metric": compared.key,
                 "runs": [{"path": run} | result.to_json() for run, result in zip(runs, results, strict=True)],
                 "comparisons": {variant: _comparison_json(each) for variant, each in comparisons.items()},
                 "classes": _wins_json(wins),
@@ -108,12 +102,13 @@ def compare(
         click.echo(f"{letter}: {printable(run)}")
         echo_findings("warning", result.warnings)
     click.echo()
-    for code in without:
+    for code in asked.without:
         if code not in settings.variants:
             click.echo(f"There is no score without {printable(code)} on this gold.\n")
-    _echo_comparisons(comparisons)
-    _echo_wins(comparisons[ALL], wins, by_other_rules=settings.rules != Rules.STANDARD)
-    click.echo(_verdict(comparisons[ALL]))
+    name = compared.title if compared.title.isupper() or "F1" in compared.title else compared.title.lower()
+    _echo_comparisons(comparisons, name)
+    _echo_wins(comparisons[ALL], name, wins, by_other_rules=settings.rules != Rules.STANDARD)
+    click.echo(_verdict(comparisons[ALL], name))
 
 
 def _comparison_json(comparison: Comparison) -> dict[str, Any]:
@@ -129,8 +124,7 @@ def _wins_json(wins: Wins) -> dict[str, Any]:
     return {"by": wins.by, "won": won}
 
 
-def _echo_comparisons(comparisons: Mapping[str, Comparison]) -> None:
-    name = _name_of(comparisons[ALL].metric)
+def _echo_comparisons(comparisons: Mapping[str, Comparison], name: str) -> None:
     rows = [[name, "A (95% interval)", "B (95% interval)", "A - B (95% interval)", "p"]]
     for variant, each in comparisons.items():
         sides = zip(each.scores, each.intervals, strict=True)
@@ -140,8 +134,7 @@ def _echo_comparisons(comparisons: Mapping[str, Comparison]) -> None:
     _echo_rows(rows)
 
 
-def _echo_wins(comparison: Comparison, wins: Wins, *, by_other_rules: bool) -> None:
-    name = _name_of(comparison.metric)
+def _echo_wins(comparison: Comparison, name: str, wins: Wins, *, by_other_rules: bool) -> None:
     of_first, of_second = map(len, comparison.documents_won)
     click.echo(
         f"Documents: A is better on {of_first}, B on {of_second}, neither on {comparison.documents_level}."
@@ -179,14 +172,9 @@ def _echo_rows(rows: Sequence[Sequence[str]], *, left: int = 1) -> None:
     click.echo()
 
 
-def _verdict(comparison: Comparison) -> str:
-    name, p_value = _name_of(comparison.metric), f"p = {format_score(comparison.p_value, 4)}"
+def _verdict(comparison: Comparison, name: str) -> str:
+    p_value = f"p = {format_score(comparison.p_value, 4)}"
     if not comparison.is_significant:
         return f"These documents can't tell A from B in {name} ({p_value}, above {ALPHA})."
-    better, worse = "AB" if comparison.difference > 0 else "BA"
-    return f"{better} has a higher {name} than {worse}, by more than chance explains ({p_value})."
-
-
-def _name_of(metric: str) -> str:
-    title = METRICS[metric].title
-    return title if title.isupper() else title.lower()
+    higher, lower = "AB" if comparison.difference > 0 else "BA"
+    return f"{higher} has a higher {name} than {lower}, by more than chance explains ({p_value})."

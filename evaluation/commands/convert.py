@@ -8,7 +8,7 @@ from ..converting import convert_corpus, depends_on_role, read_corpus
 from ..formats import FORMATS
 from ..inputs import load_texts
 from ..model.findings import Refused
-from .options import EXISTING_PATH, ListsCommand, folders_option
+from .options import EXISTING_PATH, ListsCommand, columns_option, folders_option
 from .output import echo_findings, exit_refused, printable, write_files
 
 _TARGETS = {each.option: each for each in FORMATS.values() if each.option}
@@ -37,8 +37,19 @@ _TARGETS = {each.option: each for each in FORMATS.values() if each.option}
     help="What SOURCE is. Needed where a list of ids is made or undone.",
 )
 @click.option("--label", metavar="LABEL", help="The label of a table that has no such column.")
+@columns_option("--columns", "SOURCE's")
+@click.option(
+    "--locate", is_flag=True, help="Find each mention that has no offsets in the texts, as a whole word."
+)
 def convert(
-    source: str, target: str, out: Path, texts: tuple[str, ...], role: str | None, label: str | None
+    source: str,
+    target: str,
+    out: Path,
+    texts: tuple[str, ...],
+    role: str | None,
+    label: str | None,
+    columns: tuple[str, ...],
+    locate: bool,
 ) -> None:
     """Convert mentions from one format to another.
 
@@ -51,7 +62,7 @@ def convert(
             f"{printable(str(out))} exists, and nothing is overwritten. Give --out a new name."
         )
     try:
-        corpus = read_corpus(Path(source), load_texts(texts), label)
+        corpus = read_corpus(Path(source), load_texts(texts), label, columns=columns, locate=locate)
     except Refused as refusal:
         exit_refused(refusal)
     if role is None and depends_on_role(corpus, wanted):

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from ..kinds import KINDS
+from ..sources.columns import NAMED, parse_columns
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,6 +24,23 @@ mapping_option = click.option(
 discontinuous_option = click.option(
     "--skip-discontinuous", is_flag=True, help="Leave out mentions of several fragments."
 )
+undirected_option = click.option("--undirected", is_flag=True, help="Relations: none has a direction.")
+any_label_option = click.option(
+    "--any-label",
+    is_flag=True,
+    help="Score the run's mentions whatever their labels; --label selects the gold's.",
+)
+
+
+def columns_option(name: str, whose: str) -> Callable[[Function], Function]:
+    def parse(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[str, ...]:
+        try:
+            return parse_columns(value or ())
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from error
+
+    description = f"What each column of {whose} table holds, from {', '.join(NAMED)}."
+    return click.option(name, metavar="LIST", callback=parse, help=description)
 
 
 def _parse_aliases(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -16,7 +16,7 @@ from ..model.rounding import format_score
 REFUSED = 1
 """The exit code when an input can't be read. Click exits with 2 on wrong usage."""
 
-_COUNTS = ("tp", "fp", "fn")
+COUNTS = ("tp", "fp", "fn")
 _COLOURS = {"error": "red", "warning": "yellow", "gold": "cyan"}
 
 
@@ -60,17 +60,17 @@ def exit_refused(refusal: Refused, *, as_json: bool = False) -> NoReturn:
     sys.exit(REFUSED)
 
 
-def echo_table(rows: Mapping[str, Scores], metrics: Mapping[str, Metric]) -> None:
+def echo_table(rows: Mapping[str, Scores], metrics: Sequence[Metric]) -> None:
     table = [
         [
             "",
-            *(each.short_title or each.title for each in metrics.values()),
-            *(count.upper() for count in _COUNTS),
+            *(each.short_title or each.title for each in metrics),
+            *(count.upper() for count in COUNTS),
         ]
     ]
     for name, scores in rows.items():
-        figures = [format_score(scores[metric]) for metric in metrics] + [
-            str(scores[count]) for count in _COUNTS
+        figures = [format_score(scores[metric.key]) for metric in metrics] + [
+            str(scores[count]) for count in COUNTS
         ]
         table.append([printable(name), *figures])
     first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))

@@ -1,6 +1,5 @@
 """`baremo score`."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,25 +9,28 @@ import click
 from .. import api
 from ..kinds import KINDS
 from ..kinds.ner import NER
-from ..metrics import metrics_of
 from ..model.annotations import Annotations
 from ..model.findings import Refused
 from ..model.kind import Kind
 from ..model.result import Result, variant_name
 from ..model.rounding import round_figure
 from ..model.settings import Rules, Settings, Spans
+from ..plugins import load_metrics
 from ..reading import open_source, read_codes
-from ..rules import why_invalid
+from ..rules import scored_metrics, why_invalid
 from .options import (
     EXISTING_PATH,
     KIND_CHOICE,
     ListsCommand,
     aliases_option,
+    any_label_option,
     codes_option,
+    columns_option,
     discontinuous_option,
     folders_option,
     json_option,
     mapping_option,
+    undirected_option,
 )
 from .output import echo_findings, echo_json, echo_table, exit_refused, printable
 from .training import joined, load_training, with_texts
@@ -90,6 +92,21 @@ from .training import joined, load_training, with_texts
     "--max-depth", type=click.IntRange(1), metavar="N", help="Coding: keep each document's first N codes."
 )
 @click.option(
+    "--metric", "metrics", multiple=True, metavar="KEY", help="Give this figure too; repeat for more."
+)
+@click.option(
+    "--plugin",
+    "plugins",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="Run this Python file, and give its metrics too.",
+)
+@columns_option("--columns", "the run's")
+@columns_option("--gold-columns", "the gold's")
+@click.option("--mentions", type=EXISTING_PATH, help="Relations: the mentions that a table names by id.")
+@undirected_option
+@any_label_option
+@click.option(
     "--as-board",
     is_flag=True,
     help="As on a server: with no --label every label counts; --without has no default, and always applies.",
@@ -107,10 +124,6 @@ def score(
     run: str,
     kind: str,
     as_json: bool,
-    without: tuple[str, ...],
-    rules: str,
-    spans: str,
-    max_depth: int | None,
     as_board: bool,
     report: Path | None,
     train: tuple[str, ...],
@@ -120,7 +133,7 @@ def score(
 
     Exits with 0 when scored, 1 when refused and 2 on wrong usage.
     """
-    asked = asked_settings(kind, reading, without, rules, spans, max_depth)
+    asked = asked_settings(kind, reading)
     if train and not report:
         raise click.UsageError("--train only adds to the report. Give --report FILE too.")
     if report and not asked.kind.errors:
@@ -141,7 +154,7 @@ def score(
         return
     echo_findings("gold", gold.warnings)
     echo_findings("warning", result.warnings)
-    for code in without:
+    for code in asked.without:
         if variant_name(code) not in result.scores:
             reason = (
                 "the gold doesn't hold that code"
@@ -149,33 +162,37 @@ def score(
                 else f"{asked.kind.display_name} scores no codes"
             )
             click.echo(f"There is no score without {printable(code)}: {reason}.\n")
-    echo_table(result.scores, metrics_of(asked.kind))
+    hidden = set(map(str, asked.kind.optional_metrics)).difference(map(str, asked.metrics))
+    echo_table(result.scores, [each for key, each in scored_metrics(asked).items() if key not in hidden])
     if len(result.labels) > 1:
-        echo_table(result.labels, metrics_of(asked.kind))
+        echo_table(result.labels, [each for each in asked.kind.label_metrics if each.key not in hidden])
     click.echo(_official_line(run, result, asked.kind))
 
 
-def asked_settings(
-    kind: str,
-    reading: Mapping[str, Any],
-    without: tuple[str, ...],
-    rules: str,
-    spans: str,
-    max_depth: int | None,
-) -> Settings:
-    """Give the options' settings before any file is read, or `UsageError` if they define no score."""
+def asked_settings(kind: str, reading: dict[str, Any]) -> Settings:
+    """Give the options' settings before any file is read, or `UsageError` if they define no score.
+
+    What is left in `reading` afterwards is for `load_gold`.
+    """
+    try:
+        metrics = load_metrics(reading.pop("metrics"), reading.pop("plugins"), KINDS[kind])
+    except ValueError as error:
+        raise click.UsageError(str(error)) from error
     asked = Settings(
         KINDS[kind],
         reading["labels"],
         valid_codes=frozenset[str]() if reading["codes"] else None,
-        without=without,
-        rules=Rules(rules),
-        spans=Spans(spans),
-        max_depth=max_depth,
+        rules=Rules(reading.pop("rules")),
+        spans=Spans(reading.pop("spans")),
+        metrics=metrics,
+        undirected=reading["undirected"],
+        **{name: reading.pop(name) for name in ("without", "max_depth", "columns", "any_label")},
     )
+    if reading["mentions"] and not asked.kind.has_relations:
+        raise click.UsageError("Only relations take --mentions. In Linking they are the gold's own.")
     if asked.labels and reading["all_labels"]:
         raise click.UsageError("Give --label or --all-labels, and not both.")
-    if max_depth is not None and not asked.kind.has_ranking:
+    if asked.max_depth is not None and not asked.kind.has_ranking:
         raise click.UsageError(f"{asked.kind.display_name} ranks no codes, so it takes no --max-depth.")
     if reason := why_invalid(asked):
         raise click.UsageError(reason)
@@ -187,6 +204,7 @@ def settings_for(gold: api.LoadedGold, asked: Settings, *, as_board: bool) -> Se
     settings = api.scoring_settings(
         gold, without=asked.without or None, rules=asked.rules, spans=asked.spans, max_depth=asked.max_depth
     )
+    settings = replace(settings, metrics=asked.metrics, columns=asked.columns, any_label=asked.any_label)
     return replace(settings, labels=asked.labels, without=asked.without) if as_board else settings
 
 

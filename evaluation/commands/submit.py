@@ -10,14 +10,14 @@ from urllib.parse import urlsplit
 
 import click
 
-from ..metrics import METRICS
+from ..metrics import stored_metric
 from ..model.findings import Refused
 from ..reading import open_source
 from ..sources.paths import tidy_path
 from ..sources.source import unopenable
 from .client import NO_OUTCOME, Client, Json, findings_in
 from .options import json_option
-from .output import REFUSED, echo_findings, echo_json, echo_table, exit_refused, printable
+from .output import COUNTS, REFUSED, echo_findings, echo_json, echo_table, exit_refused, printable
 
 EXIT_CODES = {"refused": REFUSED, "failed": NO_OUTCOME}
 NOT_STATED = (
@@ -197,12 +197,16 @@ def _echo_run(run: Json) -> None:
     elif not run["scores"]:
         click.echo("Accepted and scored. Its scores are hidden until the organizers publish the results.\n")
     else:
-        metrics = {key: metric for key, metric in METRICS.items() if key in run["scores"]["all"]}
-        # A server keeps the counts to itself until the gold is released.
-        unknown: Json = dict.fromkeys(("tp", "fp", "fn"), "-")
-        echo_table({variant: unknown | scores for variant, scores in run["scores"].items()}, metrics)
+        _echo_scores(run["scores"])
         if len(run["label_scores"] or {}) > 1:
-            echo_table(run["label_scores"], metrics)
+            _echo_scores(run["label_scores"])
+
+
+def _echo_scores(rows: Json) -> None:
+    # A server keeps the counts to itself until the gold is released.
+    unknown: Json = dict.fromkeys(COUNTS, "-")
+    metrics = [stored_metric(key) for key in next(iter(rows.values())) if key not in COUNTS]
+    echo_table({name: unknown | scores for name, scores in rows.items()}, metrics)
 
 
 def _echo_check(check: Json) -> None:

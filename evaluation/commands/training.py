@@ -1,6 +1,7 @@
 """The `--train` folders of `baseline` and `score`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..api import LoadedGold, load_gold
 from ..model.annotations import Annotations, Mention, text_at
@@ -25,7 +26,7 @@ def with_texts(gold: LoadedGold) -> Annotations:
         return mention if mention.text else mention._replace(text=text_at(mention, gold.texts.get(document)))
 
     mentions = {name: [with_text(m, name) for m in rows] for name, rows in gold.annotations.mentions.items()}
-    return Annotations(mentions, gold.annotations.rankings)
+    return replace(gold.annotations, mentions=mentions)
 
 
 def joined(parts: Sequence[Annotations]) -> Annotations:

@@ -3,18 +3,33 @@
 from ..model.annotations import Content
 from ..model.wording import alternatives
 from ..sources.paths import is_readme
-from .base import Format, Sample
+from .base import TABLE_SUFFIXES, Format, Sample
+from .bioc import BiocJson, BiocXml
 from .brat import Brat
+from .class_table import ClassTable
+from .conll import Conll
+from .json_files import Json, JsonLines
 from .mention_table import MentionTable
 from .pubtator import PubTator
 from .ranked_table import RankedTable
+from .relation_table import RelationTable
+from .unread import DOC_BIN, WEBANNO
 
 FORMATS: dict[str, Format] = {
     each.key: each
     for each in (
         Brat(),
+        DOC_BIN,
+        WEBANNO,
+        BiocXml(),
+        BiocJson(),
+        Json(),
+        JsonLines(),
         PubTator(),
+        Conll(),
+        RelationTable(),
         MentionTable(),
+        ClassTable(),
         RankedTable(),
     )
 }
@@ -32,14 +47,25 @@ def recognise(sample: Sample) -> Format | None:
     )
 
 
+def is_worth_a_look(path: str) -> bool:
+    """Whether its name says that it may hold annotations."""
+    endings = (ending for each in FORMATS.values() for ending in each.suffixes + each.likely_suffixes)
+    return path.lower().endswith((*TABLE_SUFFIXES, *endings))
+
+
 def is_text(path: str) -> bool:
     return path.lower().endswith(".txt") and not format_named_by(path) and not is_readme(path)
 
 
 def formats_holding(content: Content) -> list[Format]:
-    return [each for each in FORMATS.values() if each.content == content]
+    return [each for each in FORMATS.values() if content in each.contents]
 
 
 def format_titles() -> str:
     """Name them all, as in "Brat, PubTator or a table"."""
-    return alternatives(dict.fromkeys(each.title for each in FORMATS.values()))
+    readable = sorted(
+        (each for each in FORMATS.values() if each.contents), key=lambda each: not each.is_usual
+    )
+    return alternatives(
+        dict.fromkeys(each.title for each in sorted(readable, key=lambda each: each.title[0].islower()))
+    )

@@ -6,7 +6,11 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+import webencodings
+
 from ..model.annotations import Annotations, Content, Mention
+from ..model.ids import ids_in_list
+from ..model.kind import Kind
 from ..model.limits import Limits
 from ..sources.finding_collector import Place
 from ..sources.lines import read_lines
@@ -16,7 +20,7 @@ from ..sources.table import Table, open_table
 if TYPE_CHECKING:
     from .parsed import Parsed
 
-TABLE_SUFFIXES = (".tsv", ".csv", ".tab")
+TABLE_SUFFIXES = (".tsv", ".csv", ".tab", ".psv")
 
 
 @dataclass
@@ -28,10 +32,19 @@ class Sample:
     is_expected: bool = False
     """It was given as the run or gold, so a weak likeness will do."""
     is_among_texts: bool = False
+    wanted: Content | None = None
+    """What it is meant to hold, if that is known."""
+    columns: Sequence[str] = ()
+    """If it is a table, what they were said to be."""
 
     @cached_property
     def head(self) -> bytes:
         return b"".join(islice(self.file.chunks(), 1))
+
+    @cached_property
+    def start(self) -> str:
+        """Its first few lines, from the first that isn't blank."""
+        return str(webencodings.decode(self.head[:8192], webencodings.UTF8)[0]).lstrip()
 
     @property
     def top(self) -> SourceFile:
@@ -39,7 +52,7 @@ class Sample:
 
     @cached_property
     def table(self) -> Table:
-        return open_table(read_lines(self.top, self.limits), self.file.path)
+        return open_table(read_lines(self.top, self.limits), self.file.path, self.columns)
 
 
 class Loss(NamedTuple):
@@ -58,9 +71,13 @@ class Format:
     description: str
     """What to send, as a noun phrase."""
     file_noun: str
-    content = Content.MENTIONS
+    contents: tuple[Content, ...] = (Content.MENTIONS,)
+    is_usual = True
+    """Pages show its example, and offer downloads in it. In an archive it goes before an unusual one."""
     suffixes: tuple[str, ...] = ()
     """A file whose name ends so is in this format, whatever it holds."""
+    likely_suffixes: tuple[str, ...] = ()
+    """A file whose name ends so is looked into, wherever it lies."""
     extension = ".tsv"
     """Of the files that it writes."""
     option = ""
@@ -75,6 +92,10 @@ class Format:
     how_to_list_document = ""
     """How a document without annotations is written, where each has its file."""
 
+    def suits(self, kind: Kind) -> bool:
+        """Whether it holds what fits the kind best."""
+        return kind.reads[0] in self.contents
+
     def recognises(self, sample: Sample) -> bool:
         """Whether a file without one of the `suffixes` is in this format."""
         return False
@@ -83,12 +104,21 @@ class Format:
         """Whether the file belongs with the others of its folder."""
         return self.is_folder
 
+    def is_one_corpus(self, files: Sequence[SourceFile], limits: Limits) -> bool:
+        """Whether a folder's files, each of which could be one document, really are."""
+        return True
+
     def read(self, files: Sequence[SourceFile], parsed: "Parsed") -> None:
         """Add the files' annotations to `parsed`, and note each line that can't be read."""
         raise NotImplementedError
 
-    def read_texts(self, file: SourceFile, limits: Limits) -> Iterable[tuple[str, str, Place]]:
-        """If it `holds_texts`, give each with its document's name and its place. A name may come again."""
+    def read_texts(
+        self, file: SourceFile, limits: Limits, *, alone: bool
+    ) -> Iterable[tuple[str, str, Place]]:
+        """If it `holds_texts`, give each with its document's name and its place. A name may come again.
+
+        A file that is `alone` was given without others of its folder.
+        """
         return ()
 
     def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:
@@ -104,6 +134,19 @@ def cases_where(annotations: Annotations, is_case: Callable[[Mention], object]) 
     return [
         f"{name} at {m.span[0][0]}" for name, rows in annotations.mentions.items() for m in rows if is_case(m)
     ]
+
+
+def id_lists(mention: Mention, *, gold: bool) -> list[tuple[str, ...]]:
+    """Give a list of ids for each time that a mention is written: a gold's once, and a run's once a guess."""
+    codes = mention.codes
+    return [codes] if gold else [codes[:1] + mention.other_ids, *((code,) for code in codes[1:])]
+
+
+def changed_codes(annotations: Annotations, title: str) -> Loss:
+    """For a format that lists ids in one field, name the codes that it would split."""
+    codes = dict.fromkeys(code for rows in annotations.mentions.values() for m in rows for code in m.codes)
+    message = title + " splits ids at “,” and “;”, which changes {count}: {cases}."
+    return Loss("changed-code", "code", message, [code for code in codes if ids_in_list(code) != (code,)])
 
 
 def traceless_documents(annotations: Annotations, written: Container[str] = ()) -> Loss:

@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, count
 
-from ..model.annotations import Annotations, Mention, Span, length_of
+from ..model.annotations import UNNAMED, Annotations, Content, Mention, Relation, Span, length_of
 from ..model.findings import Refused
 from ..model.ids import ids_in_note, without_namespace
 from ..model.wording import quote, shorten
@@ -13,7 +14,7 @@ from ..sources.finding_collector import Place, Problem
 from ..sources.paths import document_name, is_debris
 from ..sources.source import SourceFile
 from .base import Format, Loss
-from .parsed import UNREADABLE, Parsed, ParsedDocument
+from .parsed import UNREADABLE, Link, Parsed, ParsedDocument
 
 # The two lines that make up nearly every file, exactly as brat writes them.
 _PLAIN_MENTION = re.compile(r"(T[0-9]++)\t(\S++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t]*+)").fullmatch
@@ -30,6 +31,8 @@ _NOTE = re.compile(r"#\S*+\s++([^\W\d]++)\s++([TREAMN]\S*+)(?:\s++(.*))?").fullm
 _REFERENCE = re.compile(
     r"N\S*+\s++\S++\s++(?:Annotation:)?([TREAM]\S*+)\s++(?:Referent:)?([^\t]++(?=\t)|(?:\S+?: ++)?\S++)"
 ).match
+_RELATION = re.compile(r"R\S*+\s++(\S++)\s++([^\s:]++):(\S++)\s++([^\s:]++):(\S++)\s*+").fullmatch
+_EQUIVALENCE = re.compile(r"\*\s++(\S++)((?:\s++\S++){2,100})\s*+").fullmatch
 _HALF = re.compile(r"\.a([12])\Z", re.IGNORECASE)
 _READ_PAST = re.compile(r"(?:[REAM][0-9]\S*+|\*)\s.*?[TER][0-9]").match
 _GLUED = re.compile(
@@ -41,6 +44,8 @@ _SPACE_IN_LABEL = re.compile(r"\s(?![^\W\d])|[^\S ]")
 _EXPECTED = {
     "T": "a mention must be its id, a tab, “LABEL START END”, a tab and its text",
     "#": "a note must be its id, a tab, “AnnotatorNotes T1”, a tab and the code",
+    "R": "a relation must be its id, a tab and “TYPE Arg1:T1 Arg2:T2”",
+    "*": "an equivalence must be *, a tab, its type and the ids of 2 to 100 mentions",
     "N": "a reference must be its id, a tab and “Reference T1 NAMESPACE:CODE”",
 }
 _NO_KIND = (
@@ -81,6 +86,7 @@ class Brat(Format):
     description = "Brat files named DOCUMENT.ann, in a zip or tar.gz"
     file_noun = ".ann file"
     suffixes = (".ann", ".ann.txt", ".a1", ".a2")  # Notepad adds .txt to whatever name it is given.
+    contents = (Content.MENTIONS, Content.RELATIONS)
     extension = ".ann"
     is_folder = True
     how_to_list_document = "add an empty .ann file"
@@ -107,6 +113,8 @@ class Brat(Format):
 
     def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:
         files = {f"{name}.ann": brat_text(rows) for name, rows in annotations.mentions.items()}
+        for name, relations in annotations.relations.items():
+            files[f"{name}.ann"] = _relations_text(annotations.entities.get(name, {}), relations)
         return files | {f"{name}.txt": text for name, text in texts.items()}
 
     def losses(self, annotations: Annotations, texts: Mapping[str, str]) -> Iterator[Loss]:
@@ -116,20 +124,37 @@ class Brat(Format):
         yield Loss("document-name", "document", message, list(filter(is_debris, annotations.mentions)))
 
 
-def brat_text(mentions: Iterable[Mention]) -> str:
+def _relations_text(entities: Mapping[str, Mention], relations: Sequence[Relation]) -> str:
+    """Write the entities under their own ids if Brat allows those, and then the relations."""
+    mentions = [
+        *entities.values(),
+        *{m for r in relations for m in (r.first, r.second)}.difference(entities.values()),
+    ]
+    is_own = len(mentions) == len(entities) and all(re.fullmatch("T[0-9]+", key) for key in entities)
+    keys = list(entities) if is_own else [f"T{number}" for number in range(1, len(mentions) + 1)]
+    ids, lines = dict(zip(mentions, keys, strict=True)), []
+    for number, (label, first, second, is_directed) in enumerate(relations, start=1):
+        label, one, other = "_".join(label.split()), ids[first], ids[second]
+        lines.append(
+            f"R{number}\t{label} Arg1:{one} Arg2:{other}\n" if is_directed else f"*\t{label} {one} {other}\n"
+        )
+    return brat_text(mentions, keys) + "".join(lines)
+
+
+def brat_text(mentions: Iterable[Mention], ids: Iterable[str] = ()) -> str:
     """Write one document's `.ann` file, with a note for each code."""
     lines, notes = [], 0
-    for number, mention in enumerate(mentions, start=1):
+    for key, mention in zip(ids or map("T{}".format, count(1)), mentions, strict=False):
         offsets = ";".join(f"{start} {end}" for start, end in mention.span)
         # After a space, a digit would start the offsets. Labels compare the same with "_".
-        label = _SPACE_IN_LABEL.sub("_", mention.label)
-        lines.append(f"T{number}\t{label} {offsets}\t{on_one_line(mention.text)}\n")
+        label = _SPACE_IN_LABEL.sub("_", mention.label or UNNAMED)
+        lines.append(f"{key}\t{label} {offsets}\t{on_one_line(mention.text)}\n")
         for code in mention.codes:
             notes += 1
             if ids_in_note(code) == (code,):
-                lines.append(f"#{notes}\tAnnotatorNotes T{number}\t{code}\n")
+                lines.append(f"#{notes}\tAnnotatorNotes {key}\t{code}\n")
             else:  # In a note it would be a comment or a list.
-                lines.append(f"N{notes}\tReference T{number} {on_one_line(code)}\t\n")
+                lines.append(f"N{notes}\tReference {key} {on_one_line(code)}\t\n")
     return "".join(lines)
 
 
@@ -191,13 +216,29 @@ class _Reader:
         elif match := _REFERENCE(line):
             if without_namespace(match[2]):
                 self.codes.append((match[1], (match[2].strip(),), self.path, number))
+        elif line[0] in "R*" and self.parsed.needs_relations:
+            self._read_relation(line, place)
         elif _READ_PAST(line):
             self.parsed.note_unread("relation, event or attribute", place)
         elif self._continues_mention(line, number):
             self.parsed.findings.note(_LINE_BREAK, place, quote(line))
         else:
             self.broken.add(line.split(maxsplit=1)[0])
-            self.parsed.findings.note(UNREADABLE, place, _EXPECTED.get(line[0], _NO_KIND))
+            self.parsed.findings.note(UNREADABLE, place, _EXPECTED[line[0]] if line[0] in "T#N" else _NO_KIND)
+
+    def _read_relation(self, line: str, place: Place) -> None:
+        """Read an `R` line, or each pair of a `*` line, which has no direction."""
+        if match := _RELATION(line):
+            pairs = [match.group(5, 3) if match.group(2, 4) == ("Arg2", "Arg1") else match.group(3, 5)]
+        elif match := _EQUIVALENCE(line):
+            pairs = list(combinations(match[2].split(), 2))
+        else:
+            self.parsed.findings.note(UNREADABLE, place, _EXPECTED[line[0]])
+            return
+        self.parsed.count_mentions(len(pairs), self.path)
+        self.document.links += [
+            Link(match[1], first, second, line[0] == "R", place) for first, second in pairs
+        ]
 
     def _read_note(self, kind: str, target: str, note: str, number: int) -> None:
         place = Place(self.path, number)
@@ -246,6 +287,10 @@ class _Reader:
             for identifier, label, span, text, _ in self.mentions
         ]
         self.document.lines.extend([mention[4] for mention in self.mentions])
+        if self.parsed.needs_relations or self.parsed.keeps_ids:
+            # A relation here is between spans, and a code may be another subtrack's answer.
+            self.document.mentions = [Mention(*each[:3]) for each in self.document.mentions]
+            self.document.ids = [mention[0] for mention in self.mentions]
 
     def _reused_ids(self) -> set[str]:
         return {name for name, uses in Counter(mention[0] for mention in self.mentions).items() if uses > 1}

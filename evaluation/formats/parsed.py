@@ -1,16 +1,19 @@
 """What every format's reader fills: the annotations, and where each one stood."""
 
 from array import array
-from collections.abc import Container, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
+from math import inf
+from typing import NamedTuple
 
-from ..model.annotations import Annotations, Mention, Span, join_lines
+from ..model.annotations import UNNAMED, Annotations, Entities, Mention, Relation, Span, join_lines
 from ..model.limits import Limits
 from ..model.settings import Settings
 from ..model.wording import limit_passed, refusal
 from ..sources.finding_collector import FindingCollector, Place, Problem
-from ..sources.lines import read_lines
+from ..sources.lines import read_lines, read_text
 from ..sources.source import SourceFile
 from .base import Format
 
@@ -47,16 +50,44 @@ _UNREAD = Problem(
 )
 
 
-class ParsedDocument:
-    """One document's mentions or ranking, with the line of each."""
+class Link(NamedTuple):
+    """A relation as its file gives it. An argument may still be a mention's id."""
 
-    __slots__ = ("code_lines", "file", "lines", "mentions", "ranking", "second_file")
+    label: str
+    first: Mention | str
+    second: Mention | str
+    is_directed: bool
+    place: Place
+
+
+class ParsedDocument:
+    """One document's mentions, ranking or relations, with the line of each."""
+
+    __slots__ = (
+        "code_lines",
+        "file",
+        "ids",
+        "lines",
+        "links",
+        "mentions",
+        "ranking",
+        "ranks",
+        "relations",
+        "second_file",
+    )
 
     def __init__(self, file: str) -> None:
         self.file = file
         self.mentions: list[Mention] = []
         self.ranking: list[str] = []
         self.lines = array("I")
+        self.ids: list[str] = []
+        """Of its mentions, if its file gives them any."""
+        self.ranks: dict[int, int] = {}
+        """By a mention's index, the rank that its file gives it."""
+        self.links: list[Link] = []
+        self.relations: list[Relation] = []
+        """What checking makes of the links."""
         self.code_lines: dict[str, tuple[str, int]] = {}
         """The first file and line of each code that isn't on its mention's line."""
         self.second_file: tuple[int, str] | None = None
@@ -64,10 +95,24 @@ class ParsedDocument:
 
     def place(self, index: int) -> Place:
         first, second = self.second_file or (0, self.file)
-        return Place(second if index >= first else self.file, self.lines[index])
+        return Place(second if index >= first else self.file, self.lines[index] or None)
+
+    def sort_by_rank(self) -> None:
+        order = sorted(range(len(self.mentions)), key=lambda index: self.ranks.get(index, inf))
+        self.mentions = [self.mentions[index] for index in order]
+        self.lines = array("I", [self.lines[index] for index in order])
+
+    def entities(self) -> dict[str, Mention]:
+        ids = self.ids or (f"T{number}" for number in range(1, len(self.mentions) + 1))
+        return dict(zip(ids, self.mentions, strict=True))
 
     def place_of_code(self, code: str, index: int) -> Place:
         return Place(*self.code_lines[code]) if code in self.code_lines else self.place(index)
+
+
+def squeezed(text: str) -> str:
+    """Give a text without what a tokeniser drops."""
+    return "".join(text.replace("\ufeff", "").split())
 
 
 @dataclass
@@ -86,11 +131,57 @@ class Parsed:
     is_gold: bool = False
     converting: bool = False
     """Whether to report what no score depends on, and is otherwise read past."""
+    keeps_ids: bool = False
+    """Whether mentions keep their ids, as they always do for relations."""
+    locating: bool = False
+    """Whether a mention may lack its offsets, which leaves its span empty."""
+    columns: Sequence[str] = ()
+    texts: Mapping[str, str | None] = field(default_factory=dict)
+    """For a format that has tokens and no offsets, or documents without names."""
+    given: Entities | None = None
+    """The mentions that teams were given."""
     _mentions: int = 0
+    _codes: int = 0
+    _distinct_codes: dict[str, str] = field(default_factory=dict)
 
     @property
     def needs_codes(self) -> bool:
         return self.settings.kind.has_codes
+
+    @property
+    def needs_relations(self) -> bool:
+        return self.settings.kind.has_relations
+
+    @cached_property
+    def has_mentions(self) -> bool:
+        """Ask only once all is read."""
+        return any(document.mentions for document in self.documents.values())
+
+    @cached_property
+    def default_label(self) -> str | None:
+        """The label of a mention that has none, or None if it can't do without."""
+        labels = self.settings.labels
+        if len(labels) == 1:
+            return labels[0]
+        if self.needs_codes:
+            return ""
+        return UNNAMED if self.settings.any_label or (self.is_gold and not labels) else None
+
+    def text(self, file: SourceFile) -> str:
+        return read_text(file, self.limits, partial(self._note_replaced, file.path))
+
+    def name_by_text(self, text: str) -> str | None:
+        """Find a document by its text, however that is spaced. Copies of a text are found in name order."""
+        names = self._names_by_text.get(squeezed(text))
+        return (names.pop() if len(names) > 1 else names[0]) if names else None
+
+    @cached_property
+    def _names_by_text(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for name in sorted(self.texts, reverse=True):
+            if text := self.texts[name]:
+                names[squeezed(text)].append(name)
+        return names
 
     def lines(self, file: SourceFile, *, allow_nul: bool = False) -> Iterator[str]:
         """Read a file's lines. Bytes that aren't UTF-8 refuse a gold, and give a run a warning."""
@@ -131,6 +222,18 @@ class Parsed:
         if self._mentions > self.limits.mentions:
             raise limit_passed("mentions", self.limits.mentions, file)
 
+    def add_codes(self, document: ParsedDocument | None, codes: Sequence[str], place: Place) -> None:
+        """Add to a ranking, within the limits of a table that has one code on each line."""
+        self._codes += len(codes)
+        shared = [self._distinct_codes.setdefault(code, code) for code in codes]
+        if len(self._distinct_codes) > self.limits.codes:
+            raise limit_passed("codes", self.limits.codes, *place)
+        if self._codes > self.limits.lines:
+            raise limit_passed("ranks", self.limits.lines, *place)
+        if document is not None:
+            document.ranking += shared
+            document.lines.extend([place.line or 0] * len(codes))
+
     def span(self, fragments: list[tuple[int, int]], place: Place, text: str) -> Span | None:
         """Give the fragments in text order, or None, with a finding, if one ends before it starts."""
         if len(fragments) > MOST_FRAGMENTS:
@@ -144,6 +247,12 @@ class Parsed:
         return tuple(sorted(fragments))
 
     def annotations(self) -> Annotations:
+        if self.needs_relations:
+            own = {name: found.entities() for name, found in self.documents.items() if found.mentions}
+            relations = {name: found.relations for name, found in self.documents.items()}
+            return Annotations(
+                relations=relations, entities=own or (self.given if self.is_gold and self.given else {})
+            )
         if self.ranked:
             return Annotations(rankings={name: found.ranking for name, found in self.documents.items()})
         return Annotations(mentions={name: found.mentions for name, found in self.documents.items()})
@@ -152,3 +261,8 @@ class Parsed:
         if self.is_gold:
             raise refusal(_REPLACED.kind, "The line isn't UTF-8. Save the gold's files as UTF-8.", path, line)
         self.findings.note(_REPLACED, Place(path, line), "bytes replaced")
+
+
+def numbered_name(what: str, number: int) -> str:
+    """Name a document that its file doesn't, so that names sort as the file does."""
+    return f"{what}-{number:06}"

@@ -7,21 +7,25 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from ..model.annotations import Annotations, Mention
+from ..model.annotations import UNNAMED, Annotations, Content, Mention
 from ..model.findings import Refused
-from ..model.ids import ids_in_list
+from ..model.ids import ids_in_list, without_namespace
 from ..model.limits import Limits
+from ..model.outcomes import code_alone
 from ..model.wording import limit_passed
 from ..sources.cells import offset, offsets_fault, on_one_line, split_cells
 from ..sources.finding_collector import Place
 from ..sources.lines import read_lines
 from ..sources.paths import document_name, file_name, tidy_path
 from ..sources.source import SourceFile
-from .base import Format, Loss, Sample, cases_where, traceless_documents
-from .parsed import UNREADABLE, Parsed
+from .base import Format, Loss, Sample, cases_where, changed_codes, id_lists, traceless_documents
+from .parsed import UNREADABLE, Link, Parsed
 
 _TEXT_LINE = re.compile(r"([^|\t,;]{1,255})\|([ta])\|(.*)", re.DOTALL).fullmatch
 _MENTION_LINE = re.compile(r'[^\t]++\t(?:"?[0-9]++(?:\.0)?"?\t){2}[^\t]*+\t[^\t]').match
+_RELATION_LINE = re.compile(
+    r"[^\t\n]++\t[^\W\d][^\t\n]*+(?:\t(?!(?i:arg)|T[0-9]++\s)[^\t\n]*[0-9][^\t\n]*+){2}"
+).match
 _TOP_LINES = 30
 _ENDING = re.compile(r"(?:\.(?:pubtator|txt|tsv)){1,3}\Z", re.IGNORECASE)
 _RELATION_TYPE = re.compile(r"(?!(?i:na|nan|none|null|inf)\Z)[^\W\d_][\w:. -]*+").fullmatch
@@ -36,6 +40,7 @@ class PubTator(Format):
     title = "PubTator"
     description = "a PubTator file"
     file_noun = "PubTator file"
+    contents = (Content.MENTIONS, Content.RELATIONS)
     extension = ".pubtator"
     suffixes = (extension,)
     holds_texts = lists_ids = True
@@ -43,7 +48,11 @@ class PubTator(Format):
     how_to_list_document = "give it its text lines"
 
     def recognises(self, sample: Sample) -> bool:
+        if sample.columns:
+            return any(map(_TEXT_LINE, _top_lines(sample)))
         if _first_document(sample) is not None:
+            return True
+        if sample.wanted is Content.RELATIONS and _RELATION_LINE(sample.start):
             return True
         # Below a damaged first line, and without a header, a mention line can only be PubTator.
         return sample.is_expected and not sample.table.header and any(map(_MENTION_LINE, _top_lines(sample)))
@@ -64,7 +73,9 @@ class PubTator(Format):
                     repeated.add(name)
                     parsed.note_second_file(paths[name], Place(entry.path, number))
 
-    def read_texts(self, file: SourceFile, limits: Limits) -> Iterator[tuple[str, str, Place]]:
+    def read_texts(
+        self, file: SourceFile, limits: Limits, *, alone: bool
+    ) -> Iterator[tuple[str, str, Place]]:
         """Join title and abstract by a line break, so that they can be written apart again."""
         parts: dict[str, dict[str, tuple[str, Place]]] = defaultdict(dict)
         others = []
@@ -83,17 +94,19 @@ class PubTator(Format):
     def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:
         """Write a gold's codes on one line, and a run's each on its own. A text's first line is the title."""
         lines = []
-        for document, mentions in annotations.mentions.items():
+        for document, mentions in annotations.with_entities.items():
             if document in texts:
                 title, _, abstract = map(on_one_line, texts[document].partition("\n"))
                 lines += [f"{document}|t|{title}", f"{document}|a|{abstract}"]
-            for label, span, text, codes, other_ids in mentions:
-                guesses = [codes[:1] + other_ids, *((code,) for code in codes[1:])]
-                id_lists = [codes] if gold else guesses
-                for ids in id_lists if len(span) == 1 else ():
-                    cells = (document, *map(str, span[0]), text, label, ",".join(ids))
-                    lines.append("\t".join(map(on_one_line, cells)))
-            lines.append("")
+            rows = [
+                (*map(str, each.span[0]), each.text, each.label or UNNAMED, ",".join(ids))
+                for each in mentions
+                for ids in (id_lists(each, gold=gold) if len(each.span) == 1 else ())
+            ]
+            rows += [
+                (r.label, *r.first.codes, *r.second.codes) for r in annotations.relations.get(document, ())
+            ]
+            lines += [*("\t".join(map(on_one_line, (document, *cells))) for cells in rows), ""]
         return {"": "".join(f"{line}\n" for line in lines)}
 
     def losses(self, annotations: Annotations, texts: Mapping[str, str]) -> Iterator[Loss]:
@@ -110,11 +123,7 @@ class PubTator(Format):
         yield Loss(
             "line-breaks", "text", message, [n for n, text in joined.items() if on_one_line(text) != text]
         )
-        message = "PubTator splits ids at “,” and “;”, which changes {count}: {cases}."
-        codes = dict.fromkeys(
-            code for rows in annotations.mentions.values() for m in rows for code in m.codes
-        )
-        yield Loss("changed-code", "code", message, [code for code in codes if ids_in_list(code) != (code,)])
+        yield changed_codes(annotations, self.title)
         message = "A text line can't be read after a name with “|”, “,” or “;”. Rename {count}: {cases}."
         yield Loss(
             "document-name", "document", message, [name for name in texts if not _TEXT_LINE(f"{name}|t|")]
@@ -160,8 +169,7 @@ def _read_line(line: str, place: Place, parsed: Parsed) -> str | None:
         cells = split_cells(line, "\t") if line.startswith('"') else line.split("\t")
         cells = [cell if at == 3 else cell.strip().strip('"') for at, cell in enumerate(cells)]
         if len(cells) in (4, 5) and _RELATION_TYPE(cells[1]):
-            parsed.note_unread("relation", place)
-            return None
+            return _read_relation(cells, place, parsed)
         name = document_name(tidy_path(cells[0]))
     if reason := _fault(name, cells):
         parsed.findings.note(UNREADABLE, place, reason)
@@ -178,6 +186,22 @@ def _read_line(line: str, place: Place, parsed: Parsed) -> str | None:
         if span and document is not None:
             document.mentions.append(Mention(sys.intern(cells[4]), span, cells[3], *parsed.split_ids(ids)))
             document.lines.append(place.line or 0)
+    return name
+
+
+def _read_relation(cells: list[str], place: Place, parsed: Parsed) -> str | None:
+    name = document_name(tidy_path(cells[0]))
+    if not parsed.needs_relations:
+        parsed.note_unread("relation", place)
+        return None
+    if not (name and all(map(without_namespace, cells[2:4]))) or "\0" in "".join(cells):
+        parsed.findings.note(UNREADABLE, place, "a relation must be its document, its type and two ids")
+        return None
+    parsed.count_mentions(1, str(place.file))
+    if document := parsed.document(name, str(place.file), place.line):
+        document.links.append(
+            Link(sys.intern(cells[1]), code_alone(cells[2]), code_alone(cells[3]), True, place)
+        )
     return name
 
 

@@ -7,16 +7,16 @@ from math import inf, nan
 
 from ..model.annotations import Annotations, Content
 from ..model.ids import is_one_id
-from ..model.settings import Settings
 from ..model.wording import limit_passed, quote
 from ..sources.cells import filled, join_cells, separator_of, split_cells, split_plain
+from ..sources.columns import Column, codes_in
 from ..sources.finding_collector import Place, Problem
 from ..sources.paths import document_name, tidy_path
 from ..sources.spreadsheets import REWRITTEN
-from ..sources.table import Column, Table
+from ..sources.table import Table
 from .base import TABLE_SUFFIXES, Sample
 from .parsed import UNREADABLE, Parsed, ParsedDocument
-from .tables import TableFormat
+from .tables import TableFormat, filled_rows
 
 _BRAT_LINE = re.compile(r"T[0-9]+\s+\S+ [0-9]+ [0-9]+")
 _SCORE_ORDER = Problem(
@@ -37,7 +37,7 @@ class RankedTable(TableFormat):
     key = "codes"
     description = "a table with a document and a code on each row, best code first"
     file_noun = "table of codes"
-    content = Content.RANKINGS
+    contents = (Content.RANKINGS,)
 
     def recognises(self, sample: Sample) -> bool:
         if sample.is_expected or sample.file.path.lower().endswith(TABLE_SUFFIXES):
@@ -49,16 +49,32 @@ class RankedTable(TableFormat):
         coded = all(len(row) in (2, 3) and re.fullmatch(r"\S*?[0-9]\S*+", row[1][:99]) for row in rows)
         return bool(table.header or (rows and coded))
 
-    def required_columns(self, settings: Settings) -> list[Column]:
-        return [Column.DOCUMENT, Column.CODE]
+    def required_columns(self, table: Table, parsed: Parsed) -> list[Column]:
+        return [Column.DOCUMENT, Column.CODES if Column.CODES in table.columns else Column.CODE]
 
     def read_rows(self, table: Table, parsed: Parsed) -> None:
-        _Reader(table, parsed).read()
+        if Column.CODES in table.columns:
+            _read_lists(table, parsed)
+        else:
+            _Reader(table, parsed).read()
 
     def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:
         """Write a row for each code. A document without codes has none."""
         rows = (join_cells(name, code) for name, ranking in annotations.rankings.items() for code in ranking)
         return {"": join_cells("file", "code") + "".join(rows)}
+
+
+def _read_lists(table: Table, parsed: Parsed) -> None:
+    """Read rows that each list a document's codes. As the last column, the list takes the rest of its row."""
+    at_document, at_codes = table.columns[Column.DOCUMENT], table.columns[Column.CODES]
+    for place, cells in filled_rows(table):
+        if not (name := document_name(tidy_path("".join(cells[at_document:][:1])))):
+            parsed.findings.note(UNREADABLE, place, "the document's name is missing. Repeat it on every row")
+            continue
+        codes = codes_in(
+            "\t".join(cells[at_codes : None if at_codes == len(table.header) - 1 else at_codes + 1])
+        )
+        parsed.add_codes(parsed.document(name, table.path, place.line), codes, place)
 
 
 class _Reader:
@@ -146,7 +162,8 @@ class _Reader:
             if len(cells) > (self.width or 3) or (len(cells) == 3 and _number(cells[2]) is None):
                 return (
                     f"the row has {len(cells)} cells, not a document, a code and perhaps a score. "
-                    "Give each code its own row, or name the columns in a header such as “file, code”"
+                    "Give each code its own row, or name the columns in a header such as “file, code” "
+                    "or with --columns"
                 )
         elif any(cells[self.width :]):
             return (

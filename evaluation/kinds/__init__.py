@@ -1,9 +1,12 @@
 """The kinds of subtrack. Each is one module, and one line of `KINDS`."""
 
 from ..model.kind import Kind
+from .classification import CLASSIFICATION
 from .coding import CODING
+from .linking import LINKING
 from .ner import NER
 from .norm import NORM
+from .relations import RELATIONS
 
 KINDS: dict[str, Kind] = {
     str(kind): kind
@@ -11,5 +14,8 @@ KINDS: dict[str, Kind] = {
         NER,
         NORM,
         CODING,
+        LINKING,
+        RELATIONS,
+        CLASSIFICATION,
     )
 }

@@ -1,7 +1,7 @@
 """Coding: each document's ranked codes against its set of gold codes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import chain
 
@@ -45,6 +45,9 @@ class Coding(Kind):
     def count_matches(self, gold: Document, run: Document) -> dict[str, int]:
         tp = len(set(gold.codes).intersection(run.codes))
         return {"tp": tp, "fp": len(run.codes) - tp, "fn": len(gold.codes) - tp}
+
+    def rankings(self, gold: Document, run: Document) -> Iterable[tuple[Set[str], Sequence[str]]]:
+        return [(set(gold.codes), run.codes)] if gold.codes else []
 
     def as_written(self, annotations: Annotations, settings: Settings) -> Annotations:
         """Turn mentions into rankings. A table has none for the scorer to leave out, so that is done here."""

@@ -1,12 +1,11 @@
 """What the kinds that match mentions have in common."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 
 from ..matching.mentions import Matching, match_spans
 from ..metrics.f1 import F1
-from ..metrics.macro_f1 import MACRO_F1
 from ..metrics.precision import PRECISION
 from ..metrics.recall import RECALL
 from ..model.annotations import Mention, overlap_of
@@ -18,9 +17,7 @@ from ..model.settings import Settings, Spans
 
 class MentionKind(Kind):
     unit = "mention"
-    metrics = (PRECISION, RECALL, F1, MACRO_F1)
     primary_metric = F1
-    optional_metrics = (MACRO_F1,)
     official_metrics = (PRECISION, RECALL, F1)
     has_spans = True
     span_matchings: tuple[str, ...] = tuple(Spans)
@@ -36,7 +33,7 @@ class MentionKind(Kind):
         """Whether two mentions would match if their spans did."""
         raise NotImplementedError
 
-    def class_of(self, gold: Mention | None, prediction: Mention | None, text: str | None) -> Hashable:
+    def class_of(self, gold: Mention | None, prediction: Mention | None, text: str | None) -> str:
         """Give the class that a TP, an FP or an FN counts under in macro F1."""
         raise NotImplementedError
 
@@ -46,10 +43,9 @@ class MentionKind(Kind):
         return self.match(gold.mentions, run.mentions, gold.settings)
 
     def count_matches(self, gold: Document, run: Document) -> dict[str, int]:
-        hits, spurious, missed = self.matching(gold, run)
-        return {"tp": len(hits), "fp": len(spurious), "fn": len(missed)}
+        return self.matching(gold, run).counts()
 
-    def classes(self, gold: Document, run: Document) -> Iterator[tuple[str, Hashable]]:
+    def classes(self, gold: Document, run: Document) -> Iterator[tuple[str, str]]:
         hits, spurious, missed = self.matching(gold, run)
         yield from (("tp", self.class_of(found, prediction, gold.text)) for found, prediction in hits)
         yield from (("fp", self.class_of(None, prediction, gold.text)) for prediction in spurious)

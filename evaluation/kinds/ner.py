@@ -1,9 +1,14 @@
 """NER: the unit is a document, a label and a span."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 from ..matching.mentions import Matching, match_spans
+from ..metrics.f1 import F1
+from ..metrics.macro_f1 import MACRO_F1
+from ..metrics.precision import PRECISION
+from ..metrics.recall import RECALL
 from ..model.annotations import Annotations, Mention, text_at
 from ..model.outcomes import Verdict
 from ..model.settings import Settings
@@ -12,6 +17,8 @@ from .mentions import MentionKind
 
 class Ner(MentionKind):
     display_name = "NER"
+    optional_metrics = (replace(MACRO_F1, title="Macro F1 by text"),)
+    metrics = label_metrics = (PRECISION, RECALL, F1, *optional_metrics)
     misnamed = Verdict.WRONG_LABEL
     errors = (Verdict.MISSED, Verdict.SPURIOUS, Verdict.BOUNDARY, misnamed)
 
@@ -21,7 +28,7 @@ class Ner(MentionKind):
     def agree(self, gold: Mention, prediction: Mention) -> bool:
         return gold.label == prediction.label
 
-    def class_of(self, gold: Mention | None, prediction: Mention | None, text: str | None) -> Hashable:
+    def class_of(self, gold: Mention | None, prediction: Mention | None, text: str | None) -> str:
         return text_at(cast(Mention, gold or prediction), text)
 
     def as_written(self, annotations: Annotations, settings: Settings) -> Annotations:

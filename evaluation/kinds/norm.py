@@ -1,13 +1,17 @@
 """Norm: the unit is a span with a code. A gold mention may accept several codes."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import cast
 
 from ..matching.mentions import Matching, match_codes
+from ..matching.selection import without_code
+from ..metrics.f1 import F1
+from ..metrics.macro_f1 import MACRO_F1
+from ..metrics.precision import PRECISION
+from ..metrics.recall import RECALL
 from ..model.annotations import Mention
 from ..model.document import Document
-from ..model.ids import cached_code_key, keys_meant_by
 from ..model.outcomes import Verdict
 from ..model.settings import Settings
 from .mentions import MentionKind
@@ -15,6 +19,8 @@ from .mentions import MentionKind
 
 class Norm(MentionKind):
     display_name = "Norm"
+    optional_metrics = (replace(MACRO_F1, title="Macro F1 by code"),)
+    metrics = label_metrics = (PRECISION, RECALL, F1, *optional_metrics)
     has_codes = True
     misnamed = Verdict.WRONG_CODE
     errors = (Verdict.MISSED, Verdict.SPURIOUS, Verdict.BOUNDARY, misnamed)
@@ -22,7 +28,7 @@ class Norm(MentionKind):
     def select(self, gold: Document, run: Document) -> Iterator[tuple[Document, Document]]:
         yield gold, run
         for code in gold.settings.without:
-            yield _without(gold, code), _without(run, code)
+            yield without_code(gold, code), without_code(run, code)
 
     def match(self, gold: Sequence[Mention], run: Sequence[Mention], settings: Settings) -> Matching:
         return match_codes(gold, run, settings)
@@ -30,17 +36,8 @@ class Norm(MentionKind):
     def agree(self, gold: Mention, prediction: Mention) -> bool:
         return prediction.codes[0] in gold.codes
 
-    def class_of(self, gold: Mention | None, prediction: Mention | None, text: str | None) -> Hashable:
+    def class_of(self, gold: Mention | None, prediction: Mention | None, text: str | None) -> str:
         return cast(Mention, prediction or gold).codes[0]
-
-
-def _without(document: Document, code: str) -> Document:
-    is_meant = keys_meant_by(code)
-    mentions = [
-        Mention(label, span, text, tuple([each for each in codes if not is_meant(cached_code_key(each))]))
-        for label, span, text, codes, _ in document.mentions
-    ]
-    return replace(document, mentions=mentions)
 
 
 NORM = Norm("norm")

@@ -7,15 +7,19 @@ millions of possible pairs; this way they are never listed.
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 from operator import or_
 
 from ..model.annotations import Span
 from ..model.settings import Spans
 
+OVERLAP = "overlap"
+"""Besides `Spans`: two spans fit if they share a character."""
+_MOST_SETS = 4096
+
 
 def pair_up(
-    gold: Sequence[tuple[Span, Iterable[str]]], run: Sequence[tuple[Span, str]], spans: Spans
+    gold: Sequence[tuple[Span, Iterable[str]]], run: Sequence[tuple[Span, str]], spans: str
 ) -> dict[int, int]:
     """Give the index of each matched gold mention, with its prediction's.
 
@@ -94,27 +98,41 @@ class _Offsets:
     """The mentions whose start, or whose end, is on one side of an offset."""
 
     def __init__(self, offsets: dict[int, int]) -> None:
-        numbers = sorted(offsets, key=offsets.__getitem__)
-        self.offsets = [offsets[number] for number in numbers]
-        self.lowest = list(accumulate((1 << number for number in numbers), or_, initial=0))
+        self.numbers = sorted(offsets, key=offsets.__getitem__)
+        self.offsets = [offsets[number] for number in self.numbers]
+        # Keeping the set below every offset would take memory by the square of their number.
+        self.step = len(offsets) // _MOST_SETS + 1
+        sets = accumulate((1 << number for number in self.numbers), or_, initial=0)
+        self.kept = list(islice(sets, None, None, self.step))
+        self.every = self._lowest(len(offsets))
 
     def at_most(self, offset: int) -> int:
-        return self.lowest[bisect_right(self.offsets, offset)]
+        return self._lowest(bisect_right(self.offsets, offset))
 
     def at_least(self, offset: int) -> int:
-        return self.lowest[-1] ^ self.lowest[bisect_left(self.offsets, offset)]
+        return self.every ^ self._lowest(bisect_left(self.offsets, offset))
+
+    def _lowest(self, count: int) -> int:
+        at, rest = divmod(count, self.step)
+        bits = self.kept[at]
+        for number in self.numbers[count - rest : count]:
+            bits |= 1 << number
+        return bits
 
 
 class _SpanIndex:
-    """Finds the gold mentions that fit a span. A discontinuous span fits only the same fragments."""
+    """Finds the gold mentions that fit a span. Unless overlap will do, fragments must be the same."""
 
     def __init__(self, spans: Sequence[Span]) -> None:
+        self.spans = spans
         self.numbers: dict[Span, list[int]] = defaultdict(list)
         for number, span in enumerate(spans):
             self.numbers[span].append(number)
         self.whole = {number: span[0] for number, span in enumerate(spans) if len(span) == 1}
 
-    def finder(self, spans: Spans) -> Callable[[Span], int]:
+    def finder(self, spans: str) -> Callable[[Span], int]:
+        if spans == OVERLAP:
+            return self._overlapping()
         fitting = self._near if spans == Spans.NEAR else self._nested()
         return lambda span: fitting(*span[0]) if len(span) == 1 else self.same(span)
 
@@ -132,3 +150,21 @@ class _SpanIndex:
         return lambda start, end: (
             (starts.at_least(start) & ends.at_most(end)) | (starts.at_most(start) & ends.at_least(end))
         )
+
+    def _overlapping(self) -> Callable[[Span], int]:
+        """Index the mentions' first fragments, their second, and so on."""
+        layers: dict[int, tuple[dict[int, int], dict[int, int]]] = defaultdict(lambda: ({}, {}))
+        for number, span in enumerate(self.spans):
+            for depth, (start, end) in enumerate(span):
+                if start < end:
+                    layers[depth][0][number], layers[depth][1][number] = start, end
+        indexes = [(_Offsets(starts), _Offsets(ends)) for starts, ends in layers.values()]
+
+        def find(span: Span) -> int:
+            found = self.same(span)
+            for start, end in span:
+                for starts, ends in indexes if start < end else ():
+                    found |= starts.at_most(end - 1) & ends.at_least(start + 1)
+            return found
+
+        return find

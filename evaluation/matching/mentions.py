@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..model.annotations import Mention, Span
 from ..model.ids import cached_code_key, is_valid
 from ..model.settings import Settings, Spans
-from .bipartite import pair_up
+from .bipartite import OVERLAP, pair_up
 
 
 class Matching(NamedTuple):
@@ -19,8 +19,11 @@ class Matching(NamedTuple):
     missed: list[Mention]
     """The false negatives."""
 
+    def counts(self) -> dict[str, int]:
+        return {"tp": len(self.hits), "fp": len(self.spurious), "fn": len(self.missed)}
 
-def match_spans(gold: Sequence[Mention], run: Sequence[Mention], spans: Spans) -> Matching:
+
+def match_spans(gold: Sequence[Mention], run: Sequence[Mention], spans: str) -> Matching:
     """Match mentions by label and span. The order of neither side changes the outcome."""
     return _match_spans(gold, run) if spans == Spans.EXACT else _match_spans_leniently(gold, run, spans)
 
@@ -32,8 +35,21 @@ def match_codes(
     key: Callable[[str], str] = cached_code_key,
 ) -> Matching:
     """Match mentions by span and code. The order of neither side changes the outcome."""
-    match = _match_codes if settings.spans == Spans.EXACT else _match_codes_leniently
-    return match(_by_span(gold, key), _by_span(run, key), settings)
+    if settings.spans == Spans.EXACT:
+        return _match_codes(by_span(gold, key), by_span(run, key), settings)
+    return _match_codes_leniently(by_span(gold, key), by_span(run, key), settings, settings.spans)
+
+
+def match_overlapping(gold: Sequence[Mention], run: Sequence[Mention], settings: Settings) -> Matching:
+    """Match mentions that share a character, and their label or, if the kind has them, a code."""
+    if not settings.kind.has_codes:
+        return match_spans(gold, run, OVERLAP)
+    hits, spurious, missed = _match_codes_leniently(by_span(gold), by_span(run), settings, OVERLAP)
+    # As in exact matching, a second acceptable code on the gold's own span costs nothing.
+    free = {
+        (each.span, code) for each, _ in hits for code in each.codes if is_valid(code, settings.valid_codes)
+    }
+    return Matching(hits, [each for each in spurious if (each.span, each.codes[0]) not in free], missed)
 
 
 def _match_spans(gold: Sequence[Mention], run: Sequence[Mention]) -> Matching:
@@ -68,21 +84,21 @@ def _match_codes(gold: dict[Span, Mention], run: dict[Span, Mention], settings: 
     return Matching(hits, spurious, list(unmatched.values()))
 
 
-def _match_spans_leniently(gold: Sequence[Mention], run: Sequence[Mention], spans: Spans) -> Matching:
+def _match_spans_leniently(gold: Sequence[Mention], run: Sequence[Mention], spans: str) -> Matching:
     gold, run = list(_distinct(gold).values()), list(_distinct(run).values())
     pairs = pair_up([(m.span, [m.label]) for m in gold], [(m.span, m.label) for m in run], spans)
     return _matching(gold, run, pairs)
 
 
 def _match_codes_leniently(
-    gold: dict[Span, Mention], run: dict[Span, Mention], settings: Settings
+    gold: dict[Span, Mention], run: dict[Span, Mention], settings: Settings, spans: str
 ) -> Matching:
     guesses = [Mention(m.label, span, m.text, (code,)) for span, m in run.items() for code in sorted(m.codes)]
     acceptable = [
         (span, [code for code in mention.codes if is_valid(cached_code_key(code), settings.valid_codes)])
         for span, mention in gold.items()
     ]
-    pairs = pair_up(acceptable, [(guess.span, guess.codes[0]) for guess in guesses], settings.spans)
+    pairs = pair_up(acceptable, [(guess.span, guess.codes[0]) for guess in guesses], spans)
     return _matching(list(gold.values()), guesses, pairs)
 
 
@@ -95,7 +111,9 @@ def _matching(gold: Sequence[Mention], run: Sequence[Mention], pairs: dict[int, 
     )
 
 
-def _by_span(mentions: Sequence[Mention], code_key: Callable[[str], str]) -> dict[Span, Mention]:
+def by_span(
+    mentions: Sequence[Mention], code_key: Callable[[str], str] = cached_code_key
+) -> dict[Span, Mention]:
     """Give one mention for each span that has a code, holding all the span's distinct codes."""
     first: dict[Span, Mention] = {}
     codes: dict[Span, dict[str, None]] = {}

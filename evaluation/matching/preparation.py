@@ -36,7 +36,7 @@ def prepared(annotations: Annotations, settings: Settings, *, gold: bool) -> Ann
             name: [target for code in codes for target in targets(code)[:kept]]
             for name, codes in rankings.items()
         }
-    return Annotations(mentions, rankings)
+    return replace(annotations, mentions=mentions, rankings=rankings)
 
 
 def _accept_any(mention: Mention, targets: Targets) -> Mention:

@@ -1,10 +1,12 @@
 """Which mentions and codes take part in a score, and in what form."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import filterfalse
+from typing import Any
 
-from ..model.annotations import Annotations, Mention, Span
+from ..model.annotations import Annotations, Mention, Relation, Span
 from ..model.document import Document
 from ..model.ids import cached_code_key, code_key, is_valid, keys_meant_by
 from ..model.labels import scored_label
@@ -13,25 +15,58 @@ from .preparation import prepared
 
 
 def documents_of(
-    annotations: Annotations, names: Iterable[str], settings: Settings, texts: Mapping[str, str]
+    annotations: Annotations,
+    names: Iterable[str],
+    settings: Settings,
+    texts: Mapping[str, str],
+    *,
+    of_run: bool = False,
 ) -> Iterator[Document]:
     """Give one document at a time, so that a run of millions of rows is never copied."""
-    resolve = scored_label(settings)
+    resolve = scored_label(settings.for_run if of_run else settings)
+    key_of = scored_label(replace(settings, labels=()))
+
+    def argument(mention: Mention) -> Mention:
+        return mention._replace(label=key_of(mention.label) or "")
+
     for name in names:
         mentions = [
             Mention(key, span, text, codes, other_ids)
             for label, span, text, codes, other_ids in annotations.mentions.get(name, ())
             if (key := resolve(label)) is not None
         ]
-        yield Document(name, texts.get(name), mentions, annotations.rankings.get(name, ()), settings)
+        mentions += map(argument, annotations.entities.get(name, {}).values())
+        relations = [
+            Relation(key, argument(first), argument(second), is_directed and not settings.undirected)
+            for label, first, second, is_directed in annotations.relations.get(name, ())
+            if (key := resolve(label)) is not None
+        ]
+        codes = annotations.rankings.get(name, ())
+        yield Document(name, texts.get(name), mentions, codes, settings, relations)
 
 
 def paired_documents(
     gold: Annotations, run: Annotations, settings: Settings, texts: Mapping[str, str]
 ) -> Iterator[tuple[Document, Document]]:
     """Pair each of the gold's documents with the run's, which may be empty."""
-    expected, predicted = (documents_of(side, gold.documents, settings, texts) for side in (gold, run))
-    return zip(expected, predicted, strict=True)
+    names = gold.documents
+    expected = documents_of(gold, names, settings, texts)
+    return zip(expected, documents_of(run, names, settings, texts, of_run=True), strict=True)
+
+
+def by_label(gold: Document, run: Document) -> Iterator[tuple[str, tuple[Document, Document]]]:
+    """Split a document by the labels that either side has in it.
+
+    A prediction without a label takes that of the gold's mention on its span.
+    """
+    field = "relations" if gold.settings.kind.has_relations else "mentions"
+    label_at = {each.span: each.label for each in sorted(gold.mentions)}
+    parts: dict[str, list[dict[str, Any]]] = defaultdict(lambda: [{field: []}, {field: []}])
+    for side, document in enumerate((gold, run)):
+        for each in getattr(document, field):
+            parts[each.label or label_at.get(each.span, "")][side][field].append(each)
+    for label, (expected, predicted) in parts.items():
+        yield label, (replace(gold, **expected), replace(run, **predicted))
 
 
 def rank_codes(mentions: Iterable[Mention], key_of: Callable[[str], str] = cached_code_key) -> list[str]:
@@ -65,3 +100,13 @@ def gold_codes(gold: Annotations, settings: Settings) -> set[str]:
         name: [m for m in rows if resolve(m.label) is not None] for name, rows in gold.mentions.items()
     }
     return set(map(code_key, Annotations(mentions, gold.rankings).codes))
+
+
+def without_code(document: Document, code: str) -> Document:
+    """Take a code off a document's mentions."""
+    is_meant = keys_meant_by(code)
+    mentions = [
+        Mention(label, span, text, tuple([each for each in codes if not is_meant(cached_code_key(each))]))
+        for label, span, text, codes, _ in document.mentions
+    ]
+    return replace(document, mentions=mentions)

@@ -7,6 +7,7 @@ that it agrees with in its place, and all that follows compares plain keys.
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Set
+from dataclasses import replace
 
 from ..model.annotations import Annotations, Span, overlap_of
 from ..model.ids import code_key, namespaces_of, qualified
@@ -74,13 +75,14 @@ def _renamed(
     def renamed(name: str, span: Span, ids: Iterable[str]) -> tuple[str, ...]:
         return tuple(rename(name, span, code) if code in codes else code for code in ids)
 
-    return Annotations(
-        {
+    return replace(
+        annotations,
+        mentions={
             name: [
                 m._replace(codes=renamed(name, m.span, m.codes), other_ids=renamed(name, m.span, m.other_ids))
                 for m in rows
             ]
             for name, rows in annotations.mentions.items()
         },
-        {name: list(renamed(name, (), ranking)) for name, ranking in annotations.rankings.items()},
+        rankings={name: list(renamed(name, (), ranking)) for name, ranking in annotations.rankings.items()},
     )

@@ -1,13 +1,27 @@
-"""The metrics. Each is one module, and one line of `METRICS`."""
+"""The metrics. Each is one module, and one line of `METRICS`, or of `AT_DEPTH` if its key ends in @K."""
+
+import re
+from functools import cache
+from typing import NoReturn
 
 from ..model.kind import Kind
-from ..model.metric import Metric
+from ..model.metric import Metric, PluginError
+from .accuracy import ACCURACY
+from .character_f1 import CHARACTER
+from .character_iou import CHARACTER_IOU
+from .code_macro_f1 import CODE_MACRO
 from .codes_per_document import CODES_PER_DOCUMENT
+from .evidence_f1 import EVIDENCE
 from .f1 import F1
+from .label_macro_f1 import LABEL_MACRO
 from .macro_f1 import MACRO_F1
 from .map import MAP
+from .overlap_f1 import OVERLAPPING
+from .partial_f1 import PARTIAL
 from .precision import PRECISION
+from .ranked import MRR, accuracy_at, precision_at, recall_at
 from .recall import RECALL
+from .span_f1 import SPAN
 
 METRICS: dict[str, Metric] = {
     metric.key: metric
@@ -16,12 +30,68 @@ METRICS: dict[str, Metric] = {
         PRECISION,
         RECALL,
         F1,
+        ACCURACY,
         MACRO_F1,
         CODES_PER_DOCUMENT,
+        *LABEL_MACRO,
+        *SPAN,
+        *OVERLAPPING,
+        *PARTIAL,
+        *CHARACTER,
+        CHARACTER_IOU,
+        *EVIDENCE,
+        *CODE_MACRO,
+        MRR,
     )
 }
+"""A server adds its operator's plug-ins."""
+AT_DEPTH = {"precision": precision_at, "recall": recall_at, "accuracy": accuracy_at}
+
+_DEPTH = re.compile(r"([a-z]+)@([1-9][0-9]{0,5})").fullmatch
 
 
-def metrics_of(kind: Kind) -> dict[str, Metric]:
-    """Give the metrics that a kind lists, and then those that list the kind."""
-    return {each.key: each for each in (*kind.metrics, *(m for m in METRICS.values() if kind in m.kinds))}
+def find_metric(key: str, kind: Kind | None = None) -> Metric | None:
+    """Find a metric by its key. With a kind, only one that it can give, and in that kind's own form."""
+    own = (each for each in (kind.metrics if kind else ()) if each.key == key)
+    metric = METRICS.get(key) or _at_depth(key)
+    return next(own, metric if metric and (not kind or kind in metric.kinds) else None)
+
+
+def stored_metric(key: str, kind: Kind | None = None) -> Metric:
+    """Give the metric of a key that was once checked. If its plug-in is gone, using it says so."""
+    return find_metric(key, kind) or _missing(key)
+
+
+def metric_keys(kind: Kind) -> list[str]:
+    """List the keys that a kind can give, its own first."""
+    others = [key for key, metric in METRICS.items() if kind in metric.kinds]
+    others += [f"{name}@K" for name, build in AT_DEPTH.items() if kind in build(1).kinds]
+    return list(dict.fromkeys([*(each.key for each in kind.metrics), *others]))
+
+
+def choose_metric(key: str, kind: Kind) -> Metric:
+    """Give the metric that a person asks for, or `ValueError`."""
+    if metric := find_metric(key.strip().lower(), kind):
+        return metric
+    raise ValueError(
+        f"{kind.display_name} has no metric “{key}”. Choose from {', '.join(metric_keys(kind))}."
+    )
+
+
+def _at_depth(key: str) -> Metric | None:
+    return _built(match[1], int(match[2])) if (match := _DEPTH(key)) and match[1] in AT_DEPTH else None
+
+
+@cache
+def _built(name: str, depth: int) -> Metric:
+    return AT_DEPTH[name](depth)
+
+
+@cache
+def _missing(key: str) -> Metric:
+    reason = f"The plug-in that gives the metric “{key}” isn't installed"
+
+    def fail(*_: object) -> NoReturn:
+        raise PluginError(reason)
+
+    return Metric(key, key, fail, fail, no_interval=f"{reason}.", is_plugin=True, is_missing=True)

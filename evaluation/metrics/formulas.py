@@ -1,8 +1,10 @@
 """What several metrics share. The formulas take numbers or arrays of them."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..model.document import Document
+from ..model.metric import Metric, Totals
 
 
 def count_matches(gold: Document, run: Document) -> dict[str, int]:
@@ -18,3 +20,47 @@ def ratio(part: Any, whole: Any) -> Any:
 def harmonic_mean(precision: Any, recall: Any) -> Any:
     """2PR / (P + R): the F1 of a P and an R that are averages, and so have no counts."""
     return ratio(2 * precision * recall, precision + recall)
+
+
+def f1_of(tp: Any, fp: Any, fn: Any) -> Any:
+    """2TP / (2TP + FP + FN). It is one division, so equal fractions are equal numbers."""
+    return ratio(2 * tp, 2 * tp + fp + fn)
+
+
+def f1_metrics(
+    name: str, title: str, count: Callable[[Document, Document], Mapping[str, float]], **more: Any
+) -> tuple[Metric, ...]:
+    """Make NAME_precision, NAME_recall and NAME_f1, from a function that counts `tp`, `fp` and `fn`."""
+    tp, fp, fn = (f"{name} {each}" for each in ("tp", "fp", "fn"))
+
+    def named(gold: Document, run: Document) -> dict[str, float]:
+        return {f"{name} {each}": number for each, number in count(gold, run).items()}
+
+    return metric_trio(
+        name,
+        title,
+        named,
+        lambda n: ratio(n[tp], n[tp] + n[fp]),
+        lambda n: ratio(n[tp], n[tp] + n[fn]),
+        lambda n: f1_of(n[tp], n[fp], n[fn]),
+        **more,
+    )
+
+
+def metric_trio(
+    name: str, title: str, count: Callable[..., Any], *formulas: Callable[[Totals], Any], **more: Any
+) -> tuple[Metric, ...]:
+    """Make NAME_precision, NAME_recall and NAME_f1 from their three formulas. `title` has {} for theirs."""
+    return tuple(
+        Metric(
+            f"{name}_{each.lower()}",
+            title.format(each),
+            count,
+            formula,
+            short_title=title.format(short),
+            **more,
+        )
+        for each, short, formula in zip(
+            ("precision", "recall", "F1"), ("P", "R", "F1"), formulas, strict=True
+        )
+    )

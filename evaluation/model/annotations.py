@@ -1,10 +1,10 @@
 """What a gold or a run says about its documents, whatever format it came in."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import chain
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 Span = tuple[tuple[int, int], ...]
 """A mention's fragments in text order, each (start, end) in code points with the end exclusive."""
@@ -15,6 +15,13 @@ class Content(StrEnum):
 
     MENTIONS = "mentions"
     RANKINGS = "rankings"
+    RELATIONS = "relations"
+    CLASSES = "classes"
+    """A document's class is a mention with only a label, so that it is selected and counted as labels are."""
+
+
+UNNAMED = "ENTITY"
+"""The label of a mention that needs one, and whose file gives none."""
 
 
 class Mention(NamedTuple):
@@ -29,16 +36,38 @@ class Mention(NamedTuple):
     """The ids that a run's list of ids holds after its first. The standard rules don't score them."""
 
 
+class Relation(NamedTuple):
+    """A typed pair of arguments. An argument has a label and a span or, as in PubTator, only a code."""
+
+    label: str
+    """Its type."""
+    first: Mention
+    second: Mention
+    is_directed: bool = True
+
+
+Entities = dict[str, dict[str, Mention]]
+"""Each document's mentions by their ids, such as T1."""
+
+
 @dataclass(frozen=True)
 class Annotations:
-    """Mentions, or for a ranked table each document's codes in order. A document may have none."""
+    """Each document's mentions, its codes in order, or its relations. A document may have none."""
 
     mentions: dict[str, list[Mention]] = field(default_factory=dict)
     rankings: dict[str, list[str]] = field(default_factory=dict)
+    relations: dict[str, list[Relation]] = field(default_factory=dict)
+    entities: Entities = field(default_factory=dict)
+    """What relations may have as arguments. It may also cover documents that aren't scored."""
 
     @property
     def documents(self) -> list[str]:
-        return sorted(self.mentions.keys() | self.rankings.keys())
+        return sorted(self.mentions.keys() | self.rankings.keys() | self.relations.keys())
+
+    @property
+    def named_documents(self) -> list[str]:
+        """Its documents, and those that only have entities."""
+        return sorted({*self.documents, *self.entities})
 
     @property
     def codes(self) -> set[str]:
@@ -46,23 +75,44 @@ class Annotations:
         of_mentions = (each.codes + each.other_ids for rows in self.mentions.values() for each in rows)
         return set(chain.from_iterable(chain(of_mentions, self.rankings.values())))
 
+    @property
+    def labelled(self) -> Mapping[str, Sequence[Mention | Relation]]:
+        """What the scored labels select among."""
+        return self.relations or self.mentions
+
+    @property
+    def with_entities(self) -> Mapping[str, Sequence[Mention]]:
+        """Each document's mentions, whether they are scored or are its relations' arguments."""
+        return self.mentions or {name: list(self.entities.get(name, {}).values()) for name in self.relations}
+
     def only(self, documents: Iterable[str]) -> "Annotations":
-        names = list(documents)
+        return self.renamed({name: name for name in documents})
+
+    def without_words(self) -> "Annotations":
+        """Blank every mention's text, for a corpus that may not be quoted."""
+
+        def blank(mention: Mention) -> Mention:
+            return mention._replace(text="")
+
         return Annotations(
-            {name: self.mentions[name] for name in names if name in self.mentions},
-            {name: self.rankings[name] for name in names if name in self.rankings},
+            {name: list(map(blank, rows)) for name, rows in self.mentions.items()},
+            self.rankings,
+            {
+                name: [each._replace(first=blank(each.first), second=blank(each.second)) for each in rows]
+                for name, rows in self.relations.items()
+            },
+            {name: {key: blank(each) for key, each in rows.items()} for name, rows in self.entities.items()},
         )
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        mentions = {
-            document: [
-                Mention(label, tuple((start, end) for start, end in span), text, *map(tuple, ids))
-                for label, span, text, *ids in rows
-            ]
-            for document, rows in data["mentions"].items()
-        }
-        return cls(mentions, data["rankings"])
+    def renamed(self, names: Mapping[str, str]) -> "Annotations":
+        """Keep the documents of `names`, in its order and under their new names."""
+        parts: list[Any] = [self.mentions, self.rankings, self.relations, self.entities]
+        return Annotations(*({new: part[old] for old, new in names.items() if old in part} for part in parts))
+
+
+def mention_from_json(row: Sequence[Any]) -> Mention:
+    label, span, text, *ids = row
+    return Mention(label, tuple((start, end) for start, end in span), text, *map(tuple, ids))
 
 
 def text_at(mention: Mention, text: str | None) -> str:

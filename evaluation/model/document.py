@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from .annotations import Mention
+from .annotations import Mention, Relation
 
 if TYPE_CHECKING:
     from .settings import Settings
@@ -15,7 +15,9 @@ class Document:
     name: str
     text: str | None
     mentions: Sequence[Mention]
-    """Those of a scored label, with the label's key in place of its spelling."""
+    """Those of a scored label, with the label's key in place of its spelling. A class is one with no span."""
     codes: Sequence[str]
     """Its own codes, best first."""
     settings: "Settings"
+    relations: Sequence[Relation] = ()
+    """Those of a scored type, with keys for the type and the arguments' labels."""

@@ -1,9 +1,9 @@
 """What a kind of subtrack decides. Code that depends on the kind asks this object, and never compares it."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import TYPE_CHECKING
 
-from .annotations import Annotations, Content
+from .annotations import Annotations, Content, Entities, Mention, text_at
 from .document import Document
 from .metric import Metric
 from .outcomes import Outcome, Verdict
@@ -26,6 +26,8 @@ class Kind(str):
     """Those that a board shows only if asked."""
     official_metrics: tuple[Metric, ...] = ()
     """The figures on the last line of `baremo score`. With none, the primary one."""
+    label_metrics: tuple[Metric, ...] = ()
+    """What each label gets when it is scored alone. With none, labels have no scores of their own."""
 
     reads: tuple[Content, ...] = (Content.MENTIONS,)
     """What its files may hold, the most fitting first."""
@@ -34,12 +36,21 @@ class Kind(str):
     has_spans = False
     has_codes = False
     has_ranking = False
+    """Whether each document has a ranking of codes."""
+    ranks_mentions = False
+    """Whether each mention has one."""
+    has_relations = False
+    gives_mentions: bool | None = False
+    """Whether teams get the gold's mentions. None leaves that to the organizer."""
     span_matchings: tuple[str, ...] = ("exact",)
 
     errors: tuple[Verdict, ...] = ()
     """What `judge` can find. A kind with none has no error analysis, viewer or silver standard."""
     has_baseline = False
-    """Whether looking up the training data's mentions makes a run for it."""
+    """Whether looking up the training data's mentions makes a run for it. Such runs can also vote."""
+    baseline_name = ""
+    """Of `baseline`, if the kind has one of its own."""
+    baseline_description = ""
 
     @property
     def value(self) -> str:
@@ -48,6 +59,10 @@ class Kind(str):
     @property
     def has_coded_mentions(self) -> bool:
         return self.has_spans and self.has_codes
+
+    @property
+    def has_viewer(self) -> bool:
+        return bool(self.errors) and (self.has_spans or self.has_codes)
 
     def count_matches(self, gold: Document, run: Document) -> dict[str, int]:
         """Count a document's `tp`, `fp` and `fn`."""
@@ -61,12 +76,34 @@ class Kind(str):
         """Change a whole gold or run before anything is counted."""
         return annotations
 
-    def classes(self, gold: Document, run: Document) -> Iterable[tuple[str, Hashable]]:
+    def classes(self, gold: Document, run: Document) -> Iterable[tuple[str, str]]:
         """For a macro average, name each TP, FP and FN of a document with its class."""
+        return ()
+
+    def rankings(self, gold: Document, run: Document) -> Iterable[tuple[Set[str], Sequence[str]]]:
+        """For the ranked metrics, give each set of right codes in a document, with the run's ranking."""
         return ()
 
     def judge(self, gold: Document, run: Document) -> list[Outcome]:
         """List a document's TPs and errors, in the order in which they are shown."""
+        raise NotImplementedError
+
+    def as_shown(self, mention: Mention, text: str | None) -> Mention:
+        """Give one side of an outcome the text that people see."""
+        return mention._replace(text=text_at(mention, text))
+
+    def as_mentions(self, annotations: Annotations, document: str) -> Sequence[Mention]:
+        """List what a document holds, for comparing two golds."""
+        return annotations.mentions.get(document, ())
+
+    def mentions_to_give(self, gold: Annotations, settings: "Settings") -> Entities:
+        """Give what teams get of the gold's mentions, which is never the answer."""
+        return {}
+
+    def baseline(
+        self, training: Iterable[Annotations], texts: Mapping[str, str | None], given: Entities
+    ) -> Annotations:
+        """Make a simple run for the texts, from the training golds and the mentions in the texts."""
         raise NotImplementedError
 
     def as_written(self, annotations: Annotations, settings: "Settings") -> Annotations:

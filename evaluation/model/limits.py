@@ -16,5 +16,9 @@ class Limits:
     """In one file."""
     codes: int = 500_000
     """Different ones, in a ranked table."""
+    json_values: int = 10_000_000
+    """In a JSON file, or in a line of JSON Lines. Each is an object in memory."""
+    depth: int = 100
+    """Of nesting. JSON is refused only when its decoder gives up, which is well past this."""
     mentions: int = 2_000_000
     """In one run or gold. Short lines pack so well that the limits in bytes alone don't bound memory."""

@@ -1,7 +1,9 @@
 """What a metric is made of."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from math import fsum
 from typing import Any
 
 from .document import Document
@@ -19,11 +21,47 @@ class Metric:
     value: Callable[[Totals], Any]
     """The one formula of the score, its interval and its test. Like `ratio`, it must take arrays too."""
     kinds: Collection[str] = ()
-    """The kinds that give it, besides those that list it themselves."""
+    """The kinds that can be asked for it, besides those that always give it."""
+    higher_is_better: bool = True
     short_title: str = ""
     is_score: bool = True
-    """A score lies between 0 and 1, and can rank runs. Any other figure only describes one."""
+    """A score can rank runs. Any other figure only describes one."""
     is_document_mean: bool = False
     """Whether every document weighs the same, however much it holds."""
     no_interval: str = ""
     """Why it has no interval and no test, if it has none. Its counts are then summed and not kept."""
+    per_class: Callable[[Totals], Mapping[str, Any]] | None = None
+    """For an average over classes, whose counts are each named (count, class).
+
+    It turns one class's sums into terms, and `value` gets each term's sum over the classes.
+    """
+    gameable: str = ""
+    """How a run can raise it without being better, if it can."""
+    takes_any_label: bool = False
+    """Whether a subtrack that ranks by it scores a run's mentions whatever their labels."""
+
+    is_plugin: bool = False
+    """Loading sets it. Only such a metric's scores may lie outside 0 to 1."""
+    is_missing: bool = False
+    """It stands in for a plug-in's that isn't installed."""
+
+    def __str__(self) -> str:
+        return self.key
+
+    def score(self, totals: Totals) -> float:
+        if self.per_class:
+            classes: dict[str, Counter[str]] = defaultdict(Counter)
+            for (name, each), count in totals.items():
+                classes[each][name] = count
+            terms = list(map(self.per_class, classes.values() or [Counter()]))
+            # fsum is exact, so the order of the classes can't reach the last digit.
+            totals = {name: fsum(each[name] for each in terms) for name in terms[0]}
+        return float(self.value(totals))
+
+
+class PluginError(Exception):
+    """A plug-in is missing, or has failed. The message may quote the gold, and `summary` never does."""
+
+    def __init__(self, summary: str, detail: str = "") -> None:
+        super().__init__(f"{summary}: {detail}" if detail else f"{summary}.")
+        self.summary = summary

@@ -5,7 +5,7 @@ from enum import StrEnum
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
-from .annotations import Mention
+from .annotations import Mention, mention_from_json
 
 
 class Verdict(StrEnum):
@@ -14,6 +14,7 @@ class Verdict(StrEnum):
     BOUNDARY = "boundary"
     WRONG_LABEL = "wrong-label"
     WRONG_CODE = "wrong-code"
+    WRONG_DIRECTION = "wrong-direction"
     CORRECT = "correct"
 
     @property
@@ -25,13 +26,14 @@ class Outcome(NamedTuple):
     """A TP; or else an FN if it has a gold mention, and an FP if it has a prediction.
 
     A mention's text is the document's at its span. In Coding, a mention has one code and nothing else.
+    A relation stands here as a mention of its type, whose fragments are its arguments'.
     """
 
     verdict: Verdict
     gold: Mention | None
     prediction: Mention | None
     rank: int | None = None
-    """In Coding, the prediction's place in the scored ranking."""
+    """In Coding, the prediction's place in the scored ranking. In Linking, that of the right code."""
 
     @property
     def tp(self) -> bool:
@@ -53,9 +55,7 @@ class Outcome(NamedTuple):
     @classmethod
     def from_json(cls, row: Sequence[Any]) -> Self:
         verdict, *sides, rank = row
-        gold, prediction = (
-            side and Mention(side[0], tuple(map(tuple, side[1])), side[2], tuple(side[3])) for side in sides
-        )
+        gold, prediction = (side and mention_from_json(side) for side in sides)
         return cls(Verdict(verdict), gold, prediction, rank)
 
 

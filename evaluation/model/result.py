@@ -13,6 +13,9 @@ Scores = dict[str, float]
 Columns = Mapping[str, Sequence[float]]
 """Per-document counts: under each count's name, its value in every document."""
 
+ClassCounts = Sequence[Mapping[tuple[str, str], float]]
+"""For each document, the counts of an average over classes, each named (count, class)."""
+
 ALL = "all"
 """The variant that leaves no code out."""
 
@@ -37,15 +40,18 @@ class Result:
     scores: dict[str, Scores]
     """By variant: "all", then "without 8000/6" and the like."""
     labels: dict[str, Scores]
-    """For NER and Norm, the scores that each label gets when it is scored alone."""
+    """The scores that each label gets when it is scored alone."""
     documents: list[str]
     """The gold's documents, sorted."""
     counts: dict[str, list[Counts]]
     """By variant, one row for each of `documents`."""
     warnings: tuple[Finding, ...] = ()
     """What reading the run found. `score_run` reads nothing, and leaves it empty."""
-    columns: dict[str, dict[str, list[float]]] = field(default_factory=dict)
-    """By variant, every count that has an interval, by name and in the order of `documents`."""
+    columns: dict[str, dict[str, list[Any]]] = field(default_factory=dict)
+    """By variant, every count that has an interval, by name and in the order of `documents`.
+
+    An average over classes that was asked for has its `ClassCounts` under its key.
+    """
 
     def __getitem__(self, metric: str) -> float:
         return self.scores[ALL][metric]

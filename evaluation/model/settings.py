@@ -1,10 +1,11 @@
 """Everything besides the gold and the run that decides a score."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from .kind import Kind
+from .metric import Metric
 
 
 class Rules(StrEnum):
@@ -42,6 +43,18 @@ class Settings:
     """Mentions of several fragments are left out of gold and run."""
     mapping: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The ids that stand for each id of another vocabulary, as `read_mapping` gives them."""
+    metrics: tuple[Metric, ...] = ()
+    """Those that are asked for, besides the ones that the kind always gives."""
+    any_label: bool = False
+    """`labels` select only in the gold."""
+    undirected: bool = False
+    """No relation has a direction."""
+    columns: tuple[str, ...] = ()
+    """What each column of a run's table holds, for one whose header doesn't say."""
+
+    @property
+    def for_run(self) -> "Settings":
+        return replace(self, labels=()) if self.any_label else self
 
     @property
     def variants(self) -> tuple[str | None, ...]:
@@ -49,9 +62,14 @@ class Settings:
         return (None, *self.without) if self.kind.has_codes else (None,)
 
 
-def can_be_gamed(settings: Settings) -> bool:
-    """Whether a run can gain by repeating, skipping or guessing, so that runs mustn't be ranked by it."""
-    return settings.rules != Rules.STANDARD or settings.spans == Spans.NESTED
+def how_gameable(settings: Settings, metric: Metric) -> str:
+    """Say how a run can gain in this metric by repeating, skipping or guessing, or give ""."""
+    rules = {
+        Rules.CANTEMIST_2020: "Repeating a right prediction, or skipping a hard document, raises a score.",
+        Rules.HUNFLAIR2_2024: "Listing many ids, or predicting neighbouring spans, raises a score.",
+    }
+    nested = "A long span counts as finding any one mention inside it." * (settings.spans == Spans.NESTED)
+    return " ".join(filter(None, [rules.get(settings.rules), nested, metric.gameable]))
 
 
 def skips_discontinuous(settings: Settings) -> bool:

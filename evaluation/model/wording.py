@@ -75,6 +75,10 @@ _LIMITS = {
     "line_bytes": "The line is longer than the limit of {size} a line. Put each entry on its own line.",
     "lines": "The file has more lines than the limit of {number:,}. Give fewer.",
     "codes": "The table has more different codes than the limit of {number:,}. Check its columns.",
+    "ranks": "The rankings hold more codes than the limit of {number:,}. Give fewer.",
+    "elements": "A document has more XML elements than the limit of {number:,}. Give fewer.",
+    "json_values": "The JSON has more values than the limit of {number:,}. Save it as JSON Lines.",
+    "depth": "The file is nested deeper than the limit of {number:,} levels. Write only what is read.",
     "mentions": "There are more mentions than the limit of {number:,}. Give fewer.",
 }
 

@@ -3,7 +3,7 @@
 from ..sources.opening import open_source
 from ..sources.source import Source
 from .codes import read_codes
-from .gold import Gold, open_gold, read_gold
+from .gold import Gold, open_gold, read_gold, read_mentions
 from .mapping import read_mapping
 from .run import CheckedRun, read_run
 from .team_archive import FoundRun, find_runs
@@ -20,6 +20,7 @@ __all__ = [
     "read_codes",
     "read_gold",
     "read_mapping",
+    "read_mentions",
     "read_run",
     "read_texts",
     "shared_texts",

@@ -11,7 +11,7 @@ from ..sources.lines import read_lines
 from ..sources.paths import is_readme
 from ..sources.source import Source, SourceFile
 from ..sources.spreadsheets import REWRITTEN, SPREADSHEET_CODES
-from ..sources.table import Column, Header, find_header
+from ..sources.table import Header, find_header
 
 _FIRST_SEPARATOR = re.compile(r'\s*+(?:"[^"]*+"|[^\t;, ]*+) *?([\t;,]| (?=[^\t;, ]))')
 _NEEDS_CARE = re.compile(r'[\s;,"+|:(\ufeff]').search
@@ -22,7 +22,7 @@ _INDENTED_ROW = re.compile(r"\n(\t.*)")
 
 
 class _Column(Enum):
-    CODE = (*Column.CODE.value, "conceptid", "taxid", "id")
+    CODE = ("code", "ncbitax", "codes", "código", "codigo", "conceptid", "taxid", "id", "umlscui", "cui")
     NAME = ("name", "term", "description", "label", "nombre", "término", "descripción", "descriptor")
 
 

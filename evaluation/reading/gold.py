@@ -4,12 +4,15 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ..checks.annotations import Checks
 from ..checks.offsets import check_offsets
+from ..checks.relations import check_ids
 from ..formats import is_text
 from ..formats.parsed import UNREADABLE, Parsed
-from ..model.annotations import Annotations
+from ..kinds.ner import NER
+from ..model.annotations import Annotations, Content, Entities, Mention
 from ..model.findings import Finding
 from ..model.limits import Limits
 from ..model.settings import Settings
@@ -40,6 +43,8 @@ def read_gold(
     require_texts: bool = False,
     expect_labels: bool = False,
     trust_offsets: bool = False,
+    columns: Sequence[str] = (),
+    mentions: Entities | None = None,
 ) -> Gold:
     """Read the gold in `source`, or `Refused`.
 
@@ -48,14 +53,18 @@ def read_gold(
     Being in `texts`, which may hold a background set, doesn't make a document one of the gold's.
     With `expect_labels`, several labels get a warning unless the settings name them.
     With `trust_offsets`, a mention whose text isn't what stands at its offsets gets only a warning.
+    `columns` name those of a table, and `mentions` are what a table of relations refers to.
     """
     findings = FindingCollector(source)
-    parsed = Parsed(settings, source.limits, findings, is_gold=True)
+    parsed = Parsed(
+        settings, source.limits, findings, is_gold=True, columns=columns, texts=texts or {}, given=mentions
+    )
     files = choose_files(findings, settings.kind, subtrack, "gold")
     parse(files, parsed)
     _refuse_unknown_header(parsed)
     inside, beside = _find_texts(files, parsed)
-    _check_unannotated(parsed, beside)
+    if Content.CLASSES not in settings.kind.reads:
+        _check_unannotated(parsed, beside)
     if texts is None:
         texts = inside | _decode_own(beside, parsed)
         present = {*inside, *(document_name(entry.path) for entry in beside)}
@@ -74,16 +83,28 @@ def read_gold(
     return Gold(parsed.annotations(), texts, findings.close())
 
 
-def open_gold(
-    path: Path,
-    settings: Settings,
-    *,
-    texts: Mapping[str, str] | None = None,
-    trust_offsets: bool = False,
-) -> Gold:
+def read_mentions(source: Source, texts: Mapping[str, str], *, trust_offsets: bool = False) -> Gold:
+    """Read the mentions that teams are given, as the entities of a gold that has no relations."""
+    findings = FindingCollector(source)
+    parsed = Parsed(Settings(NER), source.limits, findings, is_gold=True, texts=texts, keeps_ids=True)
+    parse(choose_files(findings, NER, None, "gold"), parsed)
+    parsed.join_lines(texts)
+    check_offsets(parsed, texts, trusted=trust_offsets)
+    for document in parsed.documents.values():
+        check_ids(document, parsed)
+    if not findings.refuses and not parsed.has_mentions:
+        findings.add("no-mentions", "There is no mention here.", Place(source.label), refuses=True)
+    entities = {
+        name: {key: Mention(*each[:3]) for key, each in document.entities().items()}
+        for name, document in parsed.documents.items()
+    }
+    return Gold(Annotations(entities=entities), texts, findings.close())
+
+
+def open_gold(path: Path, settings: Settings, **options: Any) -> Gold:
     """Read a gold from disk. A single file finds its texts in its folder and in `txt/`."""
     with open_with_surroundings(path, Limits()) as source:
-        return read_gold(source, settings, texts=texts, trust_offsets=trust_offsets)
+        return read_gold(source, settings, **options)
 
 
 @contextmanager
@@ -108,7 +129,8 @@ def own_texts(files: Sequence[SourceFile], parsed: Parsed) -> dict[str, str]:
 
 def _find_texts(files: Sequence[SourceFile], parsed: Parsed) -> tuple[dict[str, str], list[SourceFile]]:
     """Give the texts inside the files, and the files of further texts. One file with texts needs none."""
-    inside = decode_texts(files, parsed.findings) if parsed.format.holds_texts else {}
+    has_texts = parsed.format.holds_texts and not parsed.findings.refuses
+    inside = decode_texts(files, parsed.findings) if has_texts else {}
     beside = [] if inside and parsed.only_file else _texts_beside(files, parsed)
     return inside, [entry for entry in beside if document_name(entry.path) not in inside]
 
@@ -134,16 +156,19 @@ def _texts_beside(files: Sequence[SourceFile], parsed: Parsed) -> list[SourceFil
 
 def _refuse_unknown_header(parsed: Parsed) -> None:
     """Refuse a first row that looks like a header. It would be scored, and lower every MAP."""
-    if not parsed.ranked or len(parsed.documents) < 2:
+    has_classes = Content.CLASSES in parsed.settings.kind.reads
+    if not (parsed.ranked or has_classes) or len(parsed.documents) < 2 or parsed.format.holds_texts:
         return
     (name, first), *others = parsed.documents.items()
 
     def has_digit(text: str) -> bool:
         return any(map(str.isdigit, text))
 
-    plain = len(first.ranking) == 1 and not has_digit(name) and not first.ranking[0][0].isdigit()
+    cells = first.ranking or [each.label for each in first.mentions]
+    plain = len(cells) == 1 and not has_digit(name) and not cells[0][0].isdigit()
     if plain and all(has_digit(other) for other, _ in others):
-        reason = f"{quote(name)} looks like a header. Remove it, or write “file, code”"
+        second = "label" if has_classes else "code"
+        reason = f"{quote(name)} looks like a header. Remove it, or write “file, {second}”"
         parsed.findings.note(UNREADABLE, first.place(0), reason)
 
 

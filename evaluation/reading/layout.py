@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..formats import format_named_by, format_titles, formats_holding, is_text, recognise
+from ..formats import format_named_by, format_titles, formats_holding, is_text, is_worth_a_look, recognise
 from ..formats.base import TABLE_SUFFIXES, Format, Sample
 from ..kinds import KINDS
 from ..model.annotations import Content
@@ -34,7 +34,10 @@ class Candidate:
     is_folder: bool = False
 
     def suits(self, kind: Kind) -> bool:
-        return self.format is not None and self.format.content is kind.reads[0]
+        return self.format is not None and self.format.suits(kind)
+
+    def may_serve(self, kind: Kind) -> bool:
+        return self.format is not None and not set(self.format.contents).isdisjoint(kind.reads)
 
 
 def find_candidates(source: Source) -> list[Candidate]:
@@ -54,7 +57,7 @@ def find_candidates(source: Source) -> list[Candidate]:
         sample, found = Sample(entry, source.limits), None
         if is_archive(name) or name.endswith(_UNOPENED):
             single.append(Candidate(entry.path, [entry], None))
-        elif name.endswith(TABLE_SUFFIXES) or format_named_by(name):
+        elif is_worth_a_look(name):
             found = _format_of(sample)
         elif (
             (name.endswith(".txt") or "." not in name)
@@ -68,7 +71,12 @@ def find_candidates(source: Source) -> list[Candidate]:
             folders[folder, found].append(entry)
         elif found:
             single.append(Candidate(entry.path, [entry], found))
-    whole = [Candidate(folder, files, found, is_folder=True) for (folder, found), files in folders.items()]
+    whole = []
+    for (folder, found), files in folders.items():
+        if found.is_one_corpus(files, source.limits):
+            whole.append(Candidate(folder, files, found, is_folder=True))
+        else:
+            single += [Candidate(entry.path, [entry], found) for entry in files]
     return whole + single
 
 
@@ -77,7 +85,7 @@ def _format_of(sample: Sample) -> Format | None:
         return recognise(sample)
     except Refused:  # Reading it says why, if it turns out to be the run.
         is_table = sample.file.path.lower().endswith(TABLE_SUFFIXES)
-        return formats_holding(Content.RANKINGS)[0] if is_table else None
+        return formats_holding(Content.RANKINGS)[-1] if is_table else None
 
 
 def names(part: str, slug: str) -> bool:
@@ -172,7 +180,8 @@ def _naming(candidates: list[Candidate], parts: dict[str, list[str]], slug: str)
 def _best_suited(candidates: list[Candidate], kind: Kind) -> list[Candidate]:
     suited = [candidate for candidate in candidates if candidate.suits(kind)]
     readable = [candidate for candidate in candidates if candidate.format]
-    return suited or readable or candidates
+    left = suited or [each for each in readable if each.may_serve(kind)] or readable or candidates
+    return [candidate for candidate in left if candidate.format and candidate.format.is_usual] or left
 
 
 def _refuse_several(chosen: list[Candidate], source: Source, what: str) -> None:

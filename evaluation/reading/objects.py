@@ -4,31 +4,36 @@ A finding's `file` is then the document, and its `line` the place in the documen
 """
 
 from collections.abc import Iterable, Mapping, Set
-from operator import index
 from typing import Any
 
 from ..checks.annotations import Checks
+from ..checks.given import check_given
 from ..checks.offsets import check_offsets
-from ..formats.parsed import Parsed, ParsedDocument
-from ..model.annotations import Annotations, Content, Mention
+from ..formats.items import UNREADABLE_ITEM, read_items, settle_content, show
+from ..formats.parsed import Parsed
+from ..model.annotations import Annotations, Content, Entities, Mention, Relation
 from ..model.findings import Finding
 from ..model.limits import Limits
 from ..model.settings import Settings
-from ..model.wording import counted, listed, shorten, with_nearest
-from ..sources.finding_collector import FindingCollector, Place, Problem
+from ..model.wording import counted, listed, with_nearest
+from ..sources.finding_collector import FindingCollector, Place
 from ..sources.paths import document_name, tidy_path
 from . import Gold, Source
 
-Item = Mention | tuple[int, int, str] | tuple[int, int, str, str] | Mapping[str, Any] | str
+Item = Mention | Relation | tuple[Any, ...] | Mapping[str, Any] | str
 Data = Mapping[str, Iterable[Item]]
-"""Each document's mentions, or its codes in rank order."""
-
-_UNREADABLE = Problem("unreadable-item", "item", "items", "{count} can't be read. Here, {first}.", True)
-_FORMS = "a Mention, (start, end, label), (start, end, label, code) or a dict with those keys"
+"""Each document's mentions, its codes in rank order, its relations or its class."""
 
 
-def read_gold_data(data: Data, settings: Settings, texts: Mapping[str, str], *, trust_offsets: bool) -> Gold:
-    parsed = _parse(data, settings, None)
+def read_gold_data(
+    data: Data,
+    settings: Settings,
+    texts: Mapping[str, str],
+    *,
+    trust_offsets: bool,
+    mentions: Entities | None,
+) -> Gold:
+    parsed = _parse(data, settings, None, mentions)
     checks = Checks(parsed)
     checks.run(texts)
     check_offsets(parsed, texts, trusted=trust_offsets)
@@ -37,13 +42,15 @@ def read_gold_data(data: Data, settings: Settings, texts: Mapping[str, str], *, 
 
 
 def read_run_data(
-    data: Data, settings: Settings, documents: Mapping[str, str | None]
+    data: Data, settings: Settings, documents: Mapping[str, str | None], given: Entities | None
 ) -> tuple[Annotations, tuple[Finding, ...]]:
-    parsed = _parse(data, settings, documents)
+    parsed = _parse(data, settings.for_run, documents, given)
     checks = Checks(parsed)
     checks.run(documents)
     check_offsets(parsed, documents)
     _check_documents(parsed, documents.keys())
+    if given is not None and settings.kind.ranks_mentions:
+        check_given(parsed, given, Place(None))
     # A model may predict nothing in its first epochs. That is a score of 0, and no reason to stop training.
     if checks.mentions or checks.coded:
         _refuse_if_nothing_is_left(checks, "run")
@@ -55,96 +62,27 @@ def name_of(document: object) -> str:
     return document_name(tidy_path(str(document).strip()))
 
 
-def _parse(data: Data, settings: Settings, known: Mapping[str, str | None] | None) -> Parsed:
+def _parse(
+    data: Data, settings: Settings, known: Mapping[str, str | None] | None, given: Entities | None
+) -> Parsed:
     limits = Limits()
-    parsed = Parsed(
-        settings, limits, FindingCollector(Source("", [], limits, [])), known=known, is_gold=known is None
-    )
+    findings = FindingCollector(Source("", [], limits, []))
+    parsed = Parsed(settings, limits, findings, known=known, is_gold=known is None, given=given)
     keys: dict[str, str] = {}
     for key, items in data.items():
         name = name_of(key)
+        if Content.CLASSES in settings.kind.reads and isinstance(items, str | Mapping):
+            items = [items]
         if keys.setdefault(name, key) != key:
-            parsed.findings.note(_UNREADABLE, Place(name), f"{keys[name]!r} and {key!r} name one document")
+            findings.note(UNREADABLE_ITEM, Place(name), f"{keys[name]!r} and {key!r} name one document")
         elif isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
-            parsed.findings.note(_UNREADABLE, Place(name), f"{_show(items)} stands where a list is expected")
+            findings.note(UNREADABLE_ITEM, Place(name), f"{show(items)} stands where a list is expected")
         elif isinstance(items, Set) and known is not None and any(isinstance(item, str) for item in items):
-            parsed.findings.note(_UNREADABLE, Place(name), "a set has no order. Give a list, best code first")
-        elif document := parsed.document(name, name):
-            _fill(document, items, parsed)
-    coded = [document for document in parsed.documents.values() if document.ranking]
-    parsed.ranked = bool(coded)
-    if coded and any(document.mentions for document in parsed.documents.values()):
-        parsed.findings.note(
-            _UNREADABLE, Place(coded[0].file), "codes stand among mentions. Give one or the other"
-        )
-        parsed.findings.close()
-    return parsed
-
-
-def _fill(document: ParsedDocument, items: Iterable[Item], parsed: Parsed) -> None:
-    for number, item in enumerate(items, start=1):
-        try:
-            if Content.RANKINGS in parsed.settings.kind.reads and not isinstance(
-                item, tuple | list | Mapping
-            ):
-                document.ranking.append(_text(item, "code"))
-            else:
-                mention = _mention(item)
-                if not (span := parsed.span(list(mention.span), Place(document.file, number), mention.text)):
-                    continue
-                document.mentions.append(mention._replace(span=span))
-        except ValueError as error:
-            parsed.findings.note(_UNREADABLE, Place(document.file, number), str(error))
+            findings.note(UNREADABLE_ITEM, Place(name), "a set has no order. Give a list, best code first")
         else:
-            document.lines.append(number)
-
-
-def _mention(item: object) -> Mention:
-    label: object
-    span: object
-    text: object
-    codes: object
-    other_ids: object = None
-    match item:
-        case Mention(label, span, text, codes, other_ids):
-            pass
-        case {"start": start, "end": end, "label": label, **rest}:
-            span, text, codes = [(start, end)], rest.get("text", ""), rest.get("code")
-        case (start, end, label):
-            span, text, codes = [(start, end)], "", None
-        case (start, end, label, codes):
-            span, text = [(start, end)], ""
-        case _:
-            raise ValueError(f"{_show(item)} is not {_FORMS}")
-    if not isinstance(text, str):
-        raise ValueError(f"the text {_show(text)} must be a string")
-    return Mention(_text(label, "label"), _fragments(span), text, _codes(codes), _codes(other_ids))
-
-
-def _codes(codes: object) -> tuple[str, ...]:
-    every_code = codes if isinstance(codes, tuple | list) else [codes]
-    return tuple(_text(code, "code") for code in every_code if code is not None and code != "")
-
-
-def _fragments(span: Any) -> tuple[tuple[int, int], ...]:
-    try:
-        fragments = tuple((index(start), index(end)) for start, end in span)
-    except (TypeError, ValueError):
-        fragments = ()
-    if not fragments or min(map(min, fragments)) < 0:
-        raise ValueError(f"the span {_show(span)} must be (start, end) pairs of whole numbers from 0 up")
-    return fragments
-
-
-def _text(value: object, what: str) -> str:
-    # A number can't stand in for a code: 007 and 8140.30 have lost digits by then.
-    if not isinstance(value, str) or not value.strip():
-        raise ValueError(f"the {what} {_show(value)} must be a string that isn't empty")
-    return value.strip()
-
-
-def _show(value: object) -> str:
-    return shorten(repr(value))
+            read_items(items, name, parsed)
+    settle_content(parsed)
+    return parsed
 
 
 def _check_documents(parsed: Parsed, expected: Set[str]) -> None:

@@ -6,24 +6,39 @@ from typing import cast
 from ..formats import formats_holding, recognise
 from ..formats.base import Format, Sample
 from ..formats.parsed import Parsed
+from ..formats.unread import Unread
 from ..kinds import KINDS
 from ..model.annotations import Content
 from ..model.wording import alternatives, refusal
 from ..sources.source import SourceFile
 
+_HEADERLESS = (
+    " If it is a table of mentions without a header, add one, or name its columns with --columns, "
+    "such as document,label,start,end,text."
+)
+
 
 def parse(files: Sequence[SourceFile], parsed: Parsed) -> None:
-    sample, kind = Sample(files[0], parsed.limits, is_expected=True), parsed.settings.kind
+    kind = parsed.settings.kind
+    sample = Sample(files[0], parsed.limits, is_expected=True, wanted=kind.reads[0], columns=parsed.columns)
     found = parsed.format = cast(Format, recognise(sample))
-    parsed.only_file = files[0].path if len(files) == 1 and not found.is_folder else None
-    if found.content in kind.reads:
-        parsed.ranked = found.content is Content.RANKINGS
+    is_folder = found.is_folder or len(files) > 1
+    parsed.only_file = None if is_folder else files[0].path
+    if isinstance(found, Unread):
+        raise refusal(
+            "wrong-format", f"This is a {found.file_noun}, which isn't read. {found.way_out}", files[0].path
+        )
+    if not set(found.contents).isdisjoint(kind.reads):
+        parsed.ranked = found.contents[0] is Content.RANKINGS
         found.read(files, parsed)
     elif sample.table.header or any(sample.table.rows):  # An empty file is refused later, for being empty.
-        wanted = alternatives(each.description for each in formats_holding(kind.reads[0]))
-        others = alternatives(each.display_name for each in KINDS.values() if found.content in each.reads)
+        wanted = alternatives(dict.fromkeys(each.description for each in formats_holding(kind.reads[0])))
+        others = alternatives(each.display_name for each in KINDS.values() if found.contents[0] in each.reads)
         message = (
             f"This subtrack needs {kind.reads[0]}: {wanted}. This file is none of these. "
             f"A {found.file_noun} belongs to a {others} subtrack."
         )
-        raise refusal("wrong-format", message, files[0].path, sample.table.header_line or 1)
+        is_bare = not sample.table.header and kind.reads[0] is Content.MENTIONS
+        raise refusal(
+            "wrong-format", message + _HEADERLESS * is_bare, files[0].path, sample.table.header_line or 1
+        )

@@ -4,7 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from ..formats import FORMATS, format_named_by, is_text
+from ..formats import FORMATS, format_named_by, is_text, is_worth_a_look
 from ..formats.base import Format, Sample
 from ..model.findings import Finding
 from ..model.limits import Limits
@@ -32,25 +32,30 @@ _TWO_TEXTS = Problem(
 
 
 def read_texts(source: Source) -> dict[str, str]:
-    """Read every `.txt` but a readme or licence, and the texts inside files of a format that holds them."""
+    """Read every `.txt` but a readme or licence, and the texts inside files of a format that holds them.
+
+    An unusual format's are taken only where there are no others: beside texts, it holds a run or a gold.
+    """
     findings = FindingCollector(source)
     alone = len(source.entries) == 1
-    texts = decode_texts(
-        (e for e in source.entries if alone or is_text(e.path) or _holder_named_by(e.path)), findings
-    )
+    files = [e for e in source.entries if alone or is_text(e.path) or is_worth_a_look(e.path)]
+    texts = decode_texts(files, findings, usual=True) or decode_texts(files, findings, usual=False)
     findings.close()
     return texts
 
 
-def decode_texts(files: Iterable[SourceFile], findings: FindingCollector) -> dict[str, str]:
+def decode_texts(
+    files: Iterable[SourceFile], findings: FindingCollector, *, usual: bool | None = None
+) -> dict[str, str]:
     """Read texts by name. A file with annotations gives only the texts inside it, since it may be a gold.
 
     A document with two different texts is refused and left out, so that no error merely follows from that.
     """
     firsts: dict[str, tuple[str, Place]] = {}
     ambiguous = set()
+    files = list(files)
     for file in files:
-        for name, text, place in _texts_in(file, findings):
+        for name, text, place in _texts_in(file, findings, usual, is_alone=len(files) == 1):
             first, first_place = firsts.setdefault(name, (text, place))
             if text != first and name not in ambiguous:
                 ambiguous.add(name)
@@ -59,19 +64,25 @@ def decode_texts(files: Iterable[SourceFile], findings: FindingCollector) -> dic
 
 
 def format_holding_texts(file: SourceFile, limits: Limits) -> Format | None:
-    sample = Sample(file, limits)
-    return next((each for each in FORMATS.values() if each.holds_texts and each.recognises(sample)), None)
+    named, sample = format_named_by(file.path), Sample(file, limits)
+    holders = (each for each in FORMATS.values() if each.holds_texts)
+    return next((each for each in holders if each is named or (not named and each.recognises(sample))), None)
 
 
-def _holder_named_by(path: str) -> Format | None:
-    return named if (named := format_named_by(path)) and named.holds_texts else None
-
-
-def _texts_in(entry: SourceFile, findings: FindingCollector) -> Iterator[tuple[str, str, Place]]:
+def _texts_in(
+    entry: SourceFile, findings: FindingCollector, usual: bool | None, *, is_alone: bool
+) -> Iterator[tuple[str, str, Place]]:
+    """Give a file's texts, if its format is as `usual` as is asked. A plain text is usual."""
+    if (named := format_named_by(entry.path)) and not named.holds_texts:
+        return
     data = b"".join(entry.chunks())
-    held = entry.held(data)
-    if holder := format_holding_texts(held, findings.source.limits) or _holder_named_by(entry.path):
-        found = list(holder.read_texts(held, findings.source.limits))
+    held, limits = entry.held(data), findings.source.limits
+    holder = format_holding_texts(held, limits)
+    if usual not in (None, holder.is_usual if holder else True):
+        return
+    if holder:
+        is_alone = is_alone or not holder.is_one_document(Sample(held, limits))
+        found = list(holder.read_texts(held, limits, alone=is_alone))
         # Reading by lines replaces what it can't decode, which would shift the offsets.
         if (
             not any("\ufffd" in text for _, text, _ in found)

@@ -1,7 +1,7 @@
 """The rule sets that reproduce published figures. Each replaces kinds, so its quirks stay in its module."""
 
-from ..metrics import metrics_of
 from ..model.kind import Kind
+from ..model.metric import Metric
 from ..model.settings import Rules, Settings, Spans
 from . import cantemist_2020, hunflair2_2024
 
@@ -23,6 +23,8 @@ def why_invalid(settings: Settings) -> str | None:
     kind, rules, spans = settings.kind, settings.rules, settings.spans
     if spans not in kind.span_matchings:
         return f"{kind.display_name} has no {spans} span matching."
+    if settings.undirected and not kind.has_relations:
+        return f"{kind.display_name} has no relations, so none can be undirected."
     if kind not in _REPLACEMENTS.get(rules, [kind]):
         return f"The {rules} rules don't define {kind.display_name}. Choose the standard rules."
     if spans not in (defined := kind_under_rules(settings).span_matchings):
@@ -34,6 +36,7 @@ def why_invalid(settings: Settings) -> str | None:
     return None
 
 
-def why_no_interval(metric: str, settings: Settings) -> str | None:
-    """Say why a metric has no interval and no test under these settings, or give None if it has them."""
-    return metrics_of(kind_under_rules(settings))[metric].no_interval or None
+def scored_metrics(settings: Settings) -> dict[str, Metric]:
+    """Give the kind's own metrics, as the rule set counts them, then those that are asked for."""
+    own = {each.key: each for each in kind_under_rules(settings).metrics}
+    return own | {each.key: each for each in settings.metrics if each.key not in own}

@@ -3,20 +3,19 @@
 The study scores each entity type by itself, so here a mention only ever meets those of its own label.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from math import fsum
 from typing import cast
 
 from ..kinds.coding import CODING, Coding
 from ..kinds.ner import NER, Ner
 from ..kinds.norm import NORM, Norm
 from ..matching.mentions import Matching
+from ..metrics.code_macro_f1 import CODE_MACRO
 from ..metrics.codes_per_document import CODES_PER_DOCUMENT
 from ..metrics.f1 import F1
 from ..metrics.formulas import count_matches, harmonic_mean, ratio
-from ..metrics.macro_f1 import MACRO_F1
 from ..metrics.map import MAP
 from ..metrics.precision import PRECISION
 from ..metrics.recall import RECALL
@@ -24,7 +23,7 @@ from ..model.annotations import Annotations, Mention, Span
 from ..model.document import Document
 from ..model.ids import cached_code_key
 from ..model.labels import scored_label
-from ..model.metric import Metric, Totals
+from ..model.metric import Metric
 from ..model.settings import Settings, Spans
 
 Fragment = tuple[int, int]
@@ -103,16 +102,6 @@ def _sharing_neighbours(mentions: Sequence[Mention], others: Sequence[Mention]) 
     return partners
 
 
-def _macro_f1(totals: Totals) -> float:
-    """Average P and R over all classes, counting an undefined one as 0."""
-    classes = {each for _, each in totals}
-    precision, recall = (
-        ratio(fsum(ratio(totals["tp", c], totals["tp", c] + totals[error, c]) for c in classes), len(classes))
-        for error in ("fp", "fn")
-    )
-    return harmonic_mean(precision, recall)
-
-
 def _count_shares(gold: Document, run: Document) -> dict[str, float]:
     counts = count_matches(gold, run)
     return {"p": PRECISION.value(counts), "r": RECALL.value(counts), "documents": int(bool(gold.codes))}
@@ -138,15 +127,19 @@ class _Ner(Ner):
 
 
 class _Norm(Norm):
-    metrics = (PRECISION, RECALL, F1, replace(MACRO_F1, value=_macro_f1))
+    # The study averages P and R over all classes, as for a document's codes.
+    optional_metrics = (
+        replace(Norm.optional_metrics[0], per_class=CODE_MACRO[-1].per_class, value=CODE_MACRO[-1].value),
+    )
+    metrics = label_metrics = (PRECISION, RECALL, F1, *optional_metrics)
     span_matchings = (Spans.NEAR,)
     prepare = staticmethod(_last_of_each_span)
 
     def match(self, gold: Sequence[Mention], run: Sequence[Mention], settings: Settings) -> Matching:
         return _match(gold, run, _sharing_neighbours)
 
-    def class_of(self, gold: Mention | None, prediction: Mention | None, text: str | None) -> Hashable:
-        return cast(Mention, prediction or gold).codes
+    def class_of(self, gold: Mention | None, prediction: Mention | None, text: str | None) -> str:
+        return "\t".join(cast(Mention, prediction or gold).codes)
 
 
 class _Coding(Coding):

@@ -76,6 +76,7 @@ def _cell(separator: str) -> re.Pattern[str]:
     if separator == " ":
         quoted = _QUOTED.format(end=r"\s|\Z")
         return re.compile(rf"(?:{quoted}|(\S*+))(\s++|\Z)")
+    separator = re.escape(separator)
     quoted = _QUOTED.format(end=rf" *+(?:{separator}|\Z)")
     return re.compile(rf"(?: *+{quoted} *+|([^{separator}]*+))({separator}|\Z)")
 

@@ -9,9 +9,10 @@ import webencodings
 
 from ..model.limits import Limits
 from ..model.wording import limit_passed, refusal
-from .signatures import NOT_TEXT, what_else
+from .signatures import HEAD, NOT_TEXT, what_else
 from .source import SourceFile
 
+_NOT_PLAIN = "This isn't plain text, or is UTF-16 without a byte-order mark. Save it as UTF-8."
 _INVALID = "\udc80"
 """Stands for bytes that can't be decoded. Unlike U+FFFD, no valid file holds it."""
 codecs.register_error("baremo-mark", lambda error: (_INVALID, cast(UnicodeDecodeError, error).end))
@@ -29,6 +30,27 @@ def read_lines(
     Bytes that can't be decoded become U+FFFD, and `on_replaced` gets the number of their line.
     """
     return chain.from_iterable(_blocks(file, limits, on_replaced, allow_nul))
+
+
+def read_text(
+    file: SourceFile, limits: Limits, on_replaced: Callable[[int], None] = lambda line: None
+) -> str:
+    """Give a whole file with LF for its line ends, for a format in which one line may hold it all."""
+    data = b"".join(file.chunks())
+    if data.startswith(NOT_TEXT):
+        raise refusal("wrong-format", what_else(data[:HEAD]), file.path)
+    text: str = webencodings.decode(data, webencodings.UTF8, "baremo-mark")[0]
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        raise refusal("wrong-format", _NOT_PLAIN, file.path, 1 + text.count("\n", 0, text.index("\0")))
+    if text.count("\n") > limits.lines:
+        raise limit_passed("lines", limits.lines, file.path)
+    if _INVALID in text:
+        for number, line in enumerate(text.split("\n"), start=1):
+            if _INVALID in line:
+                on_replaced(number)
+    return text.replace(_INVALID, "\ufffd")
 
 
 def _blocks(
@@ -49,9 +71,8 @@ def _blocks(
         text = rest + text
         lines = (text.replace("\r\n", "\n") if end == "\n" else text.replace("\n", "\r")).split(end)
         if "\0" in text and not allow_nul:
-            message = "This isn't plain text, or is UTF-16 without a byte-order mark. Save it as UTF-8."
             number = done + 1 + text.count(end, 0, text.index("\0"))
-            raise refusal("wrong-format", message, entry.path, number)
+            raise refusal("wrong-format", _NOT_PLAIN, entry.path, number)
         if _INVALID in text:
             for number, line in enumerate(lines, start=done + 1):
                 if _INVALID in line and number > last_replaced:

@@ -1,16 +1,19 @@
 """Two runs side by side: how far apart they are, how sure that is, and on which documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..metrics import METRICS
+from ..metrics.formulas import count_matches
+from ..model.metric import Metric
 from .bootstrap import Interval, difference_interval, intervals
-from .count_arrays import RunCounts, stack
+from .count_arrays import Array, CountArrays, RunCounts, count_arrays
 from .holm import ALPHA
 from .randomisation import p_value
+
+_DOCUMENTS_AT_ONCE = 64
 
 
 class DocumentWin(NamedTuple):
@@ -42,20 +45,22 @@ class Comparison:
         return self.p_value <= ALPHA
 
 
-def compare_counts(first: RunCounts, second: RunCounts, metric: str, documents: Sequence[str]) -> Comparison:
+def compare_counts(
+    first: RunCounts, second: RunCounts, metric: Metric | str, documents: Sequence[str]
+) -> Comparison:
     """Compare two runs. `documents` names the rows of the counts."""
-    counts, value = stack([first, second], metric)
-    of_first, of_second = value(counts.sum(axis=1)).tolist()
+    pair = count_arrays([first, second], metric)
+    metric, sign = pair.metric, 1 if pair.metric.higher_is_better else -1
+    of_first, of_second = pair.value(pair.totals)[:, 0].tolist()
     first_interval, second_interval = intervals([first, second], metric)
 
-    scores = value(counts).round(12)
+    scores, effects = np.hstack(list(_by_document(pair))).round(12).reshape(2, 2, -1)
     errors = np.array([np.add(run["fp"], run["fn"]) for run in (first, second)], dtype=int)
     # With nothing found, both score 0 however much they made up, yet the overall figure may pay for it.
-    sums, gaps = counts.sum(axis=1, keepdims=True), counts[1] - counts[0]
-    effects = (value(sums[0]) - value(sums[0] + gaps) + value(sums[1] - gaps) - value(sums[1])).round(12)
-    leads = np.where(scores.any(axis=0), scores[0] - scores[1], effects)
+    leads = sign * np.where(scores.any(axis=0), scores[0] - scores[1], (effects[0] - effects[1]).round(11))
     # Unless documents weigh the same at any length, an error weighs the same in any document.
-    margins = np.abs(leads) if METRICS[metric].is_document_mean else (errors[1] - errors[0]) * np.sign(leads)
+    by_errors = metric.count is count_matches and not metric.is_document_mean
+    margins = (errors[1] - errors[0]) * np.sign(leads) if by_errors else np.abs(leads)
     won: tuple[list[DocumentWin], list[DocumentWin]] = ([], [])
     rows = list(zip(documents, map(tuple, scores.T.tolist()), map(tuple, errors.T.tolist()), strict=True))
     for index in np.argsort(-margins, kind="stable"):
@@ -63,7 +68,7 @@ def compare_counts(first: RunCounts, second: RunCounts, metric: str, documents: 
             won[int(leads[index] < 0)].append(DocumentWin(*rows[index]))
 
     return Comparison(
-        metric=metric,
+        metric=metric.key,
         scores=(of_first, of_second),
         intervals=(first_interval, second_interval),
         difference=of_first - of_second,
@@ -72,3 +77,12 @@ def compare_counts(first: RunCounts, second: RunCounts, metric: str, documents: 
         documents_won=won,
         documents_level=int(np.count_nonzero(leads == 0)),
     )
+
+
+def _by_document(pair: CountArrays) -> Iterator[Array]:
+    """Give, in parts, four rows: each run's score in a document, and what each would lose by trading it."""
+    for start in range(0, pair.documents, _DOCUMENTS_AT_ONCE):
+        alone = np.eye(min(_DOCUMENTS_AT_ONCE, pair.documents - start), pair.documents, start)
+        for sums in pair.sums(alone):
+            traded = pair.value(pair.totals - sums + sums[::-1])
+            yield np.vstack([pair.value(sums), pair.value(pair.totals) - traded])

@@ -1,31 +1,97 @@
-"""Several runs' named counts as one array, so that a metric's formula works out many sums at once."""
+"""Runs' per-document counts as arrays, so that a metric's formula works out many sums at once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from ..metrics import METRICS
+from ..metrics import stored_metric
+from ..model.metric import Metric
 
 Array = NDArray[np.float64]
-RunCounts = Mapping[str, ArrayLike]
-"""Under each count's name, its value in every document."""
+RunCounts = Mapping[str, Any]
+"""One variant of `Result.columns`: under each count's name, its value in every document."""
+
+_CELLS = 2**20
+"""How many sums are held at once. An average over classes has thousands for each resample."""
 
 
-def stack(runs: Sequence[RunCounts], metric: str) -> tuple[Array, Callable[[Array], Array]]:
-    """Give an array of runs by documents by counts, and the metric as a function of its last axis."""
-    if METRICS[metric].no_interval:
-        raise ValueError(METRICS[metric].no_interval)
-    lengths = {np.size(column) for run in runs for column in run.values()}
-    if len(lengths) != 1 or not (documents := min(lengths)):
+def count_arrays(runs: Sequence[RunCounts], metric: Metric | str) -> "CountArrays":
+    """Lay out the counts of one run, or of two that are compared, in the same columns."""
+    metric = stored_metric(metric) if isinstance(metric, str) else metric
+    if metric.no_interval:
+        raise ValueError(metric.no_interval)
+    return (_ClassArrays if metric.per_class else CountArrays)(runs, metric)
+
+
+def documents_in(runs: Sequence[RunCounts]) -> int:
+    lengths = {len(column) for run in runs for column in run.values()}
+    if len(lengths) != 1 or not min(lengths):
         raise ValueError(f"Each run needs counts for each of the same documents. Lengths: {lengths}.")
-    names = list(dict.fromkeys(name for run in runs for name in run))
-    tables = [np.column_stack([run.get(name, np.zeros(documents)) for name in names]) for run in runs]
+    return min(lengths)
 
-    def value(sums: Array) -> Array:
+
+class CountArrays:
+    def __init__(self, runs: Sequence[RunCounts], metric: Metric) -> None:
+        self.metric, self.documents = metric, documents_in(runs)
+        self.width = self._lay_out(runs)
+        self.totals = next(self.sums(np.ones((1, self.documents))))
+
+    def sums(self, weights: Array) -> Iterator[Array]:
+        """Sum the documents as each row of `weights` weighs them. Gives parts of runs by rows by columns."""
+        step = max(1, _CELLS // self.width)
+        return (self._sums(weights[start : start + step]) for start in range(0, len(weights), step))
+
+    def value(self, sums: Array) -> Array:
+        """Give the metric as a function of the last axis."""
         zeros = np.zeros(sums.shape[:-1])
-        totals = defaultdict(lambda: zeros, zip(names, np.moveaxis(sums, -1, 0), strict=True))
-        return np.asarray(METRICS[metric].value(totals))
+        totals = defaultdict(lambda: zeros, zip(self._names, np.moveaxis(sums, -1, 0), strict=True))
+        return np.asarray(self.metric.value(totals))
 
-    return np.stack(tables, dtype=np.float64), value
+    def _lay_out(self, runs: Sequence[RunCounts]) -> int:
+        plain = (name for run in runs for name, column in run.items() if not isinstance(column[0], Mapping))
+        self._names, zeros = list(dict.fromkeys(plain)), np.zeros(self.documents)
+        tables = [np.column_stack([run.get(name, zeros) for name in self._names]) for run in runs]
+        self._counts = np.stack(tables, dtype=np.float64)
+        return len(self._names)
+
+    def _sums(self, weights: Array) -> Array:
+        return weights @ self._counts
+
+
+class _ClassArrays(CountArrays):
+    """A column for each count of each class. Few documents have any one class, so only those are listed."""
+
+    def value(self, sums: Array) -> Array:
+        assert self.metric.per_class
+        by_count = np.split(sums, len(self._names), axis=-1)
+        terms = self.metric.per_class(
+            defaultdict(lambda: 0 * by_count[0], zip(self._names, by_count, strict=True))
+        )
+        return np.asarray(self.metric.value({name: term.sum(axis=-1) for name, term in terms.items()}))
+
+    def _lay_out(self, runs: Sequence[RunCounts]) -> int:
+        counted = [run[self.metric.key] for run in runs]
+        keys = {key for rows in counted for row in rows for key in row} or {("", "")}
+        names, classes = (
+            {name: n for n, name in enumerate(sorted(set(part)))} for part in zip(*keys, strict=True)
+        )
+        self._names, self._cells = list(names), []
+        for rows in counted:
+            cells = sorted(
+                (names[name] * len(classes) + classes[each], document, count)
+                for document, row in enumerate(rows)
+                for (name, each), count in row.items()
+            )
+            columns, documents, counts = map(np.array, zip(*cells or [(0, 0, 0)], strict=True))
+            self._cells.append((*np.unique(columns, return_index=True), documents, counts))
+        self._columns = len(names) * len(classes)
+        return max(self._columns, *(len(documents) for *_, documents, _ in self._cells))
+
+    def _sums(self, weights: Array) -> Array:
+        sums = np.zeros((len(self._cells), len(weights), self._columns))
+        for of_run, (columns, starts, documents, counts) in zip(sums, self._cells, strict=True):
+            of_run[:, columns] = np.add.reduceat(weights[:, documents] * counts, starts, axis=1)
+        return sums

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .count_arrays import RunCounts, stack
+from ..model.metric import Metric
+from .count_arrays import Array, CountArrays, RunCounts, count_arrays, documents_in
 from .draws import RESAMPLES, SEED, swaps
 
 _ROUNDING = 1e-12
@@ -16,7 +17,7 @@ _ROUNDING = 1e-12
 
 
 def p_value(
-    first: RunCounts, second: RunCounts, metric: str, *, resamples: int = RESAMPLES, seed: int = SEED
+    first: RunCounts, second: RunCounts, metric: Metric | str, *, resamples: int = RESAMPLES, seed: int = SEED
 ) -> float:
     return p_values(first, [second], metric, resamples=resamples, seed=seed)[0]
 
@@ -24,24 +25,26 @@ def p_value(
 def p_values(
     first: RunCounts,
     others: Sequence[RunCounts],
-    metric: str,
+    metric: Metric | str,
     *,
     resamples: int = RESAMPLES,
     seed: int = SEED,
 ) -> list[float]:
-    """Test runs by shuffling.
-
-    One run against each of the others, uncorrected: (shuffles at least as far apart + 1) / (shuffles + 1).
+    """Test one run against each of the others, uncorrected: (shuffles as far apart + 1) / (shuffles + 1).
 
     The real outcome is one of the shuffles, so a p-value is never 0.
     """
-    counts, value = stack([first, *others], metric)
-    sums = counts.sum(axis=1, keepdims=True)
-    gaps = counts[1:] - counts[0]
-    observed = np.abs(value(sums[0]) - value(sums[1:]))
-    as_far = np.zeros(len(others))
-    for swapped in swaps(counts.shape[1], resamples, seed):
-        moved = swapped @ gaps
-        shuffled = np.abs(value(sums[0] + moved) - value(sums[1:] - moved))
-        as_far += (shuffled >= observed - _ROUNDING).sum(axis=1)
-    return [(count + 1) / (resamples + 1) for count in as_far.tolist()]
+    pairs = [count_arrays([first, other], metric) for other in others]
+    observed = [_distance(pair, pair.totals) for pair in pairs]
+    as_far = [0] * len(pairs)
+    for swapped in swaps(documents_in([first, *others]), resamples, seed):
+        for number, pair in enumerate(pairs):
+            for sums in pair.sums(swapped):
+                shuffled = _distance(pair, pair.totals - sums + sums[::-1])
+                as_far[number] += int(np.count_nonzero(shuffled >= observed[number] - _ROUNDING))
+    return [(count + 1) / (resamples + 1) for count in as_far]
+
+
+def _distance(pair: CountArrays, sums: Array) -> Array:
+    of_first, of_second = pair.value(sums)
+    return np.asarray(np.abs(of_first - of_second))

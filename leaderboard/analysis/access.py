@@ -4,10 +4,10 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404
 
 from accounts.types import Viewer
-from challenges.downloads import shares_secret_texts
 from challenges.errors import NotAllowed
 from challenges.models import Phase, Subtrack
-from challenges.roles import ensure_may_get_texts
+from challenges.roles import ensure_may_get_texts, is_organizer
+from challenges.secrecy import shares_secret_texts
 from submissions.visibility import SeenRun
 
 
@@ -28,9 +28,15 @@ def ensure_may_see_errors(seen: SeenRun) -> None:
         )
 
 
-def may_get_texts(viewer: Viewer, phase: Phase) -> bool:
+def ensure_may_see_texts(viewer: Viewer, phase: Phase) -> None:
+    ensure_may_get_texts(viewer, phase)
+    if not phase.split.releases_texts and not is_organizer(viewer, phase.challenge):
+        raise PermissionDenied(f"The texts of {phase.split} may not be handed out, so no page shows them.")
+
+
+def may_see_texts(viewer: Viewer, phase: Phase) -> bool:
     try:
-        ensure_may_get_texts(viewer, phase)
+        ensure_may_see_texts(viewer, phase)
     except (PermissionDenied, NotAllowed):
         return False
     return True

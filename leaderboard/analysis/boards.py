@@ -62,8 +62,8 @@ class Excerpt:
 
     @property
     def case(self) -> str:
-        """Its key in the viewer. Picks it out in the viewer."""
-        return offsets_case(self.offsets) if self.offsets else self.codes[0]
+        """What picks it out in the viewer."""
+        return offsets_case(self.offsets) if self.offsets else "".join(self.codes[:1])
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,11 @@ def board_analysis_request(phase: Phase, subtrack: Subtrack, *, top: int) -> Req
     if not gold or not runs or not subtrack.kind_spec.errors:
         return None
     # A gold without codes takes them from one that has them on its mentions, as the overview's NER does.
-    parts = [] if subtrack.kind_spec.has_codes else gold.version.parts.select_related("subtrack")
+    parts = (
+        []
+        if subtrack.kind_spec.has_codes or subtrack.kind_spec.unit != "mention"
+        else gold.version.parts.select_related("subtrack")
+    )
     coded = next((part for part in parts if part.subtrack.kind_spec.has_coded_mentions), gold)
     top = min(top, len(runs))
     inputs = {
@@ -140,7 +144,9 @@ def _analysis(inputs: Inputs) -> BoardAnalysis:
     return BoardAnalysis(
         top_teams=inputs["top_teams"],
         teams=len(inputs["predictions"]),
-        profile=profile(hard, whole, training=training, singled_out=coded.scoring["without"]),
+        profile=profile(
+            hard, whole, training=training, singled_out=coded.scoring["without"], unit=settings.kind.unit
+        ),
         hard=excerpts,
         suspects=doubts,
         code_names=_names_for(excerpts + doubts, coded),
@@ -150,7 +156,7 @@ def _analysis(inputs: Inputs) -> BoardAnalysis:
 def _context(text: str, mention: Mention) -> tuple[str, str]:
     if not mention.span:
         return "", ""
-    start, end = mention.span[0][0], mention.span[-1][1]
+    start, end = min(mention.span)[0], max(mention.span)[1]
     return text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
 
 

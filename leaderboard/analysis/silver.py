@@ -19,7 +19,8 @@ from .sources import best_official_runs, stored_gold
 FACTS = "vote.json"
 README = f"""# Silver standard
 
-`silver/` holds systems' predictions, merged by vote, with their texts. Nobody has checked them.
+`silver/` holds systems' predictions, merged by vote, with their texts if those may be handed out.
+Nobody has checked them.
 
 A mention's `Support` attribute, or a code's `support` column, is the number of teams that predicted it.
 `{FACTS}` gives the votes that were needed (`threshold`) and each team that voted, with its run and the number
@@ -46,6 +47,7 @@ def silver_request(phase: Phase, gold: SubtrackGold, runs: Sequence[Run], *, thr
         "voters": [{"team": str(run.team), "run": run.name} for run in runs],
         "predictions": [run.predictions.name for run in runs],
         "threshold": threshold,
+        "with_texts": phase.split.releases_texts,
     }
     return Request("make_silver", phase, f"silver {gold.subtrack_id}, threshold {threshold}", inputs)
 
@@ -70,6 +72,12 @@ def make_silver(inputs: Inputs) -> bytes:
         "threshold": inputs["threshold"],
         "voters": voters,
     }
+    if not inputs["with_texts"]:
+        silver = {
+            name: [each._replace(mention=each.mention._replace(text="")) for each in rows]
+            for name, rows in silver.items()
+        }
+        background = {}
     folder = "silver" if settings.kind.has_spans else "silver/txt"
     return zip_of(
         chain(

@@ -6,11 +6,9 @@ from dataclasses import replace
 from django.contrib.auth.models import AnonymousUser
 
 from accounts.types import Viewer
-from challenges.metrics import metric_title
 from challenges.models import Challenge
 from challenges.roles import is_organizer
 from evaluation.kinds import KINDS
-from evaluation.metrics import METRICS
 from evaluation.model.result import ALL
 
 from .. import summary
@@ -48,7 +46,7 @@ def board_table(
 
     A CSV file has no title, so each row repeats `about` and the board's switches.
     """
-    standings, primary = board.standings, board.standings.primary_metric
+    standings = board.standings
     group = variant_title(board.variant) if other_variants else ""
     others = [replace(board, variant=variant) for variant in other_variants]
     ranks = {each.variant: {row.entry.run_id: row.rank for row in each.rows} for each in others}
@@ -57,8 +55,8 @@ def board_table(
         "Subtrack": standings.title,
         "Variant": board.variant,
         "Runs": "every run" if board.every_run else "best per team",
-        "Ranked by": metric_title(primary) if standings.is_ranked else None,
-        "Sorted by": metric_title(board.sort),
+        "Ranked by": standings.primary_title if standings.is_ranked else None,
+        "Sorted by": standings.metric(board.sort).title,
         "Gold version": standings.gold_number,
     }
 
@@ -72,7 +70,7 @@ def board_table(
         *(TEAM, RUN, KIND),
         *([Column("In-corpus", Form.TICK, printed=Printed.IF_USED), _csv_only("Training")] if corpus else []),
         *(variant_columns(board) if others else metric_columns(board)),
-        Column(f"{metric_title(primary)} 95% interval", Form.INTERVAL, group, Printed.IF_USED),
+        Column(f"{standings.primary_title} 95% interval", Form.INTERVAL, group, Printed.IF_USED),
         Column("Level with leader", Form.LEVEL, group, Printed.IF_USED, short=LEVEL),
         Column("Corrected p-value", Form.P_VALUE, group, Printed.NEVER),
         *(column for each in others for column in variant_columns(each)),
@@ -100,9 +98,7 @@ def board_table(
         ]
 
     notes = [
-        f"Ranked by {metric_title(primary)} to three places; equal figures share a rank. {MARKS}"
-        if standings.is_ranked
-        else "These rules can be gamed, so they rank nobody.",
+        f"{standings.ranked_by} {MARKS}" if standings.is_ranked else standings.why_unranked,
         any(row.is_level_with_leader for row in board.rows) and LEVEL_NOTE,
         board.most_tests and f"Only the first {board.most_tests} after the leader are tested.",
         lacks_statistics(standings)
@@ -121,7 +117,7 @@ def _csv_only(heading: str, group: str = "") -> Column:
 def metric_columns(board: Board, group: str = "") -> list[Column]:
     return [
         Column(metric.title, Form.SCORE if metric.is_score else Form.DECIMAL, group, short=metric.short_title)
-        for metric in map(METRICS.__getitem__, board.standings.metrics)
+        for metric in map(board.standings.metric, board.standings.metrics)
     ]
 
 
@@ -188,19 +184,19 @@ def summary_tables(challenge: Challenge, viewer: Viewer, kind: str) -> Iterator[
 
 
 def _summary_table(kind: str, sources: Sequence[summary.Column], systems: Sequence[summary.System]) -> Table:
-    ranked = [system.rank is not None for system in systems]
+    ranked, sign = [system.rank is not None for system in systems], sources[0].sign if sources else 1
     parts: list[tuple[Column, Sequence[object]]] = [
         (RANK, [system.rank for system in systems]),
         (TEAM, [system.team for system in systems]),
         (Column("System", names_row=True), [system.name for system in systems]),
         (KIND, [system.kind.value for system in systems]),
-        (Column("Average", Form.SCORE), marked([system.average for system in systems], ranked)),
+        (Column("Average", Form.SCORE), marked([system.average for system in systems], ranked, sign)),
     ]
     for i, (entity_type, group) in enumerate(summary.by_type(sources).items()):
         for j, source in enumerate(group):
             results = [system.types[i].results[j] for system in systems]
             in_corpus = [each.in_corpus if each else None for each in results]
-            figures = marked([each.figure if each else None for each in results], ranked)
+            figures = marked([each.figure if each else None for each in results], ranked, sign)
             signed = [
                 cell._replace(sign=_TRAINING_SIGNS[each.in_corpus]) if each else cell
                 for cell, each in zip(figures, results, strict=True)
@@ -212,7 +208,7 @@ def _summary_table(kind: str, sources: Sequence[summary.Column], systems: Sequen
             training = [_TRAINING[each.in_corpus] if each else None for each in results]
             parts.append((_csv_only(f"{source.corpus} training", entity_type), training))
         if len(group) > 1:
-            averages = marked([system.types[i].average for system in systems], ranked)
+            averages = marked([system.types[i].average for system in systems], ranked, sign)
             parts.append((Column("Average", Form.SCORE, entity_type), averages))
     metrics = summary.metrics_title(sources)
     parts += [

@@ -57,7 +57,11 @@ def study_run(inputs: Inputs) -> bytes:
         (document, each.gold, each.tp) for document, rows in outcomes.items() for each in rows if each.gold
     )
     standard = replace(
-        settings, rules=Rules.STANDARD, without=(), skip_discontinuous=skips_discontinuous(settings)
+        settings,
+        rules=Rules.STANDARD,
+        without=(),
+        metrics=(),
+        skip_discontinuous=skips_discontinuous(settings),
     )
     return packed(
         {
@@ -65,7 +69,7 @@ def study_run(inputs: Inputs) -> bytes:
             "found": "".join("01"[is_found] for *_, is_found in found),
             "spans": {
                 spans: score_run(expected, run, replace(standard, spans=spans), texts).scores[ALL]
-                for spans in (Spans if settings.kind.has_spans else [])
+                for spans in (Spans if len(settings.kind.span_matchings) > 1 else [])
             },
         }
     )

@@ -38,7 +38,8 @@ def intervals(figure: Figure, style: Style, *, metric: str, rows: Sequence[Mappi
             low, point, high = ([row[key] for row in chosen.values()] for key in ("low", "figure", "high"))
             axes.hlines(list(chosen), low, high, color=colour, linewidth=1.4, capstyle="round")
             axes.plot(point, list(chosen), marker, color=colour, mfc=fill, markersize=4, label=legend)
-    _mark_only_scores(axes)
+    if all(row["low"] >= 0 and row["high"] <= 1 for row in rows):
+        _mark_only_scores(axes)
     figures = axes.secondary_yaxis("right")
     figures.spines["right"].set_visible(False)
     figures.set_yticks(range(len(rows)), [format_figure(row["figure"]) for row in rows])

@@ -96,16 +96,16 @@ class Contest:
 
     def board(self, variant: str = ALL, *, every_run: bool = False) -> Board:
         return board_for(
-            self._standings, self.visibility, {"variant": variant, "runs": "all" if every_run else ""}
+            self.standings, self.visibility, {"variant": variant, "runs": "all" if every_run else ""}
         )
 
     @cached_property
-    def _standings(self) -> Standings:
+    def standings(self) -> Standings:
         return live_standings(self.phase, self.subtrack)
 
     @property
     def awaits_statistics(self) -> bool:
-        return lacks_statistics(self._standings)
+        return lacks_statistics(self.standings)
 
     @cached_property
     def team_rows(self) -> list[Row]:

@@ -197,13 +197,13 @@ class Table:
 _UNMARKED = Marked(None)
 
 
-def marked(figures: Sequence[float | None], ranked: Sequence[bool]) -> list[Marked]:
+def marked(figures: Sequence[float | None], ranked: Sequence[bool], sign: int = 1) -> list[Marked]:
     """Mark a column as a board would: by the figures as shown, among ranked rows."""
     shown = [
         round_figure(figure) if figure is not None and counts else None
         for figure, counts in zip(figures, ranked, strict=True)
     ]
-    best = sorted({each for each in shown if each is not None}, reverse=True)[:2]
+    best = sorted({each for each in shown if each is not None}, reverse=sign > 0)[:2]
     return [
         Marked(figure, best.index(each) + 1 if each in best else None)
         for figure, each in zip(figures, shown, strict=True)

@@ -16,7 +16,6 @@ from django.utils.cache import add_never_cache_headers
 from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from challenges.metrics import metric_title
 from challenges.models import Challenge, Phase
 from challenges.responses import attachment
 from challenges.roles import find_challenge, find_phase
@@ -173,7 +172,9 @@ def _title(board: Board) -> str:
     standings = board.standings
     codes = " with all codes" if board.variant == ALL else f" {board.variant}"
     runs = "every run" if board.every_run else "the best run of each team"
-    order = "" if board.sort == standings.primary_metric else f", sorted by {metric_title(board.sort)}"
+    order = (
+        "" if board.sort == standings.primary_metric else f", sorted by {standings.metric(board.sort).title}"
+    )
     return f"{standings.title}{codes if len(standings.variants) > 1 else ''}: {runs}{order}"
 
 

@@ -7,16 +7,19 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from challenges.models import Phase, Subtrack
+from challenges.models import Phase, SubtrackGold
+from challenges.models.subtrack import plain_settings
 from challenges.roles import find_phase
 from evaluation.model.rounding import round_figure
 from submissions.visibility import find_run, visibility_of
 
+from ..analysis.sources import published_gold
 from ..boards import Board, board_for
 from ..comparing import comparison_request, see_comparison
 from ..live import live_standings
 from ..ranking import BoardEntry
 from ..result_cache import QueueFull, result_of
+from ..standings import why_no_statistics
 
 MOST_CHOICES = 500
 
@@ -34,7 +37,14 @@ def compare(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> 
     entries = {row.entry.run_id: row.entry for row in board.rows if row.entry.run_id}
     first, second = (entries.get(request.GET.get(side, "")) for side in ("first", "second"))
     choices = list(entries.values())[:MOST_CHOICES]
+    standings, gold = board.standings, published_gold(found, track)
+    tested = [
+        key for key in standings.metrics if gold and not why_no_statistics(key, plain_settings(gold.scoring))
+    ]
+    metric = asked if (asked := request.GET.get("metric", "")) in tested else standings.primary_metric
     context = {
+        "metric": metric,
+        "tested": tested,
         "challenge": found.challenge,
         "phase": found,
         "subtrack": track,
@@ -45,37 +55,46 @@ def compare(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> 
         "first": first or next(iter(choices), None),
         "second": second or next((entry for entry in choices[0 if first else 1 :] if entry != first), None),
     }
-    if first and second and not board.standings.no_statistics:
-        context |= _outcome(request, found, track, board, first, second)
+    if first and second and gold and metric in tested:
+        context |= _outcome(request, found, gold, board, metric, first, second)
     return render(request, "leaderboard/compare.html", context)
 
 
 def _outcome(
     request: HttpRequest,
     phase: Phase,
-    subtrack: Subtrack,
+    gold: SubtrackGold,
     board: Board,
+    metric: str,
     first: BoardEntry,
     second: BoardEntry,
 ) -> dict[str, Any]:
-    gold, metric = subtrack.golds.get(version=phase.split.gold_id), subtrack.primary_metric
     wanted = comparison_request(phase, gold, first, second, variant=board.variant, metric=metric)
     try:
         stored = result_of(wanted, retry=True).result
     except QueueFull:
         return {"obstacle": "Many comparisons are waiting. Try again in a minute."}
-    result = see_comparison(stored, board.visibility) if stored else None
+    result = see_comparison(stored, board.visibility, board.standings.sign(metric)) if stored else None
     of_first, of_second = (find_run(request.user, each.run_id).label_scores or {} for each in (first, second))
+    # A label has only the kind's own figures.
+    kind = gold.subtrack.kind_spec
+    own = [each.key for each in kind.label_metrics]
+    by_label = next((key for key in (metric, kind.primary_metric.key) if key in own), "f1")
     return {
+        "by_label": by_label,
         "asked": True,
         "result": result,
         "sides": list(zip((first, second), (result or {}).get("documents_won", ()), strict=False)),
         "figures": [
-            (name, *(entry.shown(board.variant, name) for entry in (first, second)))
+            (
+                name,
+                *(entry.shown(board.variant, name) for entry in (first, second)),
+                board.standings.sign(name),
+            )
             for name in board.standings.metrics
         ],
         "labels": [
-            (label, round_figure(of_first[label][metric]), round_figure(of_second[label][metric]))
+            (label, round_figure(of_first[label][by_label]), round_figure(of_second[label][by_label]), 1)
             for label in sorted(of_first.keys() & of_second.keys())
         ],
     }

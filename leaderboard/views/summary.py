@@ -44,5 +44,5 @@ def _lead(systems: list[System]) -> dict[str, object] | None:
     second = next((system for system in ranked if system.team != ranked[0].team), None)
     if second is None:
         return None
-    margin = shown_difference(ranked[0].average or 0, second.average or 0)
+    margin = abs(shown_difference(ranked[0].average or 0, second.average or 0))
     return {"first": ranked[0], "second": second, "margin": margin}

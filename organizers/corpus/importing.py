@@ -19,6 +19,7 @@ from challenges.corpus import (
     read_split_texts,
     store_gold,
     store_texts,
+    with_documents_of,
 )
 from challenges.errors import NotAllowed
 from challenges.file_cleanup import deleting_new_files_on_error
@@ -72,7 +73,7 @@ def state_of(split: Split) -> list[object]:
     """List what an import's choices depend on, so that a change can be noticed."""
     versions = list(split.gold_versions.values_list("pk", flat=True))
     subtracks = list(split.challenge.subtracks.values_list("pk", "slug"))
-    return [split.texts.name, split.opaque_names, split.gold_id, versions, subtracks]
+    return [split.texts.name, split.opaque_names, split.is_list, split.gold_id, versions, subtracks]
 
 
 @transaction.atomic
@@ -81,6 +82,7 @@ def request_import(
     split: Split,
     texts: Sequence[Address],
     gold: Mapping[Subtrack, Address],
+    mentions: Mapping[Subtrack, Address] | None = None,
     adds_texts: bool = False,
     may_drop_gold: bool = False,
     trusts_offsets: bool = False,
@@ -94,6 +96,7 @@ def request_import(
         actor=actor,
         texts=texts,
         gold={str(each.pk): location for each, location in gold.items()},
+        mentions={str(each.pk): location for each, location in (mentions or {}).items()},
         adds_texts=adds_texts,
         may_drop_gold=may_drop_gold,
         trusts_offsets=trusts_offsets,
@@ -169,6 +172,9 @@ class _Reader:
                 self._read_texts(split)
             if request.gold:
                 self._read_gold(split)
+        if self._lists_documents:
+            self.texts = with_documents_of(split, self.gold.values())
+            self.warnings += self.texts.warnings if self.texts else []
         if self.texts and split.texts:
             self.kept = keep_gold(split, self.texts, replaced=self.gold, may_drop=request.may_drop_gold)
             self.warnings += self.kept.warnings
@@ -191,11 +197,19 @@ class _Reader:
             if not split.gold_id:
                 preview_gold(version=request.version, actor=request.actor)
 
+    @property
+    def _lists_documents(self) -> bool:
+        """Whether the gold says which documents a split without texts has."""
+        split = self.request.split
+        return split.is_list and bool(self.request.gold) and not (self.request.texts or split.first_run_at)
+
     def _read_texts(self, split: Split) -> None:
         self._begin("Reading the texts")
         sources = [self._open(address) for address in self.request.texts]
         self.texts = read_split_texts(split, sources, adding=self.request.adds_texts)
         self.warnings += self.texts.warnings
+        if split.is_list:
+            return
         self.warnings += [
             Finding(
                 "left-out", "This .txt file looks like a table, so it is not among the texts.", location.path
@@ -223,8 +237,14 @@ class _Reader:
             self._begin(f"Checking the gold of {subtrack}")
             try:
                 source = self._open(self.request.gold[str(subtrack.pk)])
+                mentions = self.request.mentions.get(str(subtrack.pk))
                 gold = read_split_gold(
-                    split, {subtrack: source}, on, trust_offsets=self.request.trusts_offsets
+                    split,
+                    {subtrack: source},
+                    on,
+                    trust_offsets=self.request.trusts_offsets,
+                    mentions={subtrack: self._open(mentions)} if mentions else None,
+                    may_add_documents=self._lists_documents,
                 )
             except Refused as refusal:
                 errors += refusal.errors

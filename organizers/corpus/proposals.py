@@ -5,7 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, TypeVar
 
 from challenges.models import Split, Subtrack
+from evaluation.formats.tables import TableFormat
 from evaluation.kinds import KINDS
+from evaluation.model.annotations import Content
 from evaluation.reading.layout import names
 
 from ..models import CorpusFile, CorpusImport
@@ -16,6 +18,7 @@ Named = TypeVar("Named")
 
 _PURPOSES = {"train": "training", "dev": "development|devel|validation", "test": "testing"}
 """What a split is for, and the other words for that."""
+_ENTITIES = re.compile("(?i)entities|mentions")
 
 
 class _Offer(NamedTuple):
@@ -57,7 +60,11 @@ class Proposal:
 
     def texts(self) -> list[Address]:
         """Give the split's one folder, unless it has texts, and for a test split the background."""
-        folders = [offer for offer in self.offers if offer.location.has_texts]
+        folders = [offer for offer in self.offers if offer.location.has_texts and not self.split.is_list]
+        # Beside plain texts, JSON, CoNLL and BioC are golds or runs.
+        folders = [
+            each for each in folders if not each.location.format or each.location.format.is_usual
+        ] or folders
         background = [offer for offer in folders if offer.is_background]
         own = self._of_split([offer for offer in folders if offer not in background])
         if not self.split.phases.exists() and "test" not in _purposes(self.split.slug):
@@ -86,6 +93,15 @@ class Proposal:
         for clue in clues:
             left = list(filter(clue, left)) or left
         left = _newest(left)
+        return left[0].address if len(left) == 1 else None
+
+    def mentions(self, subtrack: Subtrack) -> Address | None:
+        """Give the one file of entities, if the subtrack's gold is a table that names them."""
+        gold = next((each for each in self.offers if each.address == self.gold(subtrack)), None)
+        if gold is None or gold.location.format is None or Content.MENTIONS in gold.location.format.contents:
+            return None
+        offers = [each for each in self.offers if each.named(lambda name: {*_ENTITIES.findall(name)})]
+        left = _newest(self._of_split([each for each in offers if each != gold]))
         return left[0].address if len(left) == 1 else None
 
     def _of_split(self, offers: Sequence[_Offer]) -> list[_Offer]:
@@ -117,9 +133,13 @@ class Proposal:
     def _takers(self, offer: _Offer, subtracks: Collection[Subtrack]) -> list[Subtrack]:
         """List the subtracks that it may be for. A first gold may serve many, but a correction only one."""
         held = offer.location.format
-        able = [each for each in subtracks if not held or held.content in each.kind_spec.reads]
+        able = [each for each in subtracks if not held or set(held.contents) & set(each.kind_spec.reads)]
         named = offer.named(self._subtracks_in)
         names_a_kind = offer.named(_kinds)
+        if isinstance(held, TableFormat):
+            # Without a header, any table passes for one of codes.
+            meant = (each for each in subtracks if each in named or len(subtracks) == 1)
+            able += [each for each in meant if each not in able and _takes_bare_table(each)]
         if named or names_a_kind:
             able = [each for each in able if each in named]
         if not self.split.gold:
@@ -144,7 +164,11 @@ def _newest(offers: Sequence[_Offer]) -> list[_Offer]:
 
 
 def _suits(location: CorpusLocation, subtrack: Subtrack) -> bool:
-    return location.format is not None and location.format.content is subtrack.kind_spec.reads[0]
+    return location.format is not None and location.format.suits(subtrack.kind_spec)
+
+
+def _takes_bare_table(subtrack: Subtrack) -> bool:
+    return bool(subtrack.gold_columns) or Content.CLASSES in subtrack.kind_spec.reads
 
 
 def _kinds(name: str) -> set[str]:

@@ -45,6 +45,11 @@ class SlugForm(EditForm):
 class PartForm(SlugForm):
     """Edits something that belongs to a challenge."""
 
+    rare: tuple[str, ...] = ()
+    """Most tasks keep their defaults, so a new part's form folds them away."""
+    rarer: tuple[str, ...] = ()
+    """These stay folded away until one is set."""
+
     class Meta:
         formfield_callback = friendly_input
 
@@ -60,3 +65,10 @@ class PartForm(SlugForm):
                 field.help_text = f"In the time zone {challenge.time_zone}. {field.help_text}".strip()
         if slug := self.fields.get("slug"):
             slug.help_text = f"Letters, digits and hyphens, for addresses. {slug.help_text}".strip()
+
+    @property
+    def uses_rarer(self) -> bool:
+        return any(
+            self[name].errors or self[name].value() not in (self.fields[name].initial, None, "", [], False)
+            for name in self.rarer
+        )

@@ -12,6 +12,11 @@ from ..corpus.proposals import Proposal
 from ..models import CorpusFile
 
 PRESENT = "present"
+_TEXTS = "texts", "Scored and background texts together. Those that the gold covers are scored."
+_LIST = (
+    "documents",
+    "A file with a name at the start of each row. With none, they are those that the gold names.",
+)
 
 
 class FileForm(forms.Form):
@@ -25,12 +30,15 @@ class ImportForm(forms.Form):
         super().__init__(**options)
         self.corpus_files = list(split.challenge.corpus_files.all())
         self.subtracks = {f"gold-{subtrack.slug}": subtrack for subtrack in split.challenge.subtracks.all()}
-        self.has_texts = bool(split.texts)
+        self.has_texts = bool(split.texts) or split.is_list
         proposal = Proposal(split)
-        if not split.first_run_at and (choices := self._choices(lambda location: location.has_texts)):
-            present = [(PRESENT, f"The present texts ({split.documents:,})")] if split.texts else []
-            replacing = " Tick more to add them, or untick the present texts to replace those."
+        choices = self._choices(lambda location: location.files == 1 if split.is_list else location.has_texts)
+        if not split.first_run_at and choices:
+            noun, advice = _LIST if split.is_list else _TEXTS
+            present = [(PRESENT, f"The present {noun} ({split.documents:,})")] if split.texts else []
+            replacing = f" Tick more to add them, or untick the present {noun} to replace those."
             self.fields["texts"] = forms.MultipleChoiceField(
+                label=noun.capitalize(),
                 choices=present
                 + [
                     (key, f"{file}: {location}") for file, locations in choices for key, location in locations
@@ -38,8 +46,7 @@ class ImportForm(forms.Form):
                 initial=[key for key, _ in present] + list(map(_key, proposal.texts())),
                 required=False,
                 widget=forms.CheckboxSelectMultiple,
-                help_text="Scored and background texts together. Those that the gold covers are scored."
-                + (replacing if split.texts else ""),
+                help_text=advice + (replacing if split.texts else ""),
             )
         for name, subtrack in self.subtracks.items():
             kept = split.gold and split.gold.parts.filter(subtrack=subtrack).exists()
@@ -52,6 +59,22 @@ class ImportForm(forms.Form):
                     *self._choices(lambda location: location.has_gold),
                 ],
             )
+            if subtrack.kind_spec.has_relations:
+                self.fields[f"mentions-{subtrack.slug}"] = forms.ChoiceField(
+                    label=f"Mentions of {subtrack}",
+                    initial=(address := proposal.mentions(subtrack)) and _key(address),
+                    required=False,
+                    choices=[
+                        (
+                            "",
+                            "Those in the gold's files, or else the present ones"
+                            if kept
+                            else "Those in the gold's files",
+                        ),
+                        *self._choices(lambda location: location.has_gold),
+                    ],
+                    help_text="For a gold that is a table of relations: the entities that it names by id.",
+                )
         self.fields["trusts_offsets"] = forms.BooleanField(
             label="Trust the gold's offsets",
             required=False,
@@ -71,6 +94,10 @@ class ImportForm(forms.Form):
             )
         if not self.errors and not self.texts and not self.has_texts:
             raise ValidationError("Choose the texts too: the gold's offsets are checked on them.")
+        if not self.errors and (alone := self.mentions.keys() - self.gold.keys()):
+            raise ValidationError(
+                f"Choose the gold of {alone.pop()} too: its relations are read with the mentions."
+            )
 
     @property
     def lacks_texts(self) -> bool:
@@ -90,6 +117,11 @@ class ImportForm(forms.Form):
         return {
             each: _address(key) for name, each in self.subtracks.items() if (key := self.cleaned_data[name])
         }
+
+    @property
+    def mentions(self) -> dict[Subtrack, Address]:
+        keys = {each: self.cleaned_data.get(f"mentions-{each.slug}") for each in self.subtracks.values()}
+        return {each: _address(key) for each, key in keys.items() if key}
 
     def _choices(self, wanted: Callable[[CorpusLocation], bool]) -> list[tuple[str, list[tuple[str, str]]]]:
         """Group locations by file, the newest first. A file that was sent again says which it is."""

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from challenges.bounds import YEARS
+from evaluation.sources.columns import parse_columns
 
 _PAIR = re.compile(r"\s*(?:=>?|->|→|\t)\s*")
 
@@ -36,6 +37,22 @@ class WordsField(LinesField):
 
     separator = re.compile(r"[\r\n\t,;]")
     hint = "One on each line, or with commas between them."
+
+
+class ColumnsField(forms.CharField):
+    """A table's columns, in one line. Unlike other lists, it may repeat a word."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, **options)
+
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> Any:
+        try:
+            return list(parse_columns(super().clean(value)))
+        except ValueError as error:
+            raise ValidationError(str(error)) from error
 
 
 class PairsField(LinesField):

@@ -10,21 +10,43 @@ from django.core.exceptions import ValidationError
 from accounts.models import User
 from challenges.description import FIELDS
 from challenges.lookalikes import why_corpus_is_misspelt
+from challenges.metrics import metric_title
 from challenges.models import Announcement, Challenge, Page, Phase, Resource, Split, Subtrack
 from challenges.shown import Shown
 from evaluation.kinds import KINDS
-from evaluation.metrics import METRICS
+from evaluation.metrics import METRICS, metric_keys
 from evaluation.model.labels import label_key
 from submissions.intake.training import NO_CORPUS
 
 from ..models import CorpusImport
 from ..setup import editing
 from .base import PartForm, SlugForm, friendly_input
-from .fields import LinesField
+from .fields import ColumnsField, LinesField, WordsField
+
+_AT_USUAL_DEPTHS = ("precision@5", "precision@10", "recall@5", "recall@10", "accuracy@5", "accuracy@10")
 
 
-def _metric_choices() -> list[tuple[str, str]]:
-    return [(key, metric.title) for key, metric in METRICS.items()]
+def _keys_of(kind: str) -> list[str]:
+    return [each.key for each in KINDS[kind].metrics]
+
+
+def _usual_metrics() -> dict[str, str]:
+    """Title the metrics that some kind always gives."""
+    return {key: each.title for key, each in METRICS.items() if any(key in _keys_of(kind) for kind in KINDS)}
+
+
+def _more_metrics_help() -> str:
+    usual = _usual_metrics()
+    keys = {
+        kind.display_name: [
+            key
+            for key in metric_keys(kind)
+            if key not in usual and not key.endswith(("_precision", "_recall"))
+        ]
+        for kind in KINDS.values()
+    }
+    lists = " ".join(f"{name}: {', '.join(keys[name])}." for name in keys if keys[name])
+    return f"More columns, by their keys. {lists} An F1 also has its _precision and _recall."
 
 
 @cache
@@ -103,18 +125,18 @@ class SubtrackForm(PartForm):
         *("metrics", "primary_metric", "aliases", "rules", "spans"),
         *("skip_discontinuous", "max_depth", "id_mapping", "mapping"),
     )
-    """Most tasks keep their defaults, so a new subtrack's form folds them away."""
+    rarer = ("more_metrics", "rank_if_gameable", "columns", "gold_columns", "gives_mentions", "undirected")
+    rarer_title = "More metrics, table columns and relations"
     metrics = forms.MultipleChoiceField(
-        choices=_metric_choices,
+        choices=lambda: list(_usual_metrics().items()),
         required=False,
         widget=forms.CheckboxSelectMultiple,
         help_text="The board's columns. With none, the usual ones of its kind.",
     )
-    primary_metric = forms.ChoiceField(
-        choices=lambda: [("", "The usual one of its kind"), *_metric_choices()],
-        required=False,
-        help_text="The board ranks by it.",
-    )
+    primary_metric = forms.ChoiceField(required=False, help_text="The board ranks by it.")
+    more_metrics = WordsField(label="More metrics")
+    columns = ColumnsField(label="Columns of runs", help_text=Subtrack._meta.get_field("columns").help_text)
+    gold_columns = ColumnsField(label="Columns of the gold", help_text="Likewise.")
     codes = forms.FileField(
         label="Or upload a code list",
         required=False,
@@ -131,9 +153,20 @@ class SubtrackForm(PartForm):
         exclude = ("challenge",)
 
     def __init__(self, challenge: Challenge, **options: Any) -> None:
+        keys, usual = options["instance"].metrics, _usual_metrics()
+        options["initial"] = {
+            "metrics": [key for key in keys if key in usual],
+            "more_metrics": [key for key in keys if key not in usual],
+        }
         super().__init__(challenge, **options)
+        self.fields["more_metrics"].help_text = _more_metrics_help()
+        scores = [key for key in METRICS if not key.endswith(("_precision", "_recall"))]
+        cast(forms.ChoiceField, self.fields["primary_metric"]).choices = [
+            ("", "The usual one of its kind"),
+            *((key, metric_title(key)) for key in dict.fromkeys([*scores, *_AT_USUAL_DEPTHS, *keys])),
+        ]
         # Each upload stands under the choice of the files that are there already.
-        last = ["code_list", "codes", "id_mapping", "mapping"]
+        last = ["code_list", "codes", "id_mapping", "mapping", *self.rarer]
         self.order_fields([*(name for name in self.fields if name not in last), *last])
         if self.instance.pk:
             self.fields["kind"].help_text = (
@@ -144,24 +177,30 @@ class SubtrackForm(PartForm):
     def clean(self) -> dict[str, Any]:
         """Let the metrics that were chosen for another kind give way to this one's."""
         old, new = self.instance.kind, self.cleaned_data.get("kind")
-        if old and new and KINDS[old].metrics != KINDS[new].metrics:
-            usual = {"metrics": [], "primary_metric": ""}
+        has_new_metrics = old and new and _keys_of(old) != _keys_of(new)
+        if has_new_metrics:
+            usual = {"metrics": [], "more_metrics": [], "primary_metric": ""}
             self.cleaned_data |= {name: usual[name] for name in usual if name not in self.changed_data}
         super().clean()
+        if new and "metrics" in self.cleaned_data:
+            chosen = self.cleaned_data["metrics"] or [
+                each.key for each in KINDS[new].metrics if each not in KINDS[new].optional_metrics
+            ]
+            chosen = [*chosen, *map(str.lower, self.cleaned_data.get("more_metrics", []))]
+            # Boxes have no order, so the columns keep the one they had.
+            kept = [] if has_new_metrics else [each for each in self.instance.metrics if each in chosen]
+            self.cleaned_data["metrics"] = list(dict.fromkeys([*kept, *chosen]))
         return self.cleaned_data
-
-    def clean_metrics(self) -> list[str]:
-        """Order the chosen metrics. Boxes have no order, so the columns keep the one they had."""
-        chosen = self.cleaned_data["metrics"]
-        return list(dict.fromkeys([*(each for each in self.instance.metrics if each in chosen), *chosen]))
 
     def apply(self, actor: User, shown: Shown) -> None:
         codes, mapping = self.cleaned_data["codes"], self.cleaned_data["mapping"]
-        editing.save_subtrack(subtrack=self.instance, codes=codes, mapping=mapping, actor=actor)
+        editing.save_subtrack(subtrack=self.instance, codes=codes, mapping=mapping, actor=actor, shown=shown)
 
 
 class SplitForm(PartForm):
     field_order = ["title"]
+    rarer = ("texts_use",)
+    rarer_title = "Texts that may not be handed out"
 
     class Meta(PartForm.Meta):
         model = Split

@@ -6,6 +6,7 @@ from django.utils import timezone
 from accounts.models import User
 from challenges.dates import zoned
 from challenges.errors import NotAllowed
+from challenges.given_mentions import guarding_given_mentions
 from challenges.models import Extension, Phase
 from challenges.roles import act_as_organizer
 from challenges.shown import NO_PAGE, Shown
@@ -20,7 +21,12 @@ def grant_extension(*, extension: Extension, actor: User, shown: Shown = NO_PAGE
     team, terms = extension.team, terms_of(extension)
     reason = f": {extension.reason}" if extension.reason else ""
     act_as_organizer(actor, team.challenge, f"Granted {team} {terms}{reason}")
-    phase = _unpublished(extension.phase)
+    with guarding_given_mentions(team.challenge):
+        _grant(extension, _unpublished(extension.phase), shown)
+    mail_teams(team.challenge, [team], subject="Your team has an extension", body=f"{team} now has {terms}.")
+
+
+def _grant(extension: Extension, phase: Phase, shown: Shown) -> None:
     if not extension.closes_at and not extension.extra_runs:
         raise NotAllowed("Give a later deadline, more runs or both.")
     if extension.closes_at and phase.closes_at is None:
@@ -30,7 +36,7 @@ def grant_extension(*, extension: Extension, actor: User, shown: Shown = NO_PAGE
         and phase.closes_at
         and extension.closes_at <= max(phase.closes_at, timezone.now())
     ):
-        closing = zoned(phase.closes_at, team.challenge)
+        closing = zoned(phase.closes_at, phase.challenge)
         raise NotAllowed(
             f"Give a deadline that is still to come, and later than the phase's own ({closing})."
         )
@@ -38,7 +44,6 @@ def grant_extension(*, extension: Extension, actor: User, shown: Shown = NO_PAGE
         raise NotAllowed(f"{phase} takes any number of runs already.")
     _ensure_usable(extension, phase, shown)
     extension.save()
-    mail_teams(team.challenge, [team], subject="Your team has an extension", body=f"{team} now has {terms}.")
 
 
 @transaction.atomic

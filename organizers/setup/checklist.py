@@ -10,13 +10,14 @@ from django.urls import reverse
 from accounts.models import User
 from challenges.corpus import has_new_settings, waiting_settings, waiting_versions
 from challenges.errors import NotAllowed
+from challenges.given_mentions import why_mentions_wait
 from challenges.misread import misreading_in
 from challenges.models import Challenge, GoldVersion, Phase, ScoresShown, Split, Subtrack
-from challenges.models.subtrack import plain_settings
 from challenges.phases import has_public_results, why_scores_wait
 from challenges.roles import act_as_organizer
-from challenges.stored import annotations_of, texts_of
-from evaluation.model.settings import Rules, can_be_gamed
+from challenges.stored import annotations_of, stored_texts_of
+from evaluation.metrics import stored_metric
+from evaluation.model.settings import Rules
 from evaluation.model.wording import counted
 
 from ..corpus.name_leaks import describe_name_leak
@@ -65,7 +66,7 @@ def name_leak_of(split: Split) -> str | None:
     if not split.gold or split.original_names or split.gold_released:
         return None
     scored = {name for part in split.gold.parts.all() for name in annotations_of(part).documents}
-    return describe_name_leak(texts_of(split), scored) if len(scored) < split.documents else None
+    return describe_name_leak(stored_texts_of(split), scored) if len(scored) < split.documents else None
 
 
 @transaction.atomic
@@ -86,11 +87,14 @@ def _of_subtrack(subtrack: Subtrack) -> Iterator[Item]:
     url = reverse("edit-subtrack", args=[subtrack.challenge.slug, subtrack.pk])
     if subtrack.kind_spec.has_codes and subtrack.rules == Rules.STANDARD and not subtrack.code_list_id:
         yield Item(State.WARN, f"{subtrack} has no code list, so any code is valid.", "Upload one", url)
-    if can_be_gamed(plain_settings(subtrack.scoring)) and any(
+    if subtrack.why_unranked and any(
         subtrack in phase.offered_subtracks for phase in subtrack.challenge.phases.exclude(runs_per_team=0)
     ):
-        text = f"The rules or span matching of {subtrack} can be gamed, so its boards rank nobody."
-        yield Item(State.WARN, text, "Change them", url)
+        yield Item(State.WARN, subtrack.why_unranked, "Edit it", url)
+    for metric in map(stored_metric, subtrack.metrics):
+        if metric.is_missing:
+            text = f"{metric.no_interval} Until the operator installs it, no run of {subtrack} is scored."
+            yield Item(State.MISSING, text, "Edit the subtrack", url)
 
 
 def _of_split(split: Split, subtracks: list[Subtrack]) -> Iterator[Item]:
@@ -100,7 +104,9 @@ def _of_split(split: Split, subtracks: list[Subtrack]) -> Iterator[Item]:
     if not split.texts:
         # A call for participation goes out long before the test texts exist.
         is_due = any(phase.has_opened for phase in used_in)
-        text = f"{split} has no texts" + (", and a phase that uses it has begun." if is_due else " yet.")
+        text = f"{split} has no {'documents' if split.is_list else 'texts'}" + (
+            ", and a phase that uses it has begun." if is_due else " yet."
+        )
         yield Item(State.MISSING if is_due else State.WARN, text, "Upload them", url)
         return
     if used_in:
@@ -109,7 +115,9 @@ def _of_split(split: Split, subtracks: list[Subtrack]) -> Iterator[Item]:
     with_gold = set(split.gold.parts.values_list("subtrack", flat=True)) if split.gold else set()
     lacking = [subtrack for subtrack in subtracks if subtrack.pk not in with_gold]
     if not lacking:
-        text = f"{split} has {counted(split.documents, 'text')}" + (" and its gold." if with_gold else ".")
+        text = f"{split} has {counted(split.documents, 'document' if split.is_list else 'text')}" + (
+            " and its gold." if with_gold else "."
+        )
         yield Item(State.OK, text)
     for version in waiting_versions(split):
         if brought := [subtrack for subtrack in lacking if version.parts.filter(subtrack=subtrack).exists()]:
@@ -158,6 +166,11 @@ def _of_phase(phase: Phase) -> Iterator[Item]:
         yield Item(State.WARN, text, "Give it a closing time", url)
     if reason := why_scores_wait(phase):
         yield Item(State.WARN, reason, "See the phase", url)
+    for subtrack in phase.offered_subtracks if phase.split.gold else ():
+        if reason := why_mentions_wait(phase.split, subtrack):
+            yield Item(
+                State.WARN, f"{phase} takes no runs for {subtrack} yet. {reason}", "See the phase", url
+            )
     if phase.runs_per_team != 0 and not phase.training.exists():
         yield Item(State.WARN, f"{phase} has no training data, and so no baseline.", "Choose some", url)
     for split in phase.training.filter(gold_released=False, phases__isnull=False).distinct():

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from django.db import models, transaction
+from django.db import models
 
-from challenges.downloads import unreleased_test_splits
+from challenges.given_mentions import guarding_given_mentions, mentions_are_out
 from challenges.models import Challenge, Phase, ScoresShown, Split
 from challenges.phases import has_public_results, scores_shown_on
+from challenges.secrecy import unreleased_test_splits
 from challenges.shown import Shown
 
 
@@ -30,9 +31,7 @@ class Exposure:
 @contextmanager
 def confirming_disclosures(challenge: Challenge, shown: Shown) -> Iterator[None]:
     """Undo the block if it discloses something, unless the organizer has ticked just that."""
-    with transaction.atomic():
-        for split in challenge.splits.all():
-            split.locked()
+    with guarding_given_mentions(challenge):
         before = {(each.subject, each.aspect): each.level for each in _exposures(challenge)}
         yield
         raised = dict.fromkeys(
@@ -52,6 +51,9 @@ def _exposures(challenge: Challenge) -> Iterator[Exposure]:
     secret = set(unreleased_test_splits(challenge))
     for split in challenge.splits.exclude(texts="").filter(gold_released=False):
         yield from _of_split(split, is_secret=split in secret)
+    for split in challenge.splits.exclude(texts=""):
+        consequence = f"The texts of {split} are handed out to teams, like any others."
+        yield Exposure(split, "licence", split.releases_texts, consequence)
     for resource in challenge.resources.select_related("phase"):
         is_out = resource.phase is None or resource.phase.has_opened
         yield Exposure(resource, "file", is_out, f"Teams can download {resource} at once.")
@@ -79,6 +81,13 @@ def _of_split(split: Split, *, is_secret: bool) -> Iterator[Exposure]:
         consequence = f"Teams can download the texts and the gold of {split} when {first} opens."
         yield Exposure(split, "gold", first is not None, consequence)
     is_asked = any(phase.has_opened for phase in split.phases.all())
-    yield Exposure(split, "texts", is_asked, f"Teams can download the texts of {split} at once.")
+    what = "texts" if split.releases_texts else "list of documents"
+    yield Exposure(split, "texts", is_asked, f"Teams can download the {what} of {split} at once.")
+    yield Exposure(
+        split,
+        "mentions",
+        mentions_are_out(split),
+        f"Teams can download the mentions of {split} at once, and no phase can then score finding them.",
+    )
     consequence = f"The texts of {split} get their original names, which may give the background away."
     yield Exposure(split, "names", not split.opaque_names, consequence)

@@ -67,11 +67,21 @@ def save_resource(*, resource: Resource, file: File | None, actor: User, shown: 
         _save(resource, resource.challenge, actor)
 
 
-@transaction.atomic
+@deleting_new_files_on_error()
 def save_subtrack(
-    *, subtrack: Subtrack, codes: File | None = None, mapping: File | None = None, actor: User
+    *,
+    subtrack: Subtrack,
+    codes: File | None = None,
+    mapping: File | None = None,
+    actor: User,
+    shown: Shown = NO_PAGE,
 ) -> None:
     """Save a subtrack. Its new settings count only once a new gold version is published."""
+    with confirming_disclosures(subtrack.challenge, shown):
+        _save_subtrack(subtrack, codes, mapping, actor)
+
+
+def _save_subtrack(subtrack: Subtrack, codes: File | None, mapping: File | None, actor: User) -> None:
     before = Subtrack.objects.filter(pk=subtrack.pk).first()
     if before and before.kind != subtrack.kind:
         _ensure_kind_may_change(before)
@@ -88,7 +98,7 @@ def save_subtrack(
         set_code_list(subtracks=[subtrack], file=codes, filename=codes.name or "codes", actor=actor)
     if mapping:
         set_id_mapping(subtrack=subtrack, file=mapping, filename=mapping.name or "mapping", actor=actor)
-    if before is None or before.kind != subtrack.kind:
+    if before is None or (before.kind, before.gives_mentions) != (subtrack.kind, subtrack.gives_mentions):
         for phase in subtrack.challenge.phases.all():
             if subtrack in phase.offered_subtracks:
                 queue_baseline(phase)
@@ -105,6 +115,15 @@ def save_split(*, split: Split, actor: User, shown: Shown = NO_PAGE) -> CorpusIm
     """Save a split. If the stored texts now need other names, it gives the import that renames them."""
     with confirming_disclosures(split.challenge, shown):
         stored = split.locked() if split.pk else None
+        if (
+            stored
+            and stored.is_list != split.is_list
+            and (stored.texts or stored.imports.filter(status=CorpusImport.Status.QUEUED))
+        ):
+            has = "a list of documents" if stored.is_list else "its texts"
+            raise NotAllowed(
+                f"{stored} already has {has}. To go from texts to none or back, add a new split."
+            )
         _save(split, split.challenge, actor, FIELDS[Split])
         if stored and stored.texts and bool(stored.original_names) != split.opaque_names:
             return request_import(split=stored, texts=[], gold={}, actor=actor)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from django.conf import settings
@@ -17,6 +17,7 @@ from challenges.corpus import (
     set_id_mapping,
     store_gold,
     store_texts,
+    with_documents_of,
 )
 from challenges.description import Table
 from challenges.errors import NotAllowed
@@ -95,14 +96,15 @@ class _Loader:
                 set_code_list(subtracks=subtracks, file=File(file), filename=path.name, actor=self.actor)
 
     def add_split(self, table: Table, corpus: Source | None) -> None:
-        texts, gold = table.take_texts("texts"), table.take("gold", dict, {})
+        texts = table.take_texts("texts")
+        gold, mentions = (table.take(key, dict, {}) for key in ("gold", "mentions"))
         released, trusted = (table.take(key, bool, False) for key in ("gold_released", "trust_offsets"))
         split = table.build(Split, challenge=self.challenge)
         split.save()
         if texts or gold:
             if corpus is None:
                 raise table.fault("It names texts or gold, but the file names no `corpus` that holds them.")
-            split = self._fill(split, table, corpus, texts, gold, trusted)
+            split = self._fill(split, table, corpus, texts, gold, mentions, trusted)
         if released:
             release_gold(split=split, actor=self.actor)
         split.refresh_from_db()
@@ -139,19 +141,39 @@ class _Loader:
         corpus: Source,
         texts: list[str],
         gold: Mapping[str, str],
+        mentions: Mapping[str, str],
         trusted: bool,
     ) -> Split:
-        if not texts:
-            raise table.fault("`texts` is missing, and the gold's offsets are checked on them.")
-        new_texts = read_split_texts(split, [corpus.under(folder) for folder in texts])
-        split = store_texts(split=split, texts=new_texts, actor=self.actor)
-        self.warnings += new_texts.warnings
-        if gold:
-            sources = {
-                table.choose(slug, self.subtracks, "subtrack"): corpus.under(str(place))
-                for slug, place in gold.items()
+        def sources(places: Mapping[str, str]) -> dict[Subtrack, Source]:
+            return {
+                table.choose(slug, self.subtracks, "subtrack"): corpus.under(str(at))
+                for slug, at in places.items()
             }
-            new_gold = read_split_gold(split, sources, trust_offsets=trusted)
+
+        if texts:
+            new_texts = read_split_texts(split, [corpus.under(folder) for folder in texts])
+            split = store_texts(split=split, texts=new_texts, actor=self.actor)
+            self.warnings += new_texts.warnings
+        elif not split.is_list:
+            raise table.fault(
+                "`texts` is missing, and the gold's offsets are checked on them. "
+                'If there are none, set texts_use = "none".'
+            )
+        if stray := [
+            each for each in sources(mentions) if not each.kind_spec.has_relations or each.slug not in gold
+        ]:
+            raise table.fault(f"`mentions` go with a gold of relations, and {stray[0]} has none here.")
+        if gold:
+            new_gold = read_split_gold(
+                split,
+                sources(gold),
+                trust_offsets=trusted,
+                mentions=sources(mentions),
+                may_add_documents=not texts,
+            )
+            if listed := not texts and with_documents_of(split, new_gold.annotations.values()):
+                split = store_texts(split=split, texts=listed, actor=self.actor)
+                new_gold = replace(new_gold, texts_name=split.texts.name or "")
             if trusted:
                 act_as_organizer(self.actor, self.challenge, f"Trusted the offsets of the gold of {split}")
             preview_gold(version=store_gold(split=split, gold=new_gold, actor=self.actor), actor=self.actor)

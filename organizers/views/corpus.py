@@ -74,6 +74,7 @@ def choose(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
                 split=found,
                 texts=form.texts,
                 gold=form.gold,
+                mentions=form.mentions,
                 adds_texts=form.adds_texts,
                 may_drop_gold=form.cleaned_data.get("may_drop_gold", False),
                 trusts_offsets=form.cleaned_data["trusts_offsets"],

@@ -144,8 +144,12 @@ def edit_part(
             messages.success(request, f"Saved the {kind.name} {part}.")
             if isinstance(part, Subtrack):
                 _note_new_settings(request, challenge)
+                if part.why_unranked:
+                    messages.warning(request, part.why_unranked)
                 if pk is not None and "kind" in form.changed_data:
-                    messages.info(request, f"{part} is ranked by {metric_title(part.primary_metric)}.")
+                    messages.info(
+                        request, f"{part} is ranked by {metric_title(part.primary_metric, part.kind)}."
+                    )
             if isinstance(part, Phase):
                 for warning in filter(None, map(why_scores_wait, part.split.phases.all())):
                     messages.warning(request, warning)

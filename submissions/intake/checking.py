@@ -12,10 +12,12 @@ from django.utils import timezone
 
 from accounts.models import User
 from challenges.errors import NotAllowed
+from challenges.given_mentions import why_mentions_wait
 from challenges.models import Phase, Subtrack
 from challenges.roles import ensure_may_get_texts
 from challenges.shown import NO_PAGE, Shown
 from evaluation.model.findings import Finding, Refused
+from evaluation.model.wording import refusal
 from evaluation.reading import Source
 from jobs.execution.claims import Claim
 from jobs.handlers import queue_job
@@ -88,10 +90,10 @@ def check_upload(claim: Claim, *, check_id: str) -> None:
         entries = runs_in_upload(check.upload, check.phase, check.subtrack, check.name)
         with opened(check.upload) as source:
             check.runs = [_findings(source, check.phase, entry) for entry in entries]
-    except Refused as refusal:
-        check.errors = [error.to_json() for error in refusal.errors]
-    refused = check.errors or any(run["errors"] for run in check.runs)
-    check.status = Check.Status.REFUSED if refused else Check.Status.PASSED
+    except Refused as refused:
+        check.errors = [error.to_json() for error in refused.errors]
+    has_errors = check.errors or any(run["errors"] for run in check.runs)
+    check.status = Check.Status.REFUSED if has_errors else Check.Status.PASSED
     with claim.finishing():
         check.save()
     _forget_old_files()
@@ -104,9 +106,11 @@ def fail_check(*, check_id: str) -> None:
 def _findings(source: Source, phase: Phase, entry: UploadedRun) -> dict[str, Any]:
     errors: Sequence[Finding] = ()
     try:
+        if reason := why_mentions_wait(phase.split, entry.subtrack):
+            raise refusal("not-allowed", reason)
         warnings = read_uploaded_run(source, phase, entry.subtrack, entry.path).warnings
-    except Refused as refusal:
-        errors, warnings = refusal.errors, refusal.warnings
+    except Refused as refused:
+        errors, warnings = refused.errors, refused.warnings
     return {
         "subtrack": entry.subtrack.slug,
         "name": entry.name,

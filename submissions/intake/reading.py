@@ -1,10 +1,11 @@
-"""Reading the runs in an upload. It sees the released texts and never the gold, so no finding can leak."""
+"""Reading the runs in an upload. It sees only the texts and what teams were given, so no finding can leak."""
 
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from challenges.given_mentions import given_mentions
 from challenges.models import Phase, Subtrack
-from challenges.stored import settings_from, texts_of
+from challenges.stored import known_documents, settings_from
 from evaluation.reading import CheckedRun, Source, find_runs, read_run
 
 from ..models import Upload
@@ -51,8 +52,10 @@ def read_uploaded_run(source: Source, phase: Phase, subtrack: Subtrack, path: st
     return read_run(
         source.under(path),
         settings_from(in_force or subtrack.scoring),
-        texts_of(phase.split),
+        known_documents(phase.split),
         subtrack=subtrack.slug,
         released=True,
         submitted=True,
+        given=given_mentions(phase.split, subtrack),
+        quotes=phase.split.releases_texts,
     )

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from challenges.errors import NotAllowed
+from challenges.given_mentions import why_mentions_wait
 from challenges.models import Phase, ScoresShown, Split, Subtrack, Team
 from challenges.phases import scores_shown_on
 from challenges.roles import (
@@ -194,6 +195,8 @@ def _ensure_offered(phase: Phase, subtracks: Iterable[Subtrack]) -> None:
     for subtrack in subtracks:
         if subtrack not in phase.offered_subtracks:
             raise NotAllowed(f"{phase} no longer takes runs for {subtrack}.")
+        if reason := why_mentions_wait(phase.split, subtrack):
+            raise NotAllowed(reason)
 
 
 def _admit(

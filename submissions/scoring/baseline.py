@@ -1,4 +1,4 @@
-"""The baseline row: a lookup learnt from a phase's training data, then read and scored like any run."""
+"""The baseline row: learnt from a phase's training data, then read and scored like any run."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -7,8 +7,9 @@ from django.core.files.base import ContentFile
 from django.utils import timezone
 
 from challenges.file_cleanup import delete_on_commit
+from challenges.given_mentions import given_mentions
 from challenges.models import Phase, Subtrack, SubtrackGold
-from challenges.stored import annotations_of, texts_of, zip_of
+from challenges.stored import annotations_of, known_documents, texts_of, zip_of
 from evaluation.baseline import predict
 from evaluation.formats import FORMATS
 from evaluation.model.annotations import Annotations
@@ -58,12 +59,15 @@ def make_baseline(claim: Claim, *, phase_id: int) -> None:
 
 def _inputs(phase: Phase) -> object:
     training = set(phase.training.values_list("gold", flat=True))
-    return phase.split.texts.name, phase.baseline_distance, training, set(phase.offered_subtracks)
+    subtracks = {(each, each.teams_get_mentions and phase.split.gold_id) for each in phase.offered_subtracks}
+    return phase.split.texts.name, phase.baseline_distance, training, subtracks
 
 
 def _new_runs(phase: Phase) -> list[Run]:
     golds = SubtrackGold.objects.filter(version__in=phase.training.values("gold")).select_related("subtrack")
-    with_mentions = [gold for gold in golds if annotations_of(gold).mentions]
+    with_mentions = [
+        gold for gold in golds if gold.subtrack.kind_spec.has_spans and annotations_of(gold).mentions
+    ]
 
     @cache
     def lookup(teacher: Subtrack) -> Annotations:
@@ -73,16 +77,39 @@ def _new_runs(phase: Phase) -> list[Run]:
     corpora = sorted({split.corpus_name for split in phase.training.all()} - {""})
     runs = []
     for subtrack in phase.offered_subtracks if phase.split.texts else []:
-        if teacher := _teacher(subtrack, [gold.subtrack for gold in with_mentions]):
-            with receiving(_as_file(lookup(teacher), subtrack), sender=None) as upload:
-                name = f"Levenshtein lookup, distance {phase.baseline_distance}"
+        teacher = _teacher(subtrack, [gold.subtrack for gold in with_mentions])
+        if name := subtrack.kind_spec.baseline_name:
+            training = [annotations_of(gold) for gold in golds if gold.subtrack == (teacher or subtrack)]
+            predictions = _own_baseline(phase, subtrack, training) if training else None
+        else:
+            name = f"Levenshtein lookup, distance {phase.baseline_distance}"
+            predictions = lookup(teacher) if teacher and not phase.split.is_list else None
+        if predictions:
+            with receiving(_as_file(predictions, subtrack), sender=None) as upload:
                 runs.append(Run(phase=phase, subtrack=subtrack, upload=upload, name=name, trained_on=corpora))
     return runs
 
 
+def _own_baseline(phase: Phase, subtrack: Subtrack, training: Sequence[Annotations]) -> Annotations | None:
+    """Run a kind's own baseline. If it needs mentions and none are given, it looks up the training data's."""
+    mentions = given_mentions(phase.split, subtrack)
+    if subtrack.kind_spec.has_relations and not subtrack.teams_get_mentions:
+        known = [
+            Annotations({name: list(rows) for name, rows in each.with_entities.items()}) for each in training
+        ]
+        found = predict(
+            known, texts_of(phase.split), max_distance=phase.baseline_distance, longest=True
+        ).mentions
+        mentions = {
+            name: {f"T{n}": each for n, each in enumerate(rows, start=1)} for name, rows in found.items()
+        }
+    made = subtrack.kind_spec.baseline(training, known_documents(phase.split), mentions or {})
+    return made if any(made.labelled.values()) else None
+
+
 def _teacher(subtrack: Subtrack, with_mentions: Sequence[Subtrack]) -> Subtrack | None:
     """Choose whose gold the lookup learns from. A table of codes has no strings, so Coding takes Norm's."""
-    if not subtrack.kind_spec.has_baseline:
+    if not (subtrack.kind_spec.has_baseline or subtrack.kind_spec.has_coded_mentions):
         return None
     if subtrack in with_mentions:
         return subtrack

@@ -2,18 +2,31 @@
 
 import hashlib
 import io
+import json
 import zlib
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from challenges.models import SubtrackGold
 from evaluation.model.result import Counts, Result
 
 
 def pack_counts(result: Result, gold: SubtrackGold) -> bytes:
-    """Store an array of variants by sorted documents, with a field for each count."""
-    variants = [result.columns[variant] for variant in gold.variants]
+    """Store an array of variants by sorted documents, with a field for each count.
+
+    The counts of averages over classes follow it as JSON, since a document has few of the classes.
+    """
+    variants = [dict(result.columns[variant]) for variant in gold.variants]
+    by_class = [
+        {
+            name: [sorted(row.items()) for row in each.pop(name)]
+            for name in list(each)
+            if isinstance(each[name][0], Mapping)
+        }
+        for each in variants
+    ]
     names = dict.fromkeys(name for columns in variants for name in columns)
     counts = np.zeros((len(variants), len(result.documents)), dtype=[(name, "<f8") for name in names])
     for rows, columns in zip(counts, variants, strict=True):
@@ -21,6 +34,8 @@ def pack_counts(result: Result, gold: SubtrackGold) -> bytes:
             rows[name] = values
     buffer = io.BytesIO()
     np.save(buffer, counts)
+    if any(by_class):
+        buffer.write(json.dumps(by_class, separators=(",", ":")).encode())
     return zlib.compress(buffer.getvalue())
 
 
@@ -28,9 +43,14 @@ def digest_of(stored: bytes) -> str:
     return hashlib.blake2b(stored, digest_size=16).hexdigest()
 
 
-def unpack_counts(stored: bytes | memoryview) -> list[dict[str, NDArray[np.float64]]]:
+def unpack_counts(stored: bytes | memoryview) -> list[dict[str, Any]]:
     """Give each variant's counts by name. The first release stored five columns without their names."""
-    counts = np.load(io.BytesIO(zlib.decompress(stored)))
+    buffer = io.BytesIO(data := zlib.decompress(stored))
+    counts = np.load(buffer, max_header_size=len(data))  # A plug-in may name any number of counts.
     if counts.dtype.names is None:
         return [dict(zip(Counts._fields, rows.T, strict=True)) for rows in counts]
-    return [{name: rows[name] for name in counts.dtype.names} for rows in counts]
+    variants = [{name: rows[name] for name in counts.dtype.names} for rows in counts]
+    for columns, by_class in zip(variants, json.loads(buffer.read() or "[]"), strict=False):
+        for name, rows in by_class.items():
+            columns[name] = [{tuple(key): count for key, count in row} for row in rows]
+    return variants

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from django.db import transaction
@@ -13,6 +14,7 @@ from challenges.models import Split, SubtrackGold
 from challenges.stored import annotations_of, pack_annotations, settings_from, texts_of, unpack_annotations
 from evaluation.model.annotations import Annotations
 from evaluation.model.findings import Finding, Refused
+from evaluation.model.metric import PluginError
 from evaluation.reading import Source
 from evaluation.scoring import SCORER_VERSION, score_run
 from jobs.execution.claims import Claim
@@ -31,20 +33,25 @@ from .counts import digest_of, pack_counts
 logger = logging.getLogger(__name__)
 
 READ_FIELDS = ["warnings", "predictions", "read_by_version", "fingerprint"]
-OUR_FAULT = Finding(
-    "failed",
-    "Scoring failed on our side. The run costs your team nothing: send it again, or tell the organizers.",
-)
+_COSTS_NOTHING = "The run costs your team nothing: send it again, or tell the organizers."
+OUR_FAULT = Finding("failed", f"Scoring failed on our side. {_COSTS_NOTHING}")
 
 
 def score_upload(claim: Claim, *, upload_id: str) -> None:
     """Check a new upload's runs and score them. If one is refused, so are all."""
     rows = Run.objects.filter(upload_id=upload_id)
     rows.filter(status=Run.Status.QUEUED, predictions="").update(status=Run.Status.SCORING)
+    rows.exclude(errors=[]).update(errors=[])
     runs = list(rows.select_related("upload", "phase__split", "subtrack").order_by("subtrack_id", "path"))
     drop_unused = partial(_drop_unused_predictions, runs)
     with on_rollback(drop_unused):
-        evaluations = _read_and_evaluate(runs)
+        try:
+            evaluations = _read_and_evaluate(runs)
+        except PluginError as error:
+            # For `fail_upload`, should the further attempts fail too. Only organizers see the details.
+            message = f"{error.summary}. {_COSTS_NOTHING}"
+            rows.update(errors=[replace(OUR_FAULT, message=message).to_json()])
+            raise
         with claim.finishing():
             split = runs[0].phase.split.locked()
             if len(evaluations) == len(runs):
@@ -80,7 +87,9 @@ def fail_upload(*, upload_id: str) -> None:
     runs = Run.objects.filter(upload_id=upload_id)
     first = runs.earliest("pk")
     first.phase.split.locked()
-    runs.update(status=Run.Status.FAILED, errors=[OUR_FAULT.to_json()], finished_at=timezone.now())
+    runs.update(
+        status=Run.Status.FAILED, errors=first.errors or [OUR_FAULT.to_json()], finished_at=timezone.now()
+    )
     _close_turned_down(first.upload)
 
 

@@ -129,6 +129,8 @@ def _make_published(split: Split, version: GoldVersion) -> None:
     for phase in split.trained_phases.all():
         queue_baseline(phase)
     for phase in split.phases.all():
+        if any(each.teams_get_mentions for each in phase.offered_subtracks):
+            queue_baseline(phase)
         for subtrack in split.challenge.subtracks.all():
             results_changed.send(Run, phase=phase, subtrack=subtrack)
 

@@ -38,11 +38,13 @@ def saved(target, annotations, *, gold):
     return upload(files if target.is_folder else files[""])
 
 
-@pytest.mark.parametrize("kind", KINDS.values())
+@pytest.mark.parametrize("kind", [each for each in KINDS.values() if Content.MENTIONS in each.reads])
 @given(gold=ANNOTATIONS, run=ANNOTATIONS)
 def test_no_format_changes_a_score(kind, gold, run):
     settings, golds, runs = Settings(kind), [], []
     for target in formats_holding(Content.MENTIONS):
+        if any(each.cases and each.noun == "mention" for each in target.losses(gold, TEXTS)):
+            continue  # CoNLL, which holds no codes.
         with saved(target, gold, gold=True) as source:
             golds.append(read_gold(source, settings, texts=TEXTS).annotations)
         with saved(target, run, gold=False) as source:

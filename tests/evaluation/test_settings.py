@@ -4,7 +4,8 @@ import pytest
 
 from evaluation.kinds import KINDS
 from evaluation.kinds.coding import CODING
-from evaluation.model.settings import Rules, Settings, Spans, can_be_gamed
+from evaluation.metrics.f1 import F1
+from evaluation.model.settings import Rules, Settings, Spans, how_gameable
 from evaluation.rules import why_invalid
 
 EVERY = [
@@ -18,7 +19,7 @@ def named(settings, rules):
 
 def test_settings_that_each_rule_set_defines():
     valid = [settings for settings in EVERY if why_invalid(settings) is None]
-    assert len(named(valid, "standard")) == 7
+    assert len(named(valid, "standard")) == 10  # NER and Norm in three ways, and the others in one.
     assert named(valid, "cantemist-2020") == ["ner exact", "norm exact", "coding exact"]
     assert named(valid, "hunflair2-2024") == ["ner near", "ner nested", "norm near", "coding exact"]
 
@@ -36,5 +37,5 @@ def test_options_that_the_study_lacks(option, words):
 
 
 def test_only_exact_and_near_standard_scores_can_rank():
-    safe = {(settings.rules, settings.spans) for settings in EVERY if not can_be_gamed(settings)}
+    safe = {(settings.rules, settings.spans) for settings in EVERY if not how_gameable(settings, F1)}
     assert safe == {("standard", "exact"), ("standard", "near")}

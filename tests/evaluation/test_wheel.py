@@ -78,6 +78,9 @@ print(json.dumps([baremo.__file__, names, baremo.score(gold, run, "ner")["tp"], 
     output = python(script, CASES / "gold", CASES / "runs/clean", cwd=cwd, path=path)
     file, names, tp, modules = json.loads(output.splitlines()[-1])
     assert Path(file).is_relative_to(path)
-    assert names == ["Finding", "LoadedGold", "Mention", "Refused", "Result", "check", "load_gold", "score"]
+    assert names == [
+        *("Document", "Finding", "LoadedGold", "Mention", "Metric", "PluginError", "Refused", "Relation"),
+        *("Result", "check", "load_gold", "score"),
+    ]
     assert tp == 4
     assert HEAVY.isdisjoint(modules)

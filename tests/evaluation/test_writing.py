@@ -1,13 +1,17 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluation.formats import FORMATS
 from evaluation.formats.brat import brat_text
 from evaluation.kinds.ner import NER
-from evaluation.model.annotations import Annotations, Mention
+from evaluation.kinds.relations import RELATIONS
+from evaluation.matching.relations import unit_of
+from evaluation.model.annotations import Annotations, Mention, Relation
 from evaluation.model.settings import Settings
+from evaluation.reading import read_run
 from evaluation.writing import files_for
-from tests.evaluation.reading.samples import ANN, MENTIONS, read, read_ann
+from tests.evaluation.reading.samples import ANN, MENTIONS, read, read_ann, upload
 
 NAMES = st.from_regex(r"[a-zñ0-9][a-zA-Z0-9_-]{0,6}( 1)?", fullmatch=True)
 CODES = st.from_regex(r"NA|[A-Z]?[0-9]{3,18}(\.[0-9]|/[0-9](/[Hh])?|\+[0-9])?", fullmatch=True)
@@ -74,4 +78,54 @@ def test_ranked_table_reads_back(written):
     assert (
         read(write("codes", rankings=written), "coding", texts=dict.fromkeys(written)).annotations.rankings
         == written
+    )
+
+
+@st.composite
+def tagged_texts(draw):
+    """A text of any characters, with mentions on some of its words."""
+    words = draw(st.lists(st.text('abÑ́🙂.<&"-O', min_size=1, max_size=4), min_size=1, max_size=8))
+    text, found = "", []
+    for word in words:
+        text += draw(st.sampled_from([" ", "\n", "\r\n", "\t", "\xa0", "  "]))
+        if not found or draw(st.booleans()):
+            found.append(Mention(draw(st.sampled_from(["A", "B-x"])), ((len(text), len(text + word)),), word))
+        text += word
+    return text, found
+
+
+@pytest.mark.parametrize("key", ["json", "jsonl", "conll", "bioc", "bioc-json"])
+@given(st.dictionaries(NAMES, tagged_texts(), min_size=1, max_size=3))
+def test_a_format_with_texts_reads_back(key, documents):
+    texts, written = ({name: each[side] for name, each in documents.items()} for side in (0, 1))
+    content = FORMATS[key].write(Annotations(written), texts, gold=False)[""]
+    run = read(content, "ner", name=f"run{FORMATS[key].extension}", texts=texts)
+    assert run.warnings == ()
+    assert {name: [each[:2] for each in rows] for name, rows in run.annotations.mentions.items()} == {
+        name: [each[:2] for each in rows] for name, rows in written.items()
+    }
+
+
+@pytest.mark.parametrize("key", ["classes", "json", "jsonl"])
+@given(st.dictionaries(NAMES, LABELS, min_size=1, max_size=3))
+def test_classes_read_back(key, labels):
+    written = {name: [Mention(label, ())] for name, label in labels.items()}
+    run = read(write(key, written), "classification", texts=dict.fromkeys(written))
+    assert run.annotations.mentions == written
+
+
+@pytest.mark.parametrize("key", ["brat", "relations"])
+@given(
+    st.lists(
+        st.tuples(st.sampled_from("AB"), st.sampled_from(MENTIONS), st.sampled_from(MENTIONS)), min_size=1
+    )
+)
+def test_relations_read_back(key, rows):
+    given = {"caso1": {"T1": MENTIONS[0], "T2": MENTIONS[1]}}
+    written = Annotations(relations={"caso1": [Relation(*row) for row in rows]}, entities=given)
+    files = FORMATS[key].write(written, {}, gold=False)
+    with upload(files.get("", files)) as source:
+        run = read_run(source, Settings(RELATIONS), {"caso1": None}, given=given)
+    assert list(map(unit_of, run.annotations.relations["caso1"])) == list(
+        map(unit_of, written.relations["caso1"])
     )

@@ -52,7 +52,14 @@ def test_sorting_by_another_metric_keeps_the_ranks_and_puts_blanks_last():
 def test_best_and_second_best_are_distinct_figures_of_ranked_rows():
     entries = [entry("a", 0.9), entry("b", 0.9), entry("c", 0.7), entry("d", 1.0, RowKind.UNOFFICIAL)]
     rows = rank(entries, variant="all", metric="f1", every_run=False)
-    assert top_two(rows, variant="all", metrics=["f1"]) == {"f1": [0.9, 0.7]}
+    assert top_two(rows, variant="all", signs={"f1": 1}) == {"f1": [0.9, 0.7]}
+
+
+def test_where_lower_is_better_the_lowest_leads_and_is_marked():
+    entries = [entry("a", 0.9), entry("b", 0.2), entry("c", 0.2), entry("d", 1.7)]
+    rows = rank(entries, variant="all", metric="f1", every_run=False, sign=-1)
+    assert [(row.entry.run, row.rank) for row in rows] == [("b", 1), ("c", 1), ("a", 3), ("d", 4)]
+    assert top_two(rows, variant="all", signs={"f1": -1}) == {"f1": [0.2, 0.9]}
 
 
 @given(st.lists(st.integers(0, 40), max_size=12))

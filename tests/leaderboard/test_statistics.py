@@ -15,6 +15,7 @@ from leaderboard.models import StoredResult
 from leaderboard.publishing import publish_results
 from leaderboard.ranking import BoardEntry, Row, RowKind
 from leaderboard.result_cache import begin_revision, packed, store_revision, unpacked
+from organizers.corpus.corrections import version_new_settings
 from submissions.runs.rulings import set_disqualification
 from submissions.scoring.counts import unpack_counts
 from submissions.scoring.rescoring import preview_gold, rescore
@@ -129,10 +130,14 @@ def test_a_bad_run_is_told_apart_on_the_longest_board():
     assert holm([1 / (RESAMPLES + 1)] * significance.MOST_TESTS)[0] < ALPHA / 2
 
 
-def test_macro_f1_says_that_it_has_no_interval(field):
+def test_macro_f1_gets_its_interval_with_the_gold_version_that_asks_for_it(field):
     field.challenge.subtracks.filter(slug="ner").update(primary_metric="macro_f1", metrics=["macro_f1"])
     assert [row["interval"] for row in rows().values()] == [None] * 3
-    assert "no interval" in client_of(None).get(BOARD).text
+    assert "once the organizers apply" in client_of(None).get(BOARD).text
+
+    field.publish(version_new_settings(split=field.phase.split, actor=field.organizer))
+    for row in rows().values():
+        assert row["interval"][0] <= row["scores"]["all"]["macro_f1"] <= row["interval"][1]
 
 
 def test_a_publication_keeps_its_own_statistics(field):

@@ -48,7 +48,7 @@ def test_a_challenge_loads_whole(load, encoding):
         ('title = "Test task"', "title = Test task", "line 2"),
         ('title = "Test task"', 'format = 99\ntitle = "x"', "Upgrade Baremo"),
         ("Europe/Madrid", "Madrid", "not a time zone"),
-        ('kind = "norm"', 'kind = "linking"', r"\[\[subtracks\]\] number 2: `kind`"),
+        ('kind = "norm"', 'kind = "parsing"', r"\[\[subtracks\]\] number 2: `kind`"),
         ('slug = "norm"', 'slug = "ner"', "already exists"),
         ("runs_per_team", "runs_per_taem", "`runs_per_taem` is not a setting"),
         ("runs_per_team = 5", 'runs_per_team = "5"', "must be a whole number"),

@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_http_methods
@@ -56,6 +56,8 @@ def board_analysis(request: HttpRequest, challenge: str, phase: str, subtrack: s
 @require_http_methods(["GET", "HEAD", "POST"])
 def silver(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> HttpResponseBase:
     found, track, context = _board(request, challenge, phase, subtrack)
+    if not track.kind_spec.has_baseline:
+        raise Http404(f"{track.kind_spec.display_name} has no silver standard.")
     gold, runs = published_gold(found, track), voting_runs(found, track)
     context |= _choice(request, "threshold", most=len(runs), default=len(runs) // 2 + 1)
     context |= {"runs": runs, "gold": gold, "background": len(background_of(gold)) if gold else 0}

@@ -9,7 +9,6 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
-from challenges.roles import ensure_may_get_texts
 from challenges.stored import texts_of
 from evaluation.analysis.drawing import Listing
 from evaluation.analysis.filtering import Filter, nearest_document
@@ -17,7 +16,7 @@ from evaluation.analysis.markup import summary_html, viewer_html
 from evaluation.model.outcomes import Verdict
 from submissions.visibility import SeenRun, find_run
 
-from ..access import ensure_may_see_errors, may_get_texts
+from ..access import ensure_may_see_errors, ensure_may_see_texts, may_see_texts
 from ..runs import listings_in, run_analysis_request, summary_in
 from ..sources import code_names_of, published_gold, training_golds
 from .waiting import ask_for, page
@@ -28,9 +27,10 @@ def run_analysis(request: HttpRequest, run_id: UUID) -> HttpResponse:
     seen = find_run(request.user, run_id)
     ensure_may_see_errors(seen)
     context, result = _analysis(request, seen)
-    context["has_texts"] = has_texts = may_get_texts(request.user, seen.run.phase)
+    has_texts = may_see_texts(request.user, seen.run.phase)
+    context["has_viewer"] = has_viewer = has_texts and seen.run.subtrack.kind_spec.has_viewer
     if result:
-        viewer_url = reverse("run-viewer", args=[run_id]) if has_texts else None
+        viewer_url = reverse("run-viewer", args=[run_id]) if has_viewer else None
         context["html"] = summary_html(summary_in(result), viewer_url=viewer_url, quotes=has_texts)
     return page(request, "run.html", context)
 
@@ -39,9 +39,11 @@ def run_analysis(request: HttpRequest, run_id: UUID) -> HttpResponse:
 def run_viewer(request: HttpRequest, run_id: UUID) -> HttpResponse:
     seen = find_run(request.user, run_id)
     ensure_may_see_errors(seen)
-    ensure_may_get_texts(request.user, seen.run.phase)
+    if not seen.run.subtrack.kind_spec.has_viewer:
+        raise Http404(f"{seen.run.subtrack.kind_spec.display_name} has nothing to draw on a text.")
+    ensure_may_see_texts(request.user, seen.run.phase)
     context, result = _analysis(request, seen)
-    context |= {"has_texts": True, "is_viewer": True}
+    context |= {"has_viewer": True, "is_viewer": True}
     if result:
         listings, gold = listings_in(result), context["gold"]
         shown = _filter_in(request.GET)

@@ -38,17 +38,24 @@ def corpus(scope: Scope) -> Iterator[Item]:
         }
         for gold, result in zip(golds, results, strict=True)
     )
-    rows = []
+    rows, has_relations = [], any(gold.subtrack.kind_spec.has_relations for gold in golds)
     for _, block in counts.groupby("subtrack"):
         subtrack = block["gold"].iloc[0].subtrack
         for n, gold in enumerate(block["gold"]):
             split = gold.version.split
             name = "" if split.corpus_name == split.title else split.corpus_name
             rows.append(
-                [scope.tasks[subtrack], name, split.title, *_figures(block[n : n + 1], subtrack.kind_spec)]
+                [
+                    scope.tasks[subtrack],
+                    name,
+                    split.title,
+                    *_figures(block[n : n + 1], subtrack.kind_spec, has_relations),
+                ]
             )
         if len(block) > 1:
-            rows.append([scope.tasks[subtrack], "", "Total", *_figures(block, subtrack.kind_spec)])
+            rows.append(
+                [scope.tasks[subtrack], "", "Total", *_figures(block, subtrack.kind_spec, has_relations)]
+            )
     columns = [
         contest_columns(scope)[0],
         Column("Corpus", printed=Printed.IF_USED),
@@ -59,6 +66,7 @@ def corpus(scope: Scope) -> Iterator[Item]:
         for heading in (
             "Documents",
             "Mentions",
+            *(["Relations"] if has_relations else []),
             "Codes of documents",
             "Distinct codes",
             "Background documents",
@@ -71,12 +79,14 @@ def corpus(scope: Scope) -> Iterator[Item]:
     yield Table.of("corpus", "Documents, mentions and codes", columns, rows, notes)
 
 
-def _figures(splits: pd.DataFrame, kind: Kind) -> list[int | None]:
+def _figures(splits: pd.DataFrame, kind: Kind, has_relations: bool) -> list[int | None]:
     documents, mentions, background = map(int, splits[["documents", "mentions", "background"]].sum())
     codes = int(splits["codes"].explode().nunique()) if kind.has_codes else None
     return [
         documents,
-        *([mentions, None] if kind.has_spans else [None, mentions]),
+        mentions if kind.unit == "mention" else None,
+        *([mentions if kind.has_relations else None] if has_relations else []),
+        mentions if kind.has_ranking else None,
         codes,
         background or None,
     ]

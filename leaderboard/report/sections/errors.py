@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from evaluation.analysis.summary import TOP
-from evaluation.analysis.training import wording_of
+from evaluation.model.frequency import wording_of
 from evaluation.model.outcomes import Verdict
 
 from ...analysis.boards import TOP_TEAMS, BoardAnalysis, board_analysis_request
@@ -21,7 +21,7 @@ def errors(scope: Scope) -> Iterator[Item]:
             analysis = BoardAnalysis.from_json(unpacked(result))
             yield _profile(contest, analysis)
             # It quotes the texts, which are under the data terms.
-            if scope.is_organizer and analysis.hard:
+            if scope.is_organizer and analysis.hard and contest.subtrack.kind_spec.has_viewer:
                 yield _most_missed(contest, analysis)
     # A run's errors are for its team and the organizers, even after the gold is released.
     if scope.is_organizer:
@@ -71,7 +71,16 @@ def _most_missed(contest: Contest, analysis: BoardAnalysis) -> Table:
 
 def _by_kind(scope: Scope) -> Iterator[Table]:
     studies = {contest: contest.studies for contest in scope.contests}
-    verdicts = [Verdict.CORRECT, *(each for each in Verdict if each != Verdict.CORRECT)]
+    # The columns of a CSV file keep their places, and a direction is for relations alone.
+    has_relations = any(contest.subtrack.kind_spec.has_relations for contest in studies)
+    verdicts = [
+        Verdict.CORRECT,
+        *(
+            each
+            for each in Verdict
+            if each != Verdict.CORRECT and (has_relations or each != Verdict.WRONG_DIRECTION)
+        ),
+    ]
     rows = []
     for contest, of_systems in studies.items():
         if of_systems is None:

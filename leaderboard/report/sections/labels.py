@@ -10,19 +10,20 @@ from ..scope import MOST_SYSTEMS, Contest, Scope
 from ..table import Column, Form, Table, marked
 from .common import system_cells, system_columns, systems_note
 
-SHOWN = ("precision", "recall", "f1")
+SHOWN = ("precision", "recall", "f1", "accuracy")
 
 
 def by_label(scope: Scope) -> Iterator[Table]:
     # The list of labels, and a rare one's scores, tell of the gold.
     contests = [contest for contest in scope.contests if contest.visibility.can_see_gold]
-    if rows := [row for contest in contests for row in _rows(contest)]:
-        columns = [Column("Label"), *(Column(metric_title(metric), Form.SCORE) for metric in SHOWN)]
+    shown = [key for key in SHOWN if any(key in contest.subtrack.label_metrics for contest in contests)]
+    if rows := [row for contest in contests for row in _rows(contest, shown)]:
+        columns = [Column("Label"), *(Column(metric_title(metric), Form.SCORE) for metric in shown)]
         notes = [systems_note(contests), "Each label is scored alone.", MARKS]
         yield Table.of("by-label", "Results by label", [*system_columns(scope), *columns], rows, notes)
 
 
-def _rows(contest: Contest) -> Iterator[list[object]]:
+def _rows(contest: Contest, shown: list[str]) -> Iterator[list[object]]:
     systems = [row for row in contest.systems if row.entry.run_id][:MOST_SYSTEMS]
     evaluations = Evaluation.objects.filter(
         run__in=[row.entry.run_id for row in systems],
@@ -34,6 +35,6 @@ def _rows(contest: Contest) -> Iterator[list[object]]:
     for label in labels if len(labels) > 1 else []:
         scored = [(row, own) for row in systems if (own := stored[str(row.entry.run_id)].get(label))]
         ranked = [row.rank is not None for row, _ in scored]
-        figures = [marked([own[metric] for _, own in scored], ranked) for metric in SHOWN]
+        figures = [marked([own.get(metric) for _, own in scored], ranked) for metric in shown]
         for (row, _), *cells in zip(scored, *figures, strict=True):
             yield [*system_cells(contest, row), label, *cells]

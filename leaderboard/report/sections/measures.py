@@ -16,9 +16,9 @@ from .labels import by_label
 
 
 def measures(scope: Scope) -> Iterator[Item]:
-    contests = [contest for contest in scope.contests if contest.subtrack.kind_spec.has_spans]
+    contests = [contest for contest in scope.contests if len(contest.subtrack.kind_spec.span_matchings) > 1]
     yield from by_label(scope)
-    yield from _macro(scope, contests)
+    yield from _macro(scope, [contest for contest in contests if "macro_f1" in contest.standings.metrics])
     studied = {contest: contest.studies for contest in contests if contest.studies}
     if studied and all(contest.studies is not None for contest in contests):
         yield _lenient(scope, studied)
@@ -42,7 +42,10 @@ def _macro(scope: Scope, contests: Sequence[Contest]) -> Iterator[Table]:
     if rows:
         columns = [
             Column("Micro F1", Form.SCORE),
-            Column("Macro F1", Form.SCORE),
+            Column(
+                " or ".join(dict.fromkeys(each.standings.metric("macro_f1").title for each in contests)),
+                Form.SCORE,
+            ),
             Column("Difference", Form.DIFFERENCE),
         ]
         notes = [

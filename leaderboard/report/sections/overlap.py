@@ -30,7 +30,8 @@ def overlap(scope: Scope) -> Iterator[Item]:
     if compared:
         yield _totals(scope, {contest: sets for contest, (_, sets) in compared.items()})
     for contest, (labels, sets) in compared.items():
-        unit = "Gold mentions" if contest.subtrack.kind_spec.has_spans else "Codes of documents"
+        kind = contest.subtrack.kind_spec
+        unit = "Codes of documents" if kind.has_ranking else f"Gold {kind.unit}s"
         title = f"{contest.title}: the overlap of correct predictions"
         note = "A bar counts the gold that the dotted systems find and the others miss; with no dot, all do."
         note += f" The {MOST_BARS} largest sets are drawn." if len(sets) > MOST_BARS else ""

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from challenges.metrics import metric_title
 from evaluation.model.result import ALL
 from submissions.models import Run
 
 from ...ranking import RowKind
 from ..boards import KIND, TEAM
 from ..figures import MOST_ROWS
-from ..scope import Scope
+from ..scope import Contest, Scope
 from ..table import Column, Form, Printed, Table
 from .common import Item, contest_columns
 
@@ -44,12 +43,17 @@ def _runs(scope: Scope) -> pd.DataFrame:
             "contest": number,
             "team": row.entry.team_id,
             "is_official": row.entry.kind == RowKind.OFFICIAL,
-            "figure": row.entry.shown(ALL, contest.subtrack.primary_metric),
+            # Turned so that higher is better.
+            "figure": _sign_of(contest) * (row.entry.shown(ALL, contest.standings.primary_metric) or 0),
             "tag": list(dict.fromkeys(tags_of[str(row.entry.run_id)])),
         }
         for number, contest in enumerate(scope.contests)
         for row in contest.team_rows
     )
+
+
+def _sign_of(contest: Contest) -> int:
+    return contest.standings.sign(contest.standings.primary_metric)
 
 
 def _counts(scope: Scope, runs: pd.DataFrame) -> Table:
@@ -102,8 +106,10 @@ def _methods(scope: Scope, tagged: pd.DataFrame, *, untagged: int) -> Table:
     rows = []
     for number, tag, teams, runs, best, median in methods.itertuples(index=False):
         contest = scope.contests[number]
-        metric = metric_title(contest.subtrack.primary_metric)
-        rows.append([contest.task, contest.corpus, metric, tag, teams, runs, best, round(median, 4)])
+        figures = (_sign_of(contest) * each for each in (best, round(median, 4)))
+        rows.append(
+            [contest.task, contest.corpus, contest.standings.primary_title, tag, teams, runs, *figures]
+        )
     columns = [*contest_columns(scope), Column("Metric", names_block=True), Column("Method", names_row=True)]
     columns += [Column("Teams", Form.COUNT), Column("Runs", Form.COUNT)]
     columns += [Column("Best", Form.SCORE), Column("Median", Form.SCORE)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from challenges.metrics import metric_title
 from evaluation.model.result import ALL
 from evaluation.model.rounding import round_figure
 
@@ -48,7 +47,7 @@ def _best_runs(contests: Sequence[Contest]) -> Table:
         columns += metric_columns(board, contest.task)
         for row, key in zip(rows, teams, strict=True):
             row += of_team.get(key, [None] * len(board.standings.metrics))
-    chosen_by = "; ".join(f"{each.task}: {metric_title(each.subtrack.primary_metric)}" for each in contests)
+    chosen_by = "; ".join(f"{each.task}: {each.standings.primary_title}" for each in contests)
     notes = [
         f"The best run is chosen for each subtrack ({chosen_by}).",
         MARKS,
@@ -65,7 +64,7 @@ def _intervals(scope: Scope, contest: Contest) -> Iterator[Figure]:
     if contest.awaits_statistics:
         scope.work.await_statistics(contest.phase, contest.subtrack)
         return
-    metric = contest.subtrack.primary_metric
+    metric, measure = contest.standings.primary_metric, contest.standings.primary_title
     rows = [
         {
             "label": system_label(row),
@@ -80,11 +79,9 @@ def _intervals(scope: Scope, contest: Contest) -> Iterator[Figure]:
     if rows:
         note = f"{systems_note([contest])} The intervals come from resampling documents."
         note += f" The first {MOST_ROWS} are drawn." if len(rows) > MOST_ROWS else ""
-        title = f"{contest.title}: {metric_title(metric)} with its 95% interval"
+        title = f"{contest.title}: {measure} with its 95% interval"
         name = f"intervals-{contest.name}"
-        yield from scope.figure(
-            name, title, note, "intervals", metric=metric_title(metric), rows=rows[:MOST_ROWS]
-        )
+        yield from scope.figure(name, title, note, "intervals", metric=measure, rows=rows[:MOST_ROWS])
 
 
 def _standing(row: Row) -> str:

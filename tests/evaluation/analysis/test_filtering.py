@@ -14,7 +14,7 @@ from evaluation.analysis.summary import summarise_errors
 from evaluation.kinds import KINDS
 from evaluation.kinds.coding import CODING
 from evaluation.kinds.ner import NER
-from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.annotations import Annotations, Content, Mention
 from evaluation.model.outcomes import Outcome, Verdict
 from evaluation.model.settings import Settings
 
@@ -45,7 +45,11 @@ def counted_and_shown(summary, listings):
         yield int(count), sum(sum(map(shown.lets_through, each.outcomes)) for each in listings.values())
 
 
-@given(annotations, annotations, st.sampled_from(list(KINDS.values())))
+@given(
+    annotations,
+    annotations,
+    st.sampled_from([each for each in KINDS.values() if Content.MENTIONS in each.reads]),
+)
 def test_each_link_leads_to_just_the_errors_that_its_row_counts(gold, run, kind):
     summary, listings = analysed(gold, run, kind)
     links = list(counted_and_shown(summary, listings))

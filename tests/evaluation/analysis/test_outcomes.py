@@ -46,7 +46,7 @@ mentions = st.builds(Mention, st.sampled_from(["A", "a", "B", "C"]), spans, st.j
 annotations = st.dictionaries(st.sampled_from("abc"), st.lists(mentions, max_size=7)).map(Annotations)
 any_settings = st.builds(
     Settings,
-    kind=st.sampled_from(list(KINDS.values())),
+    kind=st.sampled_from([each.kind for each in (NER, NORM, CODING)]),
     labels=st.sampled_from([(), ("A", "B")]),
     aliases=st.sampled_from([{}, {"c": "b"}]),
     valid_codes=st.sampled_from([None, frozenset({"8000/6", "8140/3", "8140/32/H"})]),

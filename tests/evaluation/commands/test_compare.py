@@ -44,8 +44,8 @@ def test_coding_is_compared_by_map_and_a_run_equals_itself(baremo_json):
     ("args", "words"),
     [
         (["-p", "gold"], "Give two runs"),
-        (["-p", "gold", "gold", "--metric", "macro_f1"], "no interval or test"),
-        (["-p", "gold", "gold", "--metric", "map"], "Choose from precision, recall, f1."),
+        (["-p", "gold", "gold", "-s", "coding", "--metric", "codes_per_document"], "no interval or test"),
+        (["-p", "gold", "gold", "--metric", "map"], "Choose from precision, recall, f1, macro_f1, label"),
         (["-p", "gold", "gold", "--rules", "hunflair2-2024"], "only with near spans"),
     ],
 )

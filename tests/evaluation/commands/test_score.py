@@ -42,7 +42,7 @@ def test_refusal_gives_file_and_line_on_standard_error_and_no_score(baremo):
     [
         "-g gold -p runs/clean",
         "-g gold -p nowhere -s ner",
-        "-g gold -p runs/clean -s linking",
+        "-g gold -p runs/clean -s parsing",
         "-g gold -p runs/clean -s ner --rules mine",
     ],
 )

@@ -6,7 +6,7 @@ import pytest
 from evaluation.kinds import KINDS
 from evaluation.kinds.ner import NER
 from evaluation.kinds.norm import NORM
-from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.annotations import Annotations, Mention, mention_from_json
 from evaluation.model.limits import Limits
 from evaluation.model.settings import Rules, Settings, Spans
 from evaluation.reading import find_runs, open_gold, read_gold, read_texts
@@ -178,8 +178,8 @@ def test_team_archive():
 
 
 def test_stored_run_can_be_scored_under_either_rule_set():
-    stored = json.dumps(vars(read(LINES, texts=TEXTS).annotations))
-    run = Annotations.from_json(json.loads(stored))
+    stored = json.loads(json.dumps(read(LINES, texts=TEXTS).annotations.mentions))
+    run = Annotations({name: list(map(mention_from_json, rows)) for name, rows in stored.items()})
     gold = Annotations({"7": [Mention("Gene", ((0, 7),), "", ("675",))]})
     standard = Settings(NORM, spans=Spans.NEAR)
     assert score_run(gold, run, standard)["tp"] == 0

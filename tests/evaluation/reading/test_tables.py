@@ -75,9 +75,9 @@ def test_scores_are_compared_within_each_document():
     assert run.annotations.rankings["a"] == ["x", "y", "z"]
 
 
-@pytest.mark.parametrize("content", ['{"caso1": ["8000/6"]}', "T1\tMORFO 11 16\ttumor"])
+@pytest.mark.parametrize("content", ["<codes><code>8000/6</code></codes>", "T1\tMORFO 11 16\ttumor"])
 def test_other_text_formats_are_named(content):
-    assert ("JSON" if content[0] == "{" else "Brat") in error_of(read, content, "coding").message
+    assert ("XML" if content[0] == "<" else "Brat") in error_of(read, content, "coding").message
 
 
 def mention_frame(*mentions):

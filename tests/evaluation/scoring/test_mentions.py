@@ -3,7 +3,6 @@ import pytest
 from evaluation.kinds.coding import CODING
 from evaluation.kinds.ner import NER
 from evaluation.kinds.norm import NORM
-from evaluation.metrics import metrics_of
 from evaluation.model.annotations import Annotations, Mention
 from evaluation.model.result import Counts
 from evaluation.model.settings import Rules, Settings
@@ -74,7 +73,7 @@ def test_without_removes_exactly_that_code_from_both_sides():
 def test_shape_of_the_scores_says_nothing_of_the_gold(kind, variants):
     result = scored(kind, [at(0, "1")], [at(0, "1")], without=("9",))
     assert list(result.scores) == list(result.counts) == variants
-    assert set(result.scores["all"]) == {*metrics_of(kind), "tp", "fp", "fn"}
+    assert set(result.scores["all"]) == {*map(str, kind.metrics), "tp", "fp", "fn"}
 
 
 def test_only_gold_documents_count_even_empty_or_skipped_ones():

@@ -30,7 +30,7 @@ def test_f1_of_nothing_is_zero():
 def test_macro_averages_precision_and_recall_over_different_classes():
     # P over a, b: (2/3 + 0) / 2. R over a, c, d: (1 + 0 + 0) / 3.
     totals = Counter({("tp", "a"): 2, ("fp", "a"): 1, ("fp", "b"): 1, ("fn", "c"): 1, ("fn", "d"): 1})
-    assert MACRO_F1.value(totals) == pytest.approx(1 / 3)
+    assert MACRO_F1.score(totals) == pytest.approx(1 / 3)
 
 
 codes = st.lists(st.sampled_from("ABCDEFGH"), unique=True, min_size=1)

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from evaluation.kinds import KINDS
 from evaluation.kinds.ner import NER
 from evaluation.kinds.norm import NORM
-from evaluation.metrics import metrics_of
 from evaluation.model.annotations import Annotations, Mention
 from evaluation.model.settings import Rules, Settings
 from evaluation.scoring import score_run
@@ -24,14 +23,14 @@ annotations = st.builds(
     Annotations,
     st.dictionaries(st.sampled_from("abc"), st.lists(mentions, min_size=1, max_size=6), min_size=1),
 )
-every_kind = pytest.mark.parametrize("kind", KINDS.values())
+every_kind = pytest.mark.parametrize("kind", [NER, NORM, KINDS["coding"]])
 
 
 @every_kind
 @given(gold=annotations)
 def test_gold_scores_one_against_itself(kind, gold):
     result = score_run(gold, gold, Settings(kind))
-    assert {result[metric] for metric in metrics_of(kind) if metric != "codes_per_document"} == {1}
+    assert {result[metric] for metric in map(str, kind.metrics) if metric != "codes_per_document"} == {1}
 
 
 @every_kind

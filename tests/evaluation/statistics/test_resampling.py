@@ -9,14 +9,13 @@ from hypothesis import strategies as st
 
 from evaluation import api
 from evaluation.kinds.coding import CODING
-from evaluation.kinds.ner import NER
 from evaluation.metrics.counting import totals_of
 from evaluation.metrics.f1 import F1
 from evaluation.model.result import Counts
 from evaluation.model.settings import Rules, Settings
-from evaluation.rules import why_no_interval
+from evaluation.rules import scored_metrics
 from evaluation.statistics import compare_counts, difference_interval, holm, intervals, p_value, p_values
-from evaluation.statistics.count_arrays import stack
+from evaluation.statistics.count_arrays import count_arrays
 from tests.fixtures.counts import named, score_of
 
 METRICS = ["precision", "recall", "f1", "map"]
@@ -46,8 +45,9 @@ small = st.integers(0, 9)
 @given(st.lists(st.builds(Counts, small, small, small, st.floats(0, 1), st.integers(0, 1)), min_size=1))
 def test_a_formula_gives_the_same_for_arrays_as_for_numbers(rows):
     for metric in METRICS:
-        counts, value = stack([named(rows)], metric)
-        assert value(counts[0]).tolist() == [score_of([row], metric) for row in rows]
+        arrays = count_arrays([named(rows)], metric)
+        (each_alone,) = arrays.sums(np.eye(len(rows)))
+        assert arrays.value(each_alone[0]).tolist() == [score_of([row], metric) for row in rows]
 
 
 @pytest.mark.parametrize("metric", ["f1", "map"])
@@ -122,11 +122,11 @@ def test_a_runs_interval_and_raw_p_value_ignore_the_rest_of_the_board(metric):
 
 
 def test_metrics_that_counts_cannot_give_are_refused():
-    assert "no interval" in why_no_interval("macro_f1", Settings(NER, rules=Rules("standard")))
-    assert "no interval" in why_no_interval("f1", Settings(CODING, rules=Rules("hunflair2-2024")))
-    assert why_no_interval("map", Settings(CODING, rules=Rules("cantemist-2020"))) is None
-    with pytest.raises(ValueError, match="no interval"):
-        interval(runs_with(0.8)[0], "macro_f1")
+    averaged = scored_metrics(Settings(CODING, rules=Rules("hunflair2-2024")))["f1"]
+    assert not scored_metrics(Settings(CODING, rules=Rules("cantemist-2020")))["map"].no_interval
+    for metric in (averaged, "codes_per_document"):
+        with pytest.raises(ValueError, match="no interval"):
+            interval(runs_with(0.8)[0], metric)
 
 
 def test_runs_on_different_documents_are_refused():

@@ -1,0 +1,128 @@
+"""The mentions that teams get for Linking and relations.
+
+They are the NER gold, and show which documents are scored. So they wait until nothing on their texts takes
+runs that have to find them, and from then on nothing does again.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import lru_cache
+
+from django.db import transaction
+from django.db.models import Max, Q
+from django.utils import timezone
+
+from evaluation.model.annotations import Entities
+
+from .bounds import EARLIEST, LATEST
+from .dates import zoned
+from .errors import NotAllowed
+from .models import Challenge, Phase, Split, Subtrack, SubtrackGold
+from .models.subtrack import plain_settings
+from .secrecy import also_in
+from .stored import annotations_of
+
+SPANS, CODES = 1, 2
+"""How much given mentions tell. Those of relations between ids come with their codes."""
+
+
+def given_mentions(split: Split, subtrack: Subtrack) -> Entities | None:
+    """Give the mentions of the published gold, if teams are to get them. Ask `why_mentions_wait` first."""
+    part = subtrack.golds.filter(version=split.gold_id).first() if subtrack.teams_get_mentions else None
+    return _given(part, part.annotations.name) if part else None
+
+
+@lru_cache(maxsize=4)
+def _given(part: SubtrackGold, stored_name: str) -> Entities:
+    settings = plain_settings(part.scoring)
+    return settings.kind.mentions_to_give(annotations_of(part), settings)
+
+
+def why_mentions_wait(split: Split, subtrack: Subtrack) -> str | None:
+    """Say why teams can't have a subtrack's mentions yet, nor send runs for it. None if they can."""
+    if not subtrack.teams_get_mentions:
+        return None
+    if (given := given_mentions(split, subtrack)) is None:
+        return f"The mentions for {subtrack} aren't there yet: they come with the gold of {split}."
+    until, phase = _sought_until(split, _level_of(given))
+    if until <= timezone.now():
+        return None
+    when = (
+        "It never closes."
+        if until == LATEST
+        else f"With any extension and grace period, that is on {zoned(until, split.challenge)}."
+    )
+    return (
+        f"The mentions for {subtrack} are an answer in {phase}, so teams get them once it has closed. {when}"
+    )
+
+
+def mentions_are_out(split: Split) -> int:
+    """Give how much of the given mentions teams have been able to get."""
+    levels = [split.mentions_given]
+    for phase in split.phases.all():
+        for subtrack in phase.offered_subtracks:
+            if (given := given_mentions(split, subtrack)) is not None and not why_mentions_wait(
+                split, subtrack
+            ):
+                # An organizer may send a team's run early, and its findings tell of them.
+                is_out = split.challenge.is_open and phase.has_opened
+                if is_out or phase.runs.filter(subtrack=subtrack).exclude(team=None).exists():
+                    levels.append(_level_of(given))
+    return max(levels)
+
+
+@contextmanager
+def guarding_given_mentions(challenge: Challenge) -> Iterator[None]:
+    """Undo the block if it lets teams send runs for which they may already have the answer."""
+    with transaction.atomic():
+        before = {}
+        for split in [each.locked() for each in challenge.splits.all()]:
+            if level := mentions_are_out(split):
+                challenge.splits.filter(pk=split.pk).update(mentions_given=level)
+                before[split.pk] = _sought_until(split, level)[0]
+        yield
+        for split in Split.objects.filter(pk__in=before):
+            until, phase = _sought_until(split, split.mentions_given)
+            if until > max(before[split.pk], timezone.now()):
+                raise NotAllowed(
+                    f"Teams can have the mentions of {split}, which are an answer in {phase}. "
+                    "So that can't take runs any more, unless you release the split's gold."
+                )
+
+
+def _level_of(given: Entities) -> int:
+    return CODES if any(each.codes for rows in given.values() for each in rows.values()) else SPANS
+
+
+def _sought_until(split: Split, level: int) -> tuple[datetime, Phase | None]:
+    """Give the last moment at which a run that must find these mentions may come, and its phase."""
+    last: tuple[datetime, Phase | None] = EARLIEST, None
+    secret = [] if split.gold_released else split.challenge.phases.filter(split__gold_released=False)
+    for phase in secret:
+        seeking = [each for each in phase.offered_subtracks if _seeks(each, level)]
+        if seeking and (phase.split == split or also_in(split, [phase.split])):
+            last = max(last, (_takes_runs_until(phase, seeking), phase), key=lambda each: each[0])
+    return last
+
+
+def _seeks(subtrack: Subtrack, level: int) -> bool:
+    kind = subtrack.kind_spec
+    return (kind.has_spans and not subtrack.teams_get_mentions) or (kind.has_codes and level == CODES)
+
+
+def _takes_runs_until(phase: Phase, subtracks: list[Subtrack]) -> datetime:
+    """Give the last deadline and a grace period, or the end of a later one that a refusal starts."""
+    if phase.closes_at is None or phase.closes_at >= LATEST - phase.challenge.grace_period:
+        return LATEST
+    extensions = phase.extensions.filter(Q(subtrack=None) | Q(subtrack__in=subtracks))
+    runs = phase.runs.filter(subtrack__in=subtracks, replaces=None).exclude(team=None)
+    ends = [
+        phase.closes_at,
+        extensions.aggregate(last=Max("closes_at"))["last"],
+        runs.filter(status__in=runs.model.TURNED_DOWN).aggregate(last=Max("finished_at"))["last"],
+        # One that isn't read yet may still be refused.
+        timezone.now() if runs.filter(predictions="", finished_at=None).exists() else None,
+    ]
+    return min(max(filter(None, ends)) + phase.challenge.grace_period, LATEST)

@@ -1,0 +1,103 @@
+"""Linking: teams get the gold's mentions, and rank codes for each."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import replace
+
+from ..matching.mentions import by_span
+from ..matching.preparation import prepared
+from ..matching.selection import without_code
+from ..metrics.accuracy import ACCURACY
+from ..metrics.ranked import first_right
+from ..model.annotations import Annotations, Entities, Mention, Span, text_at
+from ..model.document import Document
+from ..model.frequency import most_frequent_first, wording_of
+from ..model.ids import cached_code_key, is_valid
+from ..model.kind import Kind
+from ..model.labels import scored_label
+from ..model.outcomes import Outcome, Verdict
+from ..model.settings import Settings
+
+
+class Linking(Kind):
+    display_name = "Linking"
+    unit = "mention"
+    metrics = label_metrics = (ACCURACY,)
+    primary_metric = ACCURACY
+    format_key = "mentions"
+    has_spans = has_codes = ranks_mentions = gives_mentions = True
+    errors = (Verdict.MISSED, Verdict.WRONG_CODE)
+    baseline_name = "Most frequent code for the text"
+    baseline_description = (
+        "It ranks the codes that the training data gives a mention's text, the most frequent first. "
+        "A text that it hasn't seen gets the most frequent code of all."
+    )
+
+    def select(self, gold: Document, run: Document) -> Iterator[tuple[Document, Document]]:
+        """Give one mention for each gold span. The run's has the gold's label, and its ranking as codes."""
+        run = replace(run, mentions=[m._replace(codes=m.codes + m.other_ids) for m in run.mentions])
+        for without in gold.settings.variants:
+            expected, predicted = (without_code(side, without) if without else side for side in (gold, run))
+            given = by_span(expected.mentions)
+            rankings: dict[Span, dict[str, None]] = defaultdict(dict)
+            for mention in predicted.mentions:
+                if mention.span in given and mention.codes:
+                    rankings[mention.span].update(dict.fromkeys(map(cached_code_key, mention.codes)))
+            answers = [given[span]._replace(codes=tuple(codes)) for span, codes in rankings.items()]
+            yield replace(gold, mentions=list(given.values())), replace(run, mentions=answers)
+
+    def rankings(self, gold: Document, run: Document) -> Iterator[tuple[Set[str], Sequence[str]]]:
+        """Give a pair for each gold mention. A code outside the list keeps its rank, and is never right."""
+        answers = {mention.span: mention.codes for mention in run.mentions}
+        for mention in gold.mentions:
+            right = {code for code in mention.codes if is_valid(code, gold.settings.valid_codes)}
+            yield right, answers.get(mention.span, ())
+
+    def count_matches(self, gold: Document, run: Document) -> dict[str, int]:
+        tp = sum(not right.isdisjoint(ranking[:1]) for right, ranking in self.rankings(gold, run))
+        return {"tp": tp, "fp": len(run.mentions) - tp, "fn": len(gold.mentions) - tp}
+
+    def judge(self, gold: Document, run: Document) -> list[Outcome]:
+        outcomes = []
+        for mention, (right, ranking) in zip(gold.mentions, self.rankings(gold, run), strict=True):
+            if ranking:
+                rank = first_right(right, ranking)
+                verdict = Verdict.CORRECT if rank == 1 else Verdict.WRONG_CODE
+                outcomes.append(Outcome(verdict, mention, mention._replace(codes=(ranking[0],)), rank))
+            else:
+                outcomes.append(Outcome(Verdict.MISSED, mention, None))
+        return sorted(outcomes, key=lambda outcome: outcome.mention.span)
+
+    def mentions_to_give(self, gold: Annotations, settings: Settings) -> Entities:
+        """Give each scored span once and in text order, so that nothing tells of its codes."""
+        resolve, given = scored_label(settings), {}
+        for name, rows in sorted(prepared(gold, settings, gold=True).mentions.items()):
+            scored = {
+                m.span: Mention(*m[:3]) for m in sorted(rows) if m.codes and resolve(m.label) is not None
+            }
+            given[name] = {f"T{number}": scored[span] for number, span in enumerate(sorted(scored), start=1)}
+        return given
+
+    def baseline(
+        self, training: Iterable[Annotations], texts: Mapping[str, str | None], given: Entities
+    ) -> Annotations:
+        """Rank the codes that the training data gives a mention's text. A new text gets the commonest."""
+        uses: dict[str, list[str]] = defaultdict(list)
+        for mention in (m for gold in training for rows in gold.mentions.values() for m in rows):
+            uses[wording_of(mention.text)] += mention.codes
+        commonest = most_frequent_first([code for codes in uses.values() for code in codes], cached_code_key)[
+            :1
+        ]
+        rankings = {text: most_frequent_first(codes, cached_code_key) for text, codes in uses.items() if text}
+
+        def linked(mention: Mention, text: str | None) -> Mention:
+            return mention._replace(
+                codes=tuple(rankings.get(wording_of(text_at(mention, text))) or commonest)
+            )
+
+        return Annotations(
+            {name: [linked(m, texts.get(name)) for m in given[name].values()] for name in given}
+        )
+
+
+LINKING = Linking("linking")

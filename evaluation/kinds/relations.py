@@ -1,0 +1,144 @@
+"""Relations: the unit is a document, a type and two arguments."""
+
+import re
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
+
+from ..matching.relations import Unit, unit_of, units_of
+from ..metrics.f1 import F1
+from ..metrics.precision import PRECISION
+from ..metrics.recall import RECALL
+from ..model.annotations import Annotations, Content, Entities, Mention, Relation, text_at
+from ..model.document import Document
+from ..model.kind import Kind
+from ..model.labels import label_key
+from ..model.outcomes import Outcome, Verdict, code_alone
+from ..model.settings import Settings
+
+_SENTENCE_END = re.compile(r"[.!?](?=\s)|\n")
+_NEAR_MISSES: dict[Verdict, Callable[[Unit], Hashable]] = {
+    Verdict.WRONG_DIRECTION: lambda unit: unit.undirected,
+    Verdict.WRONG_LABEL: lambda unit: unit.undirected.arguments,
+}
+"""What an FN and an FP share if they are one mistake."""
+
+
+class Relations(Kind):
+    display_name = "Relations"
+    unit = "relation"
+    metrics = label_metrics = official_metrics = (PRECISION, RECALL, F1)
+    primary_metric = F1
+    reads = (Content.RELATIONS,)
+    has_spans = has_relations = True
+    gives_mentions = None
+    errors = (Verdict.MISSED, Verdict.SPURIOUS, Verdict.WRONG_LABEL, Verdict.WRONG_DIRECTION)
+    baseline_name = "Most frequent type for the labels"
+    baseline_description = (
+        "It relates each two mentions of a sentence by the type that the training data most often has "
+        "for their labels. Where no mentions are given, it looks up the training data's."
+    )
+
+    def count_matches(self, gold: Document, run: Document) -> dict[str, int]:
+        expected, predicted = units_of(gold.relations, run.relations)
+        tp = len(expected.keys() & predicted.keys())
+        return {"tp": tp, "fp": len(predicted) - tp, "fn": len(expected) - tp}
+
+    def judge(self, gold: Document, run: Document) -> list[Outcome]:
+        missed, spurious = (
+            {unit: _as_mention(each, gold.text) for unit, each in side.items()}
+            for side in units_of(gold.relations, run.relations)
+        )
+        hits = [unit for unit in missed if unit in spurious]
+        outcomes = [Outcome(Verdict.CORRECT, missed.pop(unit), spurious.pop(unit)) for unit in hits]
+        for verdict, shared in _NEAR_MISSES.items():
+            waiting = defaultdict(list)
+            for unit in missed:
+                waiting[shared(unit)].append(unit)
+            for unit in list(spurious):
+                if waiting[shared(unit)]:
+                    outcomes.append(
+                        Outcome(verdict, missed.pop(waiting[shared(unit)].pop()), spurious.pop(unit))
+                    )
+        outcomes += [Outcome(Verdict.MISSED, each, None) for each in missed.values()]
+        outcomes += [Outcome(Verdict.SPURIOUS, None, each) for each in spurious.values()]
+        return sorted(outcomes, key=lambda outcome: (sorted(outcome.mention.span), outcome.mention.text))
+
+    def as_shown(self, mention: Mention, text: str | None) -> Mention:
+        return mention
+
+    def as_mentions(self, annotations: Annotations, document: str) -> Sequence[Mention]:
+        relations = {unit_of(each): each for each in sorted(annotations.relations.get(document, ()))}
+        return [
+            *annotations.entities.get(document, {}).values(),
+            *(_as_mention(r, None) for r in relations.values()),
+        ]
+
+    def mentions_to_give(self, gold: Annotations, settings: Settings) -> Entities:
+        """Give every entity, related or not, in text order: a file may list the related ones first."""
+        return {
+            name: dict(sorted(rows.items(), key=lambda row: (row[1].span, row)))
+            for name, rows in sorted(gold.entities.items())
+        }
+
+    def baseline(
+        self, training: Iterable[Annotations], texts: Mapping[str, str | None], given: Entities
+    ) -> Annotations:
+        """Relate each two mentions of a sentence as the training data most often relates their labels."""
+        uses: dict[tuple[str, str], Counter[tuple[str, bool, bool, bool]]] = defaultdict(Counter)
+        for first, second, relation in (each for gold in training for each in _related_mentions(gold)):
+            is_reversed = second.span < first.span
+            way = (relation.label, is_reversed, relation.is_directed, not relation.first.span)
+            uses[_labels_of(*((second, first) if is_reversed else (first, second)))][way] += 1
+        usual = {labels: min(ways, key=lambda way: (-ways[way], way)) for labels, ways in uses.items()}
+        relations: dict[str, list[Relation]] = {name: [] for name in given}
+        for name, mentions in given.items():
+            for pair in _pairs_in_sentences(mentions.values(), texts.get(name) or ""):
+                if (labels := _labels_of(*pair)) in usual:
+                    label, is_reversed, is_directed, by_code = usual[labels]
+                    sides = [code_alone(m.codes[0]) for m in pair if m.codes] if by_code else list(pair)
+                    if len(sides) == 2:
+                        first, second = reversed(sides) if is_reversed else sides
+                        relations[name].append(Relation(label, first, second, is_directed))
+        return Annotations(
+            relations={n: list(dict.fromkeys(r)) for n, r in relations.items()}, entities=given
+        )
+
+
+def _as_mention(relation: Relation, text: str | None) -> Mention:
+    """Give a relation as a mention of its type. Its text names both arguments, and its span is theirs."""
+    label, first, second, is_directed = relation
+    names = (
+        f"{text_at(each, text)[:200]} ({each.label.upper()})" if each.span else each.codes[0]
+        for each in (first, second)
+    )
+    return Mention(label, first.span + second.span, (" → " if is_directed else " ↔ ").join(names))
+
+
+def _labels_of(earlier: Mention, later: Mention) -> tuple[str, str]:
+    return label_key(earlier.label), label_key(later.label)
+
+
+def _related_mentions(gold: Annotations) -> Iterator[tuple[Mention, Mention, Relation]]:
+    """Give each relation's two mentions. A code stands for its first mention."""
+    for name, relations in gold.relations.items():
+        entities = sorted(gold.entities.get(name, {}).values(), key=lambda each: each.span, reverse=True)
+        by_code = {code: each for each in entities for code in each.codes}
+        for relation in relations:
+            first, second = (
+                m if m.span else by_code.get(m.codes[0]) for m in (relation.first, relation.second)
+            )
+            if first and second:
+                yield first, second, relation
+
+
+def _pairs_in_sentences(mentions: Iterable[Mention], text: str) -> Iterator[tuple[Mention, Mention]]:
+    """Give each two mentions of a sentence, the earlier first. Without a text there are no sentences."""
+    ends, sentences = [match.start() for match in _SENTENCE_END.finditer(text)], defaultdict(list)
+    for mention in sorted(mentions, key=lambda each: each.span) if text else ():
+        sentences[bisect(ends, mention.span[0][0])].append(mention)
+    return (pair for sentence in sentences.values() for pair in combinations(sentence, 2))
+
+
+RELATIONS = Relations("relations")

@@ -1,0 +1,46 @@
+"""Which predicted relations are the gold's, in one document."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..model.annotations import Mention, Relation, Span
+from ..model.ids import cached_code_key
+
+Argument = tuple[str, Span, str]
+
+
+class Unit(NamedTuple):
+    """What identifies a relation. Without a direction, its arguments are sorted."""
+
+    label: str
+    arguments: tuple[Argument, ...]
+    is_directed: bool
+
+    @property
+    def undirected(self) -> "Unit":
+        return Unit(self.label, tuple(sorted(self.arguments)), False)
+
+
+def unit_of(relation: Relation) -> Unit:
+    unit = Unit(relation.label, (_argument(relation.first), _argument(relation.second)), True)
+    return unit if relation.is_directed else unit.undirected
+
+
+def units_of(
+    gold: Iterable[Relation], run: Iterable[Relation]
+) -> tuple[dict[Unit, Relation], dict[Unit, Relation]]:
+    """Give each side's distinct relations.
+
+    Where the gold's has no direction, a prediction may have either. Where it has one, a prediction needs it.
+    """
+    expected, predicted = {unit_of(each): each for each in sorted(gold)}, {}
+    for relation in sorted(run):
+        unit = unit_of(relation)
+        predicted[unit.undirected if unit not in expected and unit.undirected in expected else unit] = (
+            relation
+        )
+    return expected, predicted
+
+
+def _argument(mention: Mention) -> Argument:
+    return (mention.label, mention.span, "") if mention.span else ("", (), cached_code_key(mention.codes[0]))

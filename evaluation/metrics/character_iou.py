@@ -1,0 +1,28 @@
+"""The mean, over all codes, of the characters that both sides give one over those that either does."""
+
+from ..matching.characters import shared_characters
+from ..model.document import Document
+from ..model.ids import cached_code_key, is_valid
+from ..model.metric import Metric
+from .formulas import ratio
+
+
+def _count(gold: Document, run: Document) -> dict[tuple[str, str], int]:
+    sides = (
+        [(cached_code_key(code), m.span) for m in side.mentions for code in m.codes] for side in (gold, run)
+    )
+    counts = {}
+    for code, both, only_run, only_gold in shared_characters(*sides):
+        counts["both", code] = both * is_valid(code, gold.settings.valid_codes)
+        counts["either", code] = both + only_run + only_gold
+    return counts
+
+
+CHARACTER_IOU = Metric(
+    "character_iou",
+    "Character IoU",
+    _count,
+    per_class=lambda n: {"iou": ratio(n["both"], n["either"]), "codes": n["either"] > 0},
+    value=lambda n: ratio(n["iou"], n["codes"]),
+    kinds=("norm",),
+)

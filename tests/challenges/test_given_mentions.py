@@ -1,0 +1,73 @@
+"""Given mentions are the answer to NER, so they and NER are never open at once."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from challenges.errors import NotAllowed
+from challenges.models import Extension
+from challenges.phases import release_gold
+from organizers.people.extensions import grant_extension
+from tests.fixtures.other_kinds import hours_from_now, other_task, upload
+from tests.fixtures.task import client_of, work
+from tests.organizers.desk import Desk, complaints
+
+MENTIONS = "/challenges/task/data/mentions/test/linking"
+
+
+def are_out(task):
+    return client_of(task.member).get(MENTIONS).status_code == 200
+
+
+def extension_of(task):
+    phase, later = task.challenge.phases.get(slug="find"), timezone.now() + timedelta(days=1)
+    return Extension(team=task.rivals, phase=phase, closes_at=later)
+
+
+@pytest.mark.parametrize(("hours", "expected"), [(1, False), (-1, False), (-3, True)])
+def test_they_wait_for_the_deadline_and_its_grace_period(db, tmp_path, hours, expected):
+    assert are_out(other_task(tmp_path, finding_closes=hours_from_now(hours))) is expected
+
+
+def test_until_then_no_run_or_check_is_read_against_them(db, tmp_path):
+    task = other_task(tmp_path, finding_closes=hours_from_now(1))
+    client = client_of(task.member)
+    assert "are an answer in Finding" in client.get("/challenges/task/data/").text
+    with pytest.raises(NotAllowed, match="are an answer in Finding"):
+        task.send(upload("linking"), "linking")
+    form = {"subtrack": "linking", "file": upload("linking")}
+    check = client.post("/api/v1/challenges/task/phases/test/checks/", form).json()
+    work()
+    (run,) = client.get(check["url"]).json()["runs"]
+    assert ([each["kind"] for each in run["errors"]], run["warnings"]) == (["not-allowed"], [])
+    assert task.score(upload("classes"), "classes").status == "scored"
+
+
+def test_one_teams_extension_holds_them_back(db, tmp_path):
+    task = other_task(tmp_path, finding_closes=hours_from_now(-1))
+    grant_extension(extension=extension_of(task), actor=task.organizer)
+    task.challenge.phases.filter(slug="find").update(closes_at=timezone.now() - timedelta(days=9))
+    assert not are_out(task)
+
+
+def test_once_they_are_out_ner_cannot_take_runs_again(kinds):
+    desk, find = Desk(kinds.challenge, kinds.organizer), kinds.challenge.phases.get(slug="find")
+    new = {"title": "Again", "slug": "again", "split": find.split_id, "opens_at": "2021-01-01T00:00"}
+    for reply in (
+        desk.fill("edit-phase", find.pk, closes_at="2099-01-01T00:00"),
+        desk.fill("add-phase", **new, scores_shown="at_once"),
+        desk.fill("edit-subtrack", kinds.subtrack("relations").pk, gives_mentions=[]),
+    ):
+        assert "can't take runs any more" in "".join(complaints(reply))
+    with pytest.raises(NotAllowed, match="can't take runs any more"):
+        grant_extension(extension=extension_of(kinds), actor=kinds.organizer)
+    assert are_out(kinds)
+
+
+def test_they_stay_out_after_their_phase_is_gone_until_the_gold_is_released(kinds):
+    desk, find = Desk(kinds.challenge, kinds.organizer), kinds.challenge.phases.get(slug="find")
+    assert complaints(desk.fill("edit-phase", kinds.phase.pk, subtracks=[kinds.subtrack("classes").pk])) == []
+    assert complaints(desk.fill("edit-phase", find.pk, closes_at="2099-01-01T00:00"))
+    release_gold(split=find.split, actor=kinds.organizer)
+    assert complaints(desk.fill("edit-phase", find.pk, closes_at="2099-01-01T00:00")) == []

@@ -1,0 +1,149 @@
+"""Linking, relations and classification, from their files to their errors and baselines."""
+
+import pytest
+
+import baremo
+from baremo import Mention, Relation
+from evaluation.analysis.outcomes import judge_run
+from evaluation.analysis.summary import summarise_errors
+from evaluation.api import read_and_score
+from evaluation.model.findings import Refused
+
+LINKS = "document\tlabel\tspan\ttext\tcode\n"
+LINKS += "a\tX\t0-2\tab\t1\na\tX\t3-5\tcd\t2\nb\tX\t0-2\tAB\t3\nb\tX\t6-8\tef\t1\n"
+ENTITIES = "1\tT1\tDRUG\t0\t7\tAspirin\n1\tT2\tGENE\t17\t20\tCOX\n1\tT3\tGENE\t25\t28\tLOX\n"
+BRAT = "T1\tDRUG 0 7\tAspirin\nT2\tGENE 17 20\tCOX\nT3\tGENE 25 28\tLOX\n"
+TEXT = "Aspirin inhibits COX and LOX. Then more."
+CLASSES = "id\tlabel\nd1\tyes\nd2\tyes\nd3\tno\nd4\tno\n"
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(name, content):
+        (path := tmp_path / name).parent.mkdir(exist_ok=True)
+        path.write_text(content, encoding="utf-8")
+        return path
+
+    return write
+
+
+def kinds(result):
+    return [each.kind for each in result.warnings]
+
+
+def errors_of(gold, run):
+    predictions, _ = read_and_score(gold, run, gold.settings)
+    return summarise_errors(
+        judge_run(gold.annotations, predictions, gold.settings, gold.texts), gold.settings
+    )
+
+
+def test_linking_ranks_by_the_rank_column_and_leaves_out_what_was_not_given(save):
+    rows = "a\t0-2\t2\t1\na\t0-2\t1\t9\na\t3-5\t1\t2\nb\t0-2\t1\t8\nb\t0-3\t1\t3\n"
+    gold, run = (
+        baremo.load_gold(save("gold.tsv", LINKS), "linking"),
+        save("run.tsv", "id\tspan\trank\tcode\n" + rows),
+    )
+    result = baremo.score(gold, run, metrics=["accuracy@2", "mrr"])
+    assert [result[key] for key in ("accuracy", "accuracy@2", "mrr")] == [1 / 4, 2 / 4, 1.5 / 4]
+    assert kinds(result) == ["unknown-mention", "missing-mention"]
+    errors = errors_of(gold, run)
+    assert errors.right_ranks == [("1", 1), ("2 to 3", 1), ("Not in the ranking", 2)]
+    assert [(each.gold, each.predicted) for each in errors.confusions] == [("1", "9"), ("3", "8")]
+
+
+def test_without_a_rank_column_linking_ranks_in_file_order(save):
+    run = save("run.tsv", "id\tspan\tcode\na\t0-2\t1\na\t0-2\t9\na\t3-5\t9\na\t3-5\t2\n")
+    assert baremo.score(save("gold.tsv", LINKS), run, "linking", metrics="mrr")["mrr"] == 1.5 / 4
+
+
+def test_linking_gives_no_code_and_its_baseline_ranks_the_texts_codes(save):
+    gold = baremo.load_gold(save("gold.tsv", LINKS), "linking")
+    kind = gold.settings.kind
+    assert kind.mentions_to_give(gold.annotations, gold.settings)["a"] == {
+        "T1": Mention("X", ((0, 2),), "ab"),
+        "T2": Mention("X", ((3, 5),), "cd"),
+    }
+    given = {"c": {"T1": Mention("X", ((0, 2),), "Ab"), "T2": Mention("X", ((3, 5),), "zz")}}
+    assert [each.codes for each in kind.baseline([gold.annotations], {}, given).mentions["c"]] == [
+        ("1", "3"),
+        ("1",),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("gold", "run", "undirected", "tp"),
+    [
+        ("R1\tINHIBITS Arg1:T1 Arg2:T2", "R7\tinhibits Arg1:T1 Arg2:T2", False, 1),
+        ("R1\tINHIBITS Arg1:T1 Arg2:T2", "R1\tINHIBITS Arg1:T2 Arg2:T1", False, 0),
+        ("R1\tINHIBITS Arg1:T1 Arg2:T2", "R1\tINHIBITS Arg1:T2 Arg2:T1", True, 1),
+        ("R1\tINHIBITS Arg1:T1 Arg2:T2", "*\tINHIBITS T1 T2", False, 0),
+        ("*\tSAME T2 T3", "R1\tSAME Arg1:T3 Arg2:T2", False, 1),
+        ("*\tSAME T2 T3", "*\tSAME T3 T2", False, 1),
+    ],
+)
+def test_a_relation_has_a_direction_unless_it_is_given_none(save, gold, run, undirected, tp):
+    sides = save("gold/1.ann", BRAT + gold).parent, save("run/1.ann", BRAT + run).parent
+    assert baremo.score(*sides, "relations", undirected=undirected)["tp"] == tp
+
+
+def test_a_table_names_given_mentions_and_its_errors_come_by_type(save):
+    rows = "1\tINHIBITS\tArg1:T1\tArg2:T2\n1\tBINDS\tArg1:T1\tArg2:T3\n"
+    gold = baremo.load_gold(save("gold.tsv", rows), "relations", mentions=save("entities.tsv", ENTITIES))
+    rows = "1\tINHIBITS\tArg1:T2\tArg2:T1\n1\tINHIBITS\tArg2:T3\tArg1:T1\n1\tBINDS\tArg1:T1\tArg2:T9\n"
+    run = save("run.tsv", rows)
+    assert kinds(baremo.score(gold, run)) == ["unknown-argument"]
+    errors = errors_of(gold, run)
+    assert {each.verdict: each.count for each in errors.kinds if each.count} == {
+        "wrong-label": 1,
+        "wrong-direction": 1,
+    }
+    assert [(name, row.fp, row.fn) for name, row in errors.by_label] == [("BINDS", 0, 1), ("INHIBITS", 2, 1)]
+
+
+def test_a_table_of_relations_needs_its_mentions(save):
+    with pytest.raises(Refused, match="--mentions"):
+        baremo.load_gold(save("gold.tsv", "1\tBINDS\tArg1:T1\tArg2:T3\n"), "relations")
+
+
+def test_pubtator_relates_ids(save):
+    lines = "1|t|Aspirin\n1|a|pain\n1\t0\t7\tAspirin\tChemical\tD1\n1\t8\t12\tpain\tDisease\tD2\n"
+    gold, run = (
+        save("g/gold.txt", lines + "1\tCID\tD1\tD2\n"),
+        save("run.txt", lines + "1\tCID\td1\tD2\n1\tCID\tD1\tD3\n"),
+    )
+    assert [baremo.score(gold, run, "relations")[each] for each in ("tp", "fp", "fn")] == [1, 1, 0]
+
+
+def test_the_baseline_relates_two_mentions_of_a_sentence_as_training_does(save):
+    gold = baremo.load_gold(save("gold/1.ann", BRAT + "R1\tTARGET Arg1:T2 Arg2:T1\n").parent, "relations")
+    drug, gene, far = (
+        Mention(x, (span,)) for x, span in [("DRUG", (0, 7)), ("GENE", (25, 28)), ("GENE", (30, 34))]
+    )
+    given = {"2": {"T1": drug, "T2": gene, "T3": far}}
+    run = gold.settings.kind.baseline([gold.annotations], {"2": TEXT}, given)
+    assert run.relations == {"2": [Relation("TARGET", gene, drug)]}
+
+
+def test_a_missing_class_is_wrong_and_the_matrix_shows_it(save):
+    gold, run = (
+        baremo.load_gold(save("gold.tsv", CLASSES), "classification"),
+        save("run.csv", "d1,YES\nd2,no\nd3,no\n"),
+    )
+    result = baremo.score(gold, run)
+    assert (result["accuracy"], kinds(result)) == (0.5, ["missing-document"])
+    assert (result.labels["yes"]["precision"], result.labels["yes"]["recall"]) == (1, 0.5)
+    assert errors_of(gold, run).matrix == [
+        ("no", [("no", 1), ("yes", 0), ("", 1)]),
+        ("yes", [("no", 1), ("yes", 1), ("", 0)]),
+    ]
+
+
+def test_a_second_class_is_refused(save):
+    with pytest.raises(Refused, match="d1 with “yes” and “no”"):
+        baremo.score(save("gold.tsv", CLASSES), save("run.tsv", "d1\tyes\nd1\tno\n"), "classification")
+
+
+def test_a_classifiers_output_is_taken_as_it_comes():
+    run = {"d1": {"label": "yes", "score": 0.9}, "d2": [{"label": "yes", "score": 0.6}], "d3": "no"}
+    assert baremo.score({"d1": "yes", "d2": "no", "d3": "no"}, run, "classification")["accuracy"] == 2 / 3

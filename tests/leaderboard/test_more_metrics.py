@@ -1,0 +1,111 @@
+"""Metrics that a subtrack asks for, built in or from the operator's plug-ins."""
+
+import pytest
+from django.urls import reverse
+
+from challenges.plugins import install_plugins
+from evaluation.metrics import METRICS
+from jobs.execution.running import perform
+from jobs.models import Job
+from leaderboard import live
+from leaderboard.publishing import publish_results
+from organizers.corpus.corrections import version_new_settings
+from submissions.models import Run
+from tests.evaluation.test_plugins import MISSES, plugin
+from tests.fixtures.boards import board, board_reply
+from tests.fixtures.reports import finished
+from tests.fixtures.task import client_of, perfect
+from tests.organizers.desk import Desk, complaints
+
+BOARD = "/challenges/task/phases/test/leaderboard/ner/"
+
+
+@pytest.fixture
+def install(settings, tmp_path):
+    def with_text(text):
+        METRICS.pop("misses", None)
+        settings.PLUGINS = [plugin(tmp_path, text).parent]
+        install_plugins()
+        live._board_cache.cache_clear()
+
+    yield with_text
+    METRICS.pop("misses", None)
+
+
+def ask_for(task, **fields):
+    desk = Desk(task.challenge, task.organizer)
+    reply = desk.fill("edit-subtrack", task.subtrack("ner").pk, **fields)
+    assert complaints(reply) == []
+    task.publish(version_new_settings(split=task.phase.split, actor=task.organizer))
+    return reply
+
+
+@pytest.fixture
+def by_misses(task, install):
+    install(MISSES)
+    ask_for(task, primary_metric="misses", more_metrics="span_f1, Character_F1")
+    task.score("clean", "ner")
+    task.score(perfect(), "ner", sender=task.rival)
+    return task
+
+
+def fail_for_good():
+    while job := Job.objects.filter(state=Job.State.QUEUED).first():
+        perform(job.id)
+
+
+def test_the_lowest_leads_with_an_interval_a_test_and_a_comparison(by_misses):
+    assert board(by_misses.organizer, "ner", metric="misses") == [(1, "Sauce", 0), (2, "Roble", 2 / 3)]
+    first, second = (row for row in board_reply(subtrack="ner")["results"] if row["rank"])
+    # Roble misses one span in each of two documents, and none in the third.
+    assert (first["interval"], second["interval"], second["is_level_with_leader"]) == ([0, 0], [0, 1], True)
+    page = client_of(None).get(BOARD).text
+    assert [each for each in ("where lower is better", "Span F1", "Character F1") if each not in page] == []
+    runs = {"first": first["run_id"], "second": second["run_id"]}
+    assert "−0.667" in finished(None, f"{BOARD}compare/", **runs).text
+    assert "+0.273" in finished(None, f"{BOARD}compare/", **runs, metric="span_f1").text
+
+
+def test_a_plugin_that_raises_names_itself_quotes_nothing_and_costs_no_run(by_misses, install):
+    install(MISSES.replace("    return {", "    raise KeyError(gold.mentions)\n    return {"))
+    run = by_misses.send("duplicates", "ner")
+    fail_for_good()
+    page = client_of(by_misses.member).get(run.get_absolute_url()).text
+    assert Run.objects.get(pk=run.pk).status == Run.Status.FAILED
+    assert ("plug-in misses.py failed" in page, "costs your team nothing" in page) == (True, True)
+    assert "KeyError" not in page
+    assert "KeyError" in Desk(by_misses.challenge, by_misses.organizer).get("manage-queue").text
+
+
+def test_a_missing_plugin_is_named_and_ranks_nobody(by_misses, install):
+    run = by_misses.send("duplicates", "ner")
+    install("def (")
+    fail_for_good()
+    assert "“misses” isn't installed" in Run.objects.get(pk=run.pk).errors[0]["message"]
+    assert "the operator installs the plug-in" in client_of(None).get(BOARD).text
+    assert [rank for rank, *_ in board(None, "ner")] == [None, None]
+    dashboard = client_of(by_misses.organizer).get(reverse("manage", args=["task"]))
+    assert "no run of NER is scored" in dashboard.text
+
+
+def test_a_publication_keeps_its_order_without_the_plugin(by_misses, install):
+    url = publish_results(phase=by_misses.close(), actor=by_misses.organizer).get_absolute_url()
+    install("")
+    page = client_of(None).get(url, follow=True).text
+    assert "<strong>Sauce</strong> leads Roble by 0.667" in page
+
+
+@pytest.mark.parametrize("ranks", [False, True])
+def test_ranking_by_what_can_be_gamed_is_the_organizers_choice(task, ranks):
+    ask_for(task, primary_metric="overlap_f1", rank_if_gameable=["on"] * ranks)
+    task.score("clean", "ner")
+    assert [rank for rank, *_ in board(None, "ner")] == [1 if ranks else None]
+    assert "as long as a sentence" in client_of(None).get(BOARD).text
+    assert ("rank nobody" in Desk(task.challenge, task.organizer).get("manage").text) is not ranks
+
+
+def test_an_unknown_metric_is_refused_with_the_choices(task):
+    reply = Desk(task.challenge, task.organizer).fill(
+        "edit-subtrack", task.subtrack("ner").pk, more_metrics="leak"
+    )
+    assert "NER has no metric “leak”" in complaints(reply)[0]

@@ -1,0 +1,112 @@
+"""Linking, relations and classification on a server, from the downloads to the report."""
+
+import io
+import zipfile
+
+import pytest
+from django.urls import reverse
+
+import baremo
+from challenges.phases import release_gold
+from tests.access.test_leaks import crawl
+from tests.fixtures.boards import board, board_reply
+from tests.fixtures.other_kinds import RUNS, brat, upload
+from tests.fixtures.reports import columns_in, compiled, files_of, finished
+from tests.fixtures.task import client_of, work
+from tests.organizers.desk import Desk
+
+DATA = "/challenges/task/data/"
+FIGURES = {
+    "linking": {"accuracy": 2 / 6, "accuracy@2": 3 / 6, "mrr": 2.5 / 6},
+    "relations": {"precision": 0.5, "recall": 0.5, "f1": 0.5},
+    "classes": {"accuracy": 0.5},
+}
+# It gives every text its one code, relates the drug to both genes, and says "no".
+BASELINES = {"linking": ("accuracy", 1), "relations": ("f1", 2 / 3), "classes": ("accuracy", 0.5)}
+every_kind = pytest.mark.parametrize("slug", FIGURES)
+
+
+@every_kind
+def test_a_run_reaches_the_board_with_its_interval_beside_a_baseline(kinds, slug):
+    kinds.score(upload(slug), slug)
+    rows = {row["kind"]: row for row in board_reply(kinds.organizer, slug)["results"]}
+    scores, (key, of_baseline) = rows["official"]["scores"]["all"], BASELINES[slug]
+    assert {each: scores[each] for each in FIGURES[slug]} == pytest.approx(FIGURES[slug])
+    assert rows["official"]["interval"][0] <= scores[key] <= rows["official"]["interval"][1]
+    assert rows["baseline"]["scores"]["all"][key] == pytest.approx(of_baseline)
+
+
+@pytest.mark.parametrize("slug", ["linking", "relations"])
+def test_teams_get_the_mentions_and_never_the_answer(kinds, slug):
+    client = client_of(kinds.member)
+    assert client.get(f"{DATA}mentions/test/{slug}").getvalue().decode().splitlines()[:4] == [
+        "filename\tmention_id\tlabel\tstart_span\tend_span\ttext",
+        "d1\tT1\tDRUG\t0\t8\tZanubrix",
+        "d1\tT2\tGENE\t18\t25\tQuoxase",
+        "d1\tT3\tGENE\t30\t37\tVimelin",
+    ]
+    assert client.get(f"{DATA}gold/test/{slug}").status_code == 404
+
+
+@every_kind
+def test_the_released_gold_gives_the_boards_figures_at_home(kinds, slug, tmp_path):
+    release_gold(split=kinds.phase.split, actor=kinds.organizer)
+    content = client_of(kinds.member).get(f"{DATA}gold/test/{slug}").getvalue()
+    zipfile.ZipFile(io.BytesIO(content)).extractall(tmp_path / "gold")
+    (tmp_path / "run.tsv").write_text(RUNS[slug])
+    result = baremo.score(
+        tmp_path / "gold", tmp_path / "run.tsv", kinds.subtrack(slug).kind, metrics=FIGURES[slug]
+    )
+    assert {each: result[each] for each in FIGURES[slug]} == pytest.approx(FIGURES[slug])
+
+
+@pytest.mark.parametrize(
+    ("slug", "files", "change", "figure"),
+    [
+        ("linking", {"d1.ann": brat(("C1", "C9", "C3")), "d2.ann": brat()}, "C9", 3 / 6),
+        (
+            "relations",
+            {"d1.ann": brat(), "d2.ann": brat(relation="INHIBITS Arg1:T2 Arg2:T1")},
+            "Quoxase (GENE) →",
+            1,
+        ),
+        ("classes", {"classes.tsv": "d1\tyes\nd2\tyes\n"}, "yes", 1),
+    ],
+)
+def test_a_correction_shows_its_change_and_moves_the_board(kinds, slug, files, change, figure):
+    kinds.score(upload(slug), slug)
+    desk = Desk(kinds.challenge, kinds.organizer)
+    version = desk.take_in(kinds.phase.split, files, f"{slug}.zip").version
+    assert change in desk.get("gold-version", version.pk).text
+    kinds.publish(version)
+    assert board(kinds.organizer, slug, metric=BASELINES[slug][0]) == [(1, "Roble", figure)]
+
+
+@pytest.mark.parametrize(
+    ("slug", "tables"),
+    [
+        ("linking", ["Rank of the right code", "Most confused codes"]),
+        ("relations", ["Wrong direction", "Errors by kind"]),
+        ("classes", ["Confusion matrix"]),
+    ],
+)
+def test_each_has_the_analysis_that_suits_it(kinds, slug, tables):
+    run = kinds.score(upload(slug), slug)
+    page = finished(kinds.organizer, reverse("run-analysis", args=[run.id])).text
+    assert [each for each in tables if each not in page] == []
+
+
+@pytest.mark.slow
+def test_no_page_and_no_job_fails_and_the_report_compiles(kinds, tmp_path):
+    for slug in FIGURES:
+        for sender in (kinds.member, kinds.rival):
+            kinds.score(upload(slug), slug, sender=sender)
+    crawl(kinds.organizer, ["/"])
+    work()
+    crawl(kinds.organizer, ["/"])
+    files = files_of(kinds.organizer, phase="test")
+    rows = columns_in(
+        files["tables/best-runs.csv"], "Team", "Linking: MRR", "Relations: F1", "Classes: Accuracy"
+    )
+    assert ("Roble", 0.417, 0.5, 0.5) in [(team, *(round(float(x), 3) for x in rest)) for team, *rest in rows]
+    assert compiled(files, tmp_path)
