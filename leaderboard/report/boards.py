@@ -27,6 +27,10 @@ LEVEL_NOTE = (
     "can’t tell apart from the leader."
 )
 IN_CORPUS, NOT_STATED = "†", "‡"
+TRAINING_NOTE = (
+    f"{IN_CORPUS} marks a system that its team says was trained on part of that corpus, "
+    f"and {NOT_STATED} one whose training is not stated. Unmarked results are cross-corpus."
+)
 _TRAINING = {True: "in-corpus", False: "cross-corpus", None: "not stated"}
 _TRAINING_SIGNS = {True: IN_CORPUS, False: "", None: NOT_STATED}
 
@@ -136,11 +140,17 @@ def reported_note(rows: Sequence[Row]) -> str:
     return sources and f"Reported rows were not scored here. They are from: {sources}."
 
 
-def system_label(row: Row) -> str:
+def system_label(row: Row, corpus: str) -> str:
     entry = row.entry
-    if entry.kind == RowKind.BASELINE:
-        return entry.team
-    return f"{entry.team}, {entry.run}" + (" (unofficial)" if entry.kind == RowKind.UNOFFICIAL else "")
+    label = entry.team if entry.kind == RowKind.BASELINE else f"{entry.team}, {entry.run}"
+    remarks = ["unofficial"] * (entry.kind == RowKind.UNOFFICIAL)
+    if training_sign(row, corpus):
+        remarks.append("in-corpus" if entry.is_in_corpus(corpus) else "training not stated")
+    return f"{label} ({', '.join(remarks)})" if remarks else label
+
+
+def training_sign(row: Row, corpus: str) -> str:
+    return _TRAINING_SIGNS[row.entry.is_in_corpus(corpus)] if corpus else ""
 
 
 def summary_tables(challenge: Challenge, viewer: Viewer, kind: str) -> Iterator[Table]:
@@ -219,8 +229,7 @@ def _summary_table(kind: str, sources: Sequence[summary.Column], systems: Sequen
         "A system is a team’s runs of one name, and its best run on a corpus counts.",
         "One that skips a corpus gets no average and no rank.",
         any(ranked) and MARKS,
-        f"{IN_CORPUS} marks a system that its team says was trained on part of that corpus,",
-        f"and {NOT_STATED} one whose training is not stated. Unmarked results are cross-corpus.",
+        TRAINING_NOTE,
     ]
     columns, values = zip(*parts, strict=True)
     title = f"{KINDS[kind].display_name}: {metrics} by entity type and corpus"

@@ -94,6 +94,11 @@ class Contest:
     def title(self) -> str:
         return ", ".join(filter(None, [self.task, self.corpus]))
 
+    @property
+    def corpus_name(self) -> str:
+        """Of its split, even in a report on one phase."""
+        return self.phase.split.corpus_name
+
     def board(self, variant: str = ALL, *, every_run: bool = False) -> Board:
         return board_for(
             self.standings, self.visibility, {"variant": variant, "runs": "all" if every_run else ""}
@@ -115,7 +120,7 @@ class Contest:
     @cached_property
     def systems(self) -> list[Row]:
         """Best first: each team's best run or, as in a summary across corpora, the best of each name."""
-        if not self.phase.split.corpus_name:
+        if not self.corpus_name:
             return self.board().rows
         return best_of_each_system(self.board(every_run=True).rows)
 

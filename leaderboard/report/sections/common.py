@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from ...ranking import Row
-from ..boards import KIND, RUN, TEAM
+from ..boards import KIND, RUN, TEAM, TRAINING_NOTE, training_sign
 from ..figures import Figure
 from ..scope import MOST_SYSTEMS, Contest, Scope
-from ..table import Column, Printed, Table
+from ..table import Column, Marked, Printed, Table
 
 Item = Table | Figure
 
@@ -23,12 +23,15 @@ def system_columns(scope: Scope) -> list[Column]:
 
 
 def system_cells(contest: Contest, row: Row) -> list[object]:
-    return [contest.task, contest.corpus, row.entry.team, row.entry.run, row.entry.kind.value]
+    run = Marked(row.entry.run, sign=training_sign(row, contest.corpus_name))
+    return [contest.task, contest.corpus, row.entry.team, run, row.entry.kind.value]
 
 
 def systems_note(contests: Iterable[Contest]) -> str:
     contests = list(contests)
-    across = any(contest.phase.split.corpus_name for contest in contests)
-    note = "A system is a team’s best run of one name." if across else "Each team’s best run."
+    across = any(contest.corpus_name for contest in contests)
+    note = (
+        f"A system is a team’s best run of one name. {TRAINING_NOTE}" if across else "Each team’s best run."
+    )
     is_cut = any(sum(bool(row.entry.run_id) for row in each.systems) > MOST_SYSTEMS for each in contests)
     return note + (f" Only a board’s first {MOST_SYSTEMS} are studied." if is_cut else "")

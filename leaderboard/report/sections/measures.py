@@ -49,6 +49,7 @@ def _macro(scope: Scope, contests: Sequence[Contest]) -> Iterator[Table]:
             Column("Difference", Form.DIFFERENCE),
         ]
         notes = [
+            systems_note(contests),
             "Micro F1 weighs every mention alike. Macro F1 weighs every code alike, or in NER every wording,",
             "so a gap shows that a system does better on the frequent ones.",
             MARKS,
@@ -96,7 +97,7 @@ def _lenient_figure(scope: Scope, contest: Contest, studies: Sequence[Study]) ->
         "A long line means that the system finds mentions, but not their boundaries.",
         "dots",
         metric="F1",
-        labels=[system_label(row) for row, _ in studies],
+        labels=[system_label(row, contest.corpus_name) for row, _ in studies],
         series=[
             [spans.capitalize(), [facts["spans"][spans]["f1"] for _, facts in studies]] for spans in Spans
         ],

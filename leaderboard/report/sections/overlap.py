@@ -26,7 +26,8 @@ def overlap(scope: Scope) -> Iterator[Item]:
     for contest in scope.contests:
         systems = [study for study in contest.studies or () if study.row.entry.team_id][:TOP_TEAMS]
         if len(systems) > 1 and systems[0].facts["found"]:
-            compared[contest] = [system_label(study.row) for study in systems], _sets(systems)
+            labels = [system_label(study.row, contest.corpus_name) for study in systems]
+            compared[contest] = labels, _sets(systems)
     if compared:
         yield _totals(scope, {contest: sets for contest, (_, sets) in compared.items()})
     for contest, (labels, sets) in compared.items():

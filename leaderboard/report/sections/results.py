@@ -6,7 +6,18 @@ from evaluation.model.result import ALL
 from evaluation.model.rounding import round_figure
 
 from ...ranking import Row, RowKind
-from ..boards import KIND, MARKS, TEAM, board_table, metric_cells, metric_columns, reported_note, system_label
+from ..boards import (
+    KIND,
+    MARKS,
+    TEAM,
+    TRAINING_NOTE,
+    board_table,
+    metric_cells,
+    metric_columns,
+    reported_note,
+    system_label,
+    training_sign,
+)
 from ..figures import MOST_ROWS, Figure
 from ..scope import Contest, Scope
 from ..table import Table
@@ -26,7 +37,7 @@ def results(scope: Scope) -> Iterator[Item]:
             f"runs-{contest.name}",
             f"{contest.title}: every run",
             board,
-            corpus=contest.phase.split.corpus_name,
+            corpus=contest.corpus_name,
             other_variants=board.standings.variants[1:],
             about={"Phase": contest.phase.title},
         )
@@ -34,9 +45,15 @@ def results(scope: Scope) -> Iterator[Item]:
 
 def _best_runs(contests: Sequence[Contest]) -> Table:
     """Give one phase's subtracks side by side, in the order of the first board that has the team."""
-    boards = [contest.board() for contest in contests]
+    boards, corpus = [contest.board() for contest in contests], contests[0].corpus_name
     cells = [
-        {(row.entry.kind, row.entry.team): metric_cells(each, row) for row in each.rows} for each in boards
+        {
+            (row.entry.kind, row.entry.team): [
+                cell._replace(sign=training_sign(row, corpus)) for cell in metric_cells(each, row)
+            ]
+            for row in each.rows
+        }
+        for each in boards
     ]
     teams = list(dict.fromkeys(key for each in cells for key in each))
     # Results from elsewhere would otherwise bury the teams that the marks are about.
@@ -51,6 +68,7 @@ def _best_runs(contests: Sequence[Contest]) -> Table:
     notes = [
         f"The best run is chosen for each subtrack ({chosen_by}).",
         MARKS,
+        corpus and TRAINING_NOTE,
         reported_note([row for board in boards for row in board.rows]),
     ]
     first = contests[0]
@@ -67,7 +85,7 @@ def _intervals(scope: Scope, contest: Contest) -> Iterator[Figure]:
     metric, measure = contest.standings.primary_metric, contest.standings.primary_title
     rows = [
         {
-            "label": system_label(row),
+            "label": system_label(row, contest.corpus_name),
             "figure": row.entry.shown(ALL, metric),
             "low": round_figure(row.interval[0]),
             "high": round_figure(row.interval[1]),

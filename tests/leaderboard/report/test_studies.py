@@ -121,6 +121,10 @@ def test_a_report_over_corpora_has_the_summary_and_the_drop(across, tmp_path):
         ("Chemical", "Abstracts", "1.0"),
         ("Chemical", "Ward notes", "0.0"),
     ]
+    assert "†1.000" in files["tables/best-runs-abstracts.tex"].decode().replace(
+        r"\textdagger{}", "†"
+    ).replace(r"\textbf{", "")
+    assert "tagger (in-corpus)" in files["figures/intervals-abstracts.chemical.svg"].decode()
     assert compiled(files, tmp_path) > 1
     page = client_of(None).get("/challenges/corpora/summary/").text
     link = re.search(r'href="([^"]+)">LaTeX', page)[1]
