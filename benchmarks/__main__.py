@@ -4,7 +4,16 @@ import os
 import subprocess
 import sys
 
-NAMES = ("scorer", "large_run", "matching", "board_statistics", "server", "scaling", "recovery")
+NAMES = (
+    "scorer",
+    "other_tasks",
+    "large_run",
+    "matching",
+    "board_statistics",
+    "server",
+    "scaling",
+    "recovery",
+)
 
 if not os.environ.get("BAREMO_REFERENCE_DATA"):
     sys.exit("Set BAREMO_REFERENCE_DATA to the folder of reference data.")
