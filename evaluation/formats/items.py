@@ -217,6 +217,8 @@ def _codes(codes: object) -> tuple[str, ...]:
 
 
 def _word(value: object, what: str) -> str:
+    if value is None:
+        raise ValueError(f"the {what} is missing")
     # Python's number can't stand in for a code: 007 and 8140.30 have lost digits by then.
     if not isinstance(value, str) or not (word := str(value).strip()) or UNSTORABLE.search(word):
         raise ValueError(f"the {what} {show(value)} must be a string that isn't empty")

@@ -101,6 +101,14 @@ def test_a_table_names_given_mentions_and_its_errors_come_by_type(save):
     assert [(name, row.fp, row.fn) for name, row in errors.by_label] == [("BINDS", 0, 1), ("INHIBITS", 2, 1)]
 
 
+@pytest.mark.parametrize("separator", ['"\t"', ",", ";"])
+def test_the_mentions_may_be_saved_by_a_spreadsheet(save, separator):
+    quote = separator[0] * (len(separator) > 1)
+    rows = "".join(quote + line.replace("\t", separator) + quote + "\r\n" for line in ENTITIES.splitlines())
+    table = save("gold.tsv", "1\tBINDS\tArg1:T1\tArg2:T3\n")
+    assert baremo.score(table, table, "relations", mentions=save("entities.csv", rows))["tp"] == 1
+
+
 def test_a_table_of_relations_needs_its_mentions(save):
     with pytest.raises(Refused, match="--mentions"):
         baremo.load_gold(save("gold.tsv", "1\tBINDS\tArg1:T1\tArg2:T3\n"), "relations")
