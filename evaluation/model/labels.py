@@ -9,11 +9,15 @@ from .annotations import Annotations
 from .settings import Settings
 
 _LABEL_NOISE = re.compile(r"[\s_-]+")
+_MINUS = re.compile(r"-\.?[0-9]").match
 
 
 def label_key(label: str) -> str:
-    """Give the key that a label compares by. Labels compare without regard to case, spaces, `-` and `_`."""
-    return _LABEL_NOISE.sub("", label).casefold()
+    """Give the key that a label compares by. Labels compare without regard to case, spaces, `-` and `_`.
+
+    A minus sign stays, so that the classes -1 and 1 are two.
+    """
+    return "-" * bool(_MINUS(label)) + _LABEL_NOISE.sub("", label).casefold()
 
 
 def scored_label(settings: Settings) -> Callable[[str], str | None]:

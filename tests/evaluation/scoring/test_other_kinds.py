@@ -155,3 +155,9 @@ def test_a_second_class_is_refused(save):
 def test_a_classifiers_output_is_taken_as_it_comes():
     run = {"d1": {"label": "yes", "score": 0.9}, "d2": [{"label": "yes", "score": 0.6}], "d3": "no"}
     assert baremo.score({"d1": "yes", "d2": "no", "d3": "no"}, run, "classification")["accuracy"] == 2 / 3
+
+
+def test_a_negative_class_is_not_its_positive():
+    gold, run = {"a": ["-1"], "b": ["1"], "c": ["-1"]}, {"a": ["1"], "b": ["-1"], "c": ["-1"]}
+    result = baremo.score(gold, run, "classification")
+    assert (result["accuracy"], list(result.labels)) == (1 / 3, ["-1", "1"])
