@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from ..model.annotations import Annotations, Content, Mention
 from ..sources.cells import filled, join_cells
 from ..sources.columns import Column
+from ..sources.finding_collector import Place
 from ..sources.paths import document_name, tidy_path
 from ..sources.table import Table
 from .base import Sample
@@ -46,6 +47,7 @@ class ClassTable(TableFormat):
                     document.lines.append(place.line or 0)
             else:
                 parsed.findings.note(UNREADABLE, place, "the label is missing. Give it, or remove the row")
+        _check_pandas_header(table, parsed)
 
     def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:
         rows = (join_cells(name, each.label) for name, rows in annotations.mentions.items() for each in rows)
@@ -55,3 +57,16 @@ class ClassTable(TableFormat):
 def _label_column(table: Table) -> Column:
     """Take a “prediction” or a “code” for the label, if there is no other."""
     return Column.CODE if Column.CODE in table.columns and Column.LABEL not in table.columns else Column.LABEL
+
+
+def _check_pandas_header(table: Table, parsed: Parsed) -> None:
+    """Read a first row of “0, 1”, the header that pandas makes up, as the document 0 if that is lacking."""
+    if table.header != ["0", "1"] or "0" in parsed.documents:
+        return
+    line = table.header_line
+    if "0" in (parsed.known or ()) and (document := parsed.document("0", table.path, line)):
+        document.mentions.append(Mention("1", ()))
+        document.lines.append(line or 0)
+    elif parsed.is_gold and all(map(str.isdigit, parsed.documents)):
+        reason = "“0, 1” may be a header or the document 0. Start the table with the header “document, label”"
+        parsed.findings.note(UNREADABLE, Place(table.path, line), reason)

@@ -161,3 +161,11 @@ def test_a_negative_class_is_not_its_positive():
     gold, run = {"a": ["-1"], "b": ["1"], "c": ["-1"]}, {"a": ["1"], "b": ["-1"], "c": ["-1"]}
     result = baremo.score(gold, run, "classification")
     assert (result["accuracy"], list(result.labels)) == (1 / 3, ["-1", "1"])
+
+
+def test_the_document_0_with_the_class_1_is_not_lost_as_a_header(save):
+    rows = "0,1\n1,0\n2,1\n"
+    gold, run = save("gold.csv", "id,label\n" + rows), save("run.csv", rows)
+    assert baremo.score(gold, run, "classification")["tp"] == 3
+    with pytest.raises(Refused, match="may be a header"):
+        baremo.load_gold(run, "classification")
