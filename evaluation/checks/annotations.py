@@ -54,6 +54,9 @@ _SECOND_LABEL = Problem(
     "{count} a document a second label, here {first}. Keep one.",
     True,
 )
+_NO_LABEL = Problem(
+    "no-label", "document has", "documents have", "{count} no label, here {first}. Give each a “label”."
+)
 _TOO_DEEP = Problem(
     "max-depth", "document has", "documents have", "{count} more codes than are scored, here {first}."
 )
@@ -218,6 +221,8 @@ class Checks:
 
     def _check_class(self, name: str, document: ParsedDocument) -> None:
         seen: set[Hashable] = set()
+        if not document.mentions and not self.gold:
+            self.findings.note(_NO_LABEL, Place(document.file), name)
         for index, (label, *_) in enumerate(document.mentions):
             if label_key(label) != label_key(first := document.mentions[0].label):
                 detail = f"{name} with {quote(first)} and {quote(label)}"

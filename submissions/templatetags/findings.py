@@ -17,6 +17,7 @@ TITLES = {
     "text-mismatch": "Offsets that don't fit the text",
     "unknown-mention": "Mentions that weren't given",
     "missing-mention": "Given mentions without a code",
+    "no-label": "Documents without a label",
     "unknown-argument": "Relations with an unknown argument",
     "score-order": "Scores that disagree with the order",
     "not-utf-8": "Bytes that aren't UTF-8",

@@ -169,3 +169,9 @@ def test_the_document_0_with_the_class_1_is_not_lost_as_a_header(save):
     assert baremo.score(gold, run, "classification")["tp"] == 3
     with pytest.raises(Refused, match="may be a header"):
         baremo.load_gold(run, "classification")
+
+
+def test_a_document_whose_class_is_under_an_unread_key_gets_a_warning(save):
+    run = save("run.jsonl", '{"id": "d1", "label": "yes"}\n{"id": "d2", "cats": {"yes": 0.9}}\n')
+    result = baremo.score({"d1": ["yes"], "d2": ["yes"]}, run, "classification")
+    assert (result["accuracy"], kinds(result)) == (0.5, ["no-label"])
