@@ -2,14 +2,18 @@
 
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum
 
 from ..model.annotations import Annotations, Content
+from ..model.labels import label_key
 from ..model.wording import refusal
 from ..sources.cells import filled, join_cells
+from ..sources.columns import Column, find_columns
+from ..sources.finding_collector import Place
 from ..sources.paths import document_name, tidy_path
 from ..sources.source import SourceFile
-from ..sources.table import open_table
+from ..sources.table import Table, open_table
 from .base import Format, Sample
 from .parsed import UNREADABLE, Link, Parsed
 from .tables import filled_rows
@@ -17,6 +21,15 @@ from .tables import filled_rows
 _ROW = re.compile(r"""(?i:arg)[12]:[^\s,;]++["\t ,;]++(?i:arg)[12]:""").search
 _ARGUMENT = re.compile(r"(?:(?i:arg)([12]): ?)?([^\s:]++)").fullmatch
 _EXPECTED = "a row must be a document, a type, “Arg1:T1” and “Arg2:T2”"
+
+
+class _Heading(Enum):
+    """The columns in BioCreative's order, each with its names."""
+
+    DOCUMENT = Column.DOCUMENT.value
+    TYPE = ("relation", "relationtype", *Column.LABEL.value)
+    FIRST = ("arg1", "head")
+    SECOND = ("arg2", "tail")
 
 
 class RelationTable(Format):
@@ -39,13 +52,8 @@ class RelationTable(Format):
                 "--mentions or on the import form, or write Brat files, which hold their own."
             )
             raise refusal("no-mentions", message, table.path)
-        for number, (place, cells) in enumerate(filled_rows(table)):
-            cells = filled(cells)
-            if not number and not any(
-                map(str.isdigit, "".join(cells[2:]).lower().replace("arg1", "").replace("arg2", ""))
-            ):
-                continue  # A header.
-            arguments = [match for cell in cells[2:4] if (match := _ARGUMENT(cell))]
+        for place, cells in _ordered_rows(table):
+            arguments = [match for cell in cells[2:] if (match := _ARGUMENT(cell))]
             if len(arguments) < 2 or (arguments[0][1] and arguments[0][1] == arguments[1][1]):
                 parsed.findings.note(UNREADABLE, place, _EXPECTED)
                 continue
@@ -63,3 +71,24 @@ class RelationTable(Format):
                 join_cells(name, r.label, f"Arg1:{ids[r.first]}", f"Arg2:{ids[r.second]}") for r in relations
             ]
         return {"": "".join(rows)}
+
+
+def _ordered_rows(table: Table) -> Iterator[tuple[Place, list[str]]]:
+    """Give each row's four cells. A header that names them all says where they are."""
+    places = _places_under(table.header)
+    for number, (place, cells) in enumerate(filled_rows(table)):
+        if not number and not table.header and _is_header(cells):
+            places = _places_under(list(map(label_key, cells)))
+        else:
+            yield place, [cells[at] for at in places if at < len(cells)] if places else filled(cells)[:4]
+
+
+def _places_under(header: Sequence[str]) -> list[int]:
+    found = find_columns(header, _Heading)
+    return list(found.values()) if len(found) == len(_Heading) else []
+
+
+def _is_header(cells: list[str]) -> bool:
+    """Tell it by its arguments: an id has a digit, and not only that of “Arg1”."""
+    arguments = "".join(cells[2:]).lower().replace("arg1", "").replace("arg2", "")
+    return len(filled(cells)) >= len(_Heading) and not any(map(str.isdigit, arguments))

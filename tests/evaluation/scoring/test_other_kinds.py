@@ -175,3 +175,24 @@ def test_a_document_whose_class_is_under_an_unread_key_gets_a_warning(save):
     run = save("run.jsonl", '{"id": "d1", "label": "yes"}\n{"id": "d2", "cats": {"yes": 0.9}}\n')
     result = baremo.score({"d1": ["yes"], "d2": ["yes"]}, run, "classification")
     assert (result["accuracy"], kinds(result)) == (0.5, ["no-label"])
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        ",pmid,type,arg1,arg2\n0,1,BINDS,T1,T3\n",
+        "pmid\ttype\targ2\targ1\n1\tBINDS\tT3\tT1\n",
+        "document,head,tail,relation\n1,T1,T3,BINDS\n",
+        "paper,kind,from,to\n1,BINDS,T1,T3\n",
+    ],
+)
+def test_a_header_says_where_a_relations_parts_are(save, table):
+    gold = save("gold/1.ann", BRAT + "R1\tBINDS Arg1:T1 Arg2:T3\n").parent
+    result = baremo.score(gold, save("run.csv", table), "relations")
+    assert (result["f1"], kinds(result)) == (1, [])
+
+
+def test_a_first_relation_that_is_cut_short_is_not_taken_for_a_header(save):
+    gold = save("gold.tsv", "1\tBINDS\n1\tBINDS\tArg1:T1\tArg2:T3\n")
+    with pytest.raises(Refused, match="a row must be"):
+        baremo.load_gold(gold, "relations", mentions=save("entities.tsv", ENTITIES))
