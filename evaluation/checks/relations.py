@@ -4,6 +4,7 @@ from collections import Counter
 
 from ..formats.parsed import Parsed, ParsedDocument
 from ..model.annotations import Mention, Relation
+from ..model.outcomes import code_alone
 from ..model.wording import quote
 from ..sources.finding_collector import Problem
 
@@ -31,7 +32,7 @@ def resolve_links(name: str, document: ParsedDocument, parsed: Parsed) -> list[i
     entities = document.entities()
     # A gold has its own mentions or the given ones. A run may add to those.
     if parsed.given and not (parsed.is_gold and parsed.has_mentions):
-        entities = parsed.given.get(name, {}) | entities
+        entities = {key: _argument(each) for key, each in parsed.given.get(name, {}).items()} | entities
     resolved = []
     for number, (label, *arguments, is_directed, place) in enumerate(document.links):
         found = [each if isinstance(each, Mention) else entities.get(str(each)) for each in arguments]
@@ -43,6 +44,11 @@ def resolve_links(name: str, document: ParsedDocument, parsed: Parsed) -> list[i
             problem = _EVENT if key[:1] == "E" else _UNKNOWN_IN_GOLD if parsed.is_gold else _UNKNOWN
             parsed.findings.note(problem, place, f"{quote(key)} in {name}")
     return resolved
+
+
+def _argument(given: Mention) -> Mention:
+    """Let a given mention stand for its code. It has one only if the relations are between ids."""
+    return code_alone(given.codes[0]) if given.codes else given
 
 
 def check_ids(document: ParsedDocument, parsed: Parsed) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 
-from ..model.annotations import Annotations, Mention
+from ..model.annotations import Annotations, Mention, Relation
 from ..model.ids import mapped
 from ..model.settings import Settings, skips_discontinuous
 from .vocabularies import tell_apart
@@ -25,7 +25,7 @@ def as_scored(
 
 def prepared(annotations: Annotations, settings: Settings, *, gold: bool) -> Annotations:
     """Map ids. Where one maps to several, a gold accepts any and a prediction means the first."""
-    mentions, rankings = annotations.mentions, annotations.rankings
+    mentions, rankings, relations = annotations.mentions, annotations.rankings, annotations.relations
     if skips_discontinuous(settings):
         mentions = {name: [m for m in rows if len(m.span) == 1] for name, rows in mentions.items()}
     if settings.mapping:
@@ -36,7 +36,14 @@ def prepared(annotations: Annotations, settings: Settings, *, gold: bool) -> Ann
             name: [target for code in codes for target in targets(code)[:kept]]
             for name, codes in rankings.items()
         }
-    return replace(annotations, mentions=mentions, rankings=rankings)
+        relations = {name: [_between_targets(r, targets) for r in rows] for name, rows in relations.items()}
+    return replace(annotations, mentions=mentions, rankings=rankings, relations=relations)
+
+
+def _between_targets(relation: Relation, targets: Targets) -> Relation:
+    """Map a relation's ids. An argument is one id, so in a gold too it means the first target."""
+    first, second = (_mean_first(each, targets) for each in (relation.first, relation.second))
+    return relation._replace(first=first, second=second)
 
 
 def _accept_any(mention: Mention, targets: Targets) -> Mention:

@@ -121,7 +121,8 @@ def test_classes_read_back(key, labels):
     )
 )
 def test_relations_read_back(key, rows):
-    given = {"caso1": {"T1": MENTIONS[0], "T2": MENTIONS[1]}}
+    rows = [(label, Mention(*first[:3]), Mention(*second[:3])) for label, first, second in rows]
+    given = {"caso1": {"T1": Mention(*MENTIONS[0][:3]), "T2": Mention(*MENTIONS[1][:3])}}
     written = Annotations(relations={"caso1": [Relation(*row) for row in rows]}, entities=given)
     files = FORMATS[key].write(written, {}, gold=False)
     with upload(files.get("", files)) as source:

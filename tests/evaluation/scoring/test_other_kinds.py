@@ -196,3 +196,10 @@ def test_a_first_relation_that_is_cut_short_is_not_taken_for_a_header(save):
     gold = save("gold.tsv", "1\tBINDS\n1\tBINDS\tArg1:T1\tArg2:T3\n")
     with pytest.raises(Refused, match="a row must be"):
         baremo.load_gold(gold, "relations", mentions=save("entities.tsv", ENTITIES))
+
+
+@pytest.mark.parametrize("row", ["1\tCID\tArg1:T1\tArg2:T2\n", "1\tCID\tC7\tD2\n"])
+def test_an_id_may_be_named_by_its_given_mention_or_through_the_mapping(save, row):
+    lines = "1|t|Aspirin\n1|a|pain\n1\t0\t7\tAspirin\tChemical\tD1\n1\t8\t12\tpain\tDisease\tD2\n"
+    gold = save("g/gold.txt", lines + "1\tCID\tD1\tD2\n")
+    assert baremo.score(gold, save("run.tsv", row), "relations", mapping={"C7": "D1"})["f1"] == 1
