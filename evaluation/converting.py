@@ -59,6 +59,7 @@ def read_corpus(
         if not parsed.documents and not findings.refuses:
             findings.add("no-run", "There is no document here to convert.", Place(source.label), refuses=True)
         texts = own_texts(files, parsed) | {name: texts[name] for name in parsed.documents if name in texts}
+        parsed.sort_by_rank()
         if locate:
             _locate(parsed, texts)
         parsed.join_lines(texts)

@@ -99,9 +99,7 @@ class Checks:
 
     def run(self, texts: Mapping[str, str | None]) -> None:
         self.parsed.join_lines(texts)
-        for document in self.parsed.documents.values():
-            if document.ranks:
-                document.sort_by_rank()
+        self.parsed.sort_by_rank()
         for name, document in self.parsed.documents.items():
             if self.parsed.needs_relations:
                 self._check_relations(name, document)

@@ -47,7 +47,7 @@ def read_items(
         try:
             if isinstance(item, Mapping):
                 item = _fields(item)
-                if Column.RANK in item and parsed.settings.kind.ranks_mentions:
+                if Column.RANK in item and parsed.needs_ranks:
                     target.ranks[len(target.mentions)] = _offset(item[Column.RANK], "rank")
             if Content.RELATIONS in reads:
                 target.links.append(_link(item, here, parsed))

@@ -65,12 +65,12 @@ def _lacks_only_offsets(sample: Sample) -> bool:
 
 
 def _read_mentions(table: Table, parsed: Parsed) -> None:
-    unread = (Column.SCORE, Column.RANK, Column.MENTION_ID)
+    unread = (Column.SCORE, Column.MENTION_ID)
     read = {index for column, index in table.columns.items() if column not in unread}
     for index, heading in enumerate(table.header):
         if heading and index not in read:
             parsed.note_unread(f"column {quote(heading)}", Place(table.path, table.header_line))
-    has_ranks = Column.RANK in table.columns and parsed.settings.kind.ranks_mentions
+    has_ranks = Column.RANK in table.columns and parsed.needs_ranks
     for number, cells in _rows(table):
         if not filled(cells) or table.repeats_header(cells):
             continue

@@ -152,6 +152,11 @@ class Parsed:
     def needs_relations(self) -> bool:
         return self.settings.kind.has_relations
 
+    @property
+    def needs_ranks(self) -> bool:
+        """Whether a rank orders the mentions. A conversion keeps that order, since it writes no ranks."""
+        return self.settings.kind.ranks_mentions or self.converting
+
     @cached_property
     def has_mentions(self) -> bool:
         """Ask only once all is read."""
@@ -190,6 +195,11 @@ class Parsed:
     def split_ids(self, ids: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Give a list's `codes` and `other_ids`: a gold accepts any of them, and a run means the first."""
         return (ids, ()) if self.is_gold else (ids[:1], ids[1:])
+
+    def sort_by_rank(self) -> None:
+        for document in self.documents.values():
+            if document.ranks:
+                document.sort_by_rank()
 
     def join_lines(self, texts: Mapping[str, str | None]) -> None:
         for name, document in self.documents.items():

@@ -91,3 +91,12 @@ def test_nothing_is_written_when_in_doubt(convert, baremo, content, out, exit_co
     outcome = baremo("convert", write("in.txt", content), "--to", "table", "--out", out)
     assert (outcome.exit_code, words in outcome.output) == (exit_code, True)
     assert {path.name: path.read_text(encoding="utf-8") for path in Path().iterdir()} == {"in.txt": content}
+
+
+@pytest.mark.parametrize("target", ["table", "json", "brat", "pubtator"])
+def test_a_linking_run_keeps_its_ranking(baremo, baremo_json, tmp_path, target):
+    gold, run, out = (tmp_path / name for name in ("gold.tsv", "run.tsv", "out"))
+    gold.write_text("id\tlabel\tspan\tcode\na\tX\t0-2\tC1\n")
+    run.write_text("id\tlabel\tspan\tcode\trank\na\tX\t0-2\tC2\t2\na\tX\t0-2\tC1\t1\n")
+    baremo("convert", run, "--to", target, "--out", out)
+    assert baremo_json("score", "-s", "linking", "-g", gold, "-p", out)["scores"]["all"]["accuracy"] == 1
