@@ -20,7 +20,7 @@ from .dates import zoned
 from .errors import NotAllowed
 from .models import Challenge, Phase, Split, Subtrack, SubtrackGold
 from .models.subtrack import plain_settings
-from .secrecy import also_in
+from .secrecy import also_in, secret_splits
 from .stored import annotations_of
 
 SPANS, CODES = 1, 2
@@ -31,6 +31,15 @@ def given_mentions(split: Split, subtrack: Subtrack) -> Entities | None:
     """Give the mentions of the published gold, if teams are to get them. Ask `why_mentions_wait` first."""
     part = subtrack.golds.filter(version=split.gold_id).first() if subtrack.teams_get_mentions else None
     return _given(part, part.annotations.name) if part else None
+
+
+def mentions_for_checking(split: Split, subtrack: Subtrack) -> Entities | None:
+    """Give those that a finding may tell of. As in its download, a released split lacks the secret texts'."""
+    given = given_mentions(split, subtrack)
+    if given is None or not split.gold_released:
+        return given
+    left_out = also_in(split, secret_splits(split.challenge))
+    return {name: rows for name, rows in given.items() if name not in left_out}
 
 
 @lru_cache(maxsize=4)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from challenges.given_mentions import given_mentions
+from challenges.given_mentions import mentions_for_checking
 from challenges.models import Phase, Subtrack
 from challenges.stored import known_documents, settings_from
 from evaluation.reading import CheckedRun, Source, find_runs, read_run
@@ -56,6 +56,6 @@ def read_uploaded_run(source: Source, phase: Phase, subtrack: Subtrack, path: st
         subtrack=subtrack.slug,
         released=True,
         submitted=True,
-        given=given_mentions(phase.split, subtrack),
+        given=mentions_for_checking(phase.split, subtrack),
         quotes=phase.split.releases_texts,
     )

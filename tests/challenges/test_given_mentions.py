@@ -3,11 +3,13 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from challenges.errors import NotAllowed
 from challenges.models import Extension
 from challenges.phases import release_gold
+from challenges.stored import pack_texts, texts_of
 from organizers.people.extensions import grant_extension
 from tests.fixtures.other_kinds import hours_from_now, other_task, upload
 from tests.fixtures.task import client_of, work
@@ -71,3 +73,13 @@ def test_they_stay_out_after_their_phase_is_gone_until_the_gold_is_released(kind
     assert complaints(desk.fill("edit-phase", find.pk, closes_at="2099-01-01T00:00"))
     release_gold(split=find.split, actor=kinds.organizer)
     assert complaints(desk.fill("edit-phase", find.pk, closes_at="2099-01-01T00:00")) == []
+
+
+def test_no_finding_on_a_released_split_tells_the_mentions_of_a_secret_text(kinds):
+    test = kinds.phase.split
+    kinds.challenge.splits.filter(pk=test.pk).update(gold_released=True)
+    run = SimpleUploadedFile("run.tsv", b"id\tspans\tcode\nd1\t0-8\tC1\n")
+    secret = kinds.challenge.splits.create(slug="secret", title="Secret")
+    secret.texts.save("texts", pack_texts({"copy": texts_of(test)["d2"]}))
+    (missing,) = kinds.score(run, "linking").warnings
+    assert (missing["count"], "d2" in str(missing)) == (2, False)
