@@ -4,7 +4,7 @@ They are the NER gold, and show which documents are scored. So they wait until n
 runs that have to find them, and from then on nothing does again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import lru_cache
@@ -82,15 +82,29 @@ def mentions_are_out(split: Split) -> int:
     return max(levels)
 
 
+def note_mentions_out(splits: Iterable[Split]) -> list[Split]:
+    """Record that teams can have their mentions, which nothing takes back. Give those of which it is so."""
+    noted = []
+    for split in splits:
+        if level := mentions_are_out(split):
+            split.mentions_given = level
+            split.save(update_fields=["mentions_given"])
+            noted.append(split)
+    return noted
+
+
+def answer_is_out(phase: Phase, subtrack: Subtrack) -> bool:
+    """Whether teams are recorded to have got mentions that this subtrack has to find."""
+    given = phase.challenge.splits.filter(mentions_given__gt=0, gold_released=False)
+    return any(_seeks(subtrack, split.mentions_given) and _is_on(phase, split) for split in given)
+
+
 @contextmanager
 def guarding_given_mentions(challenge: Challenge) -> Iterator[None]:
     """Undo the block if it lets teams send runs for which they may already have the answer."""
     with transaction.atomic():
-        before = {}
-        for split in [each.locked() for each in challenge.splits.all()]:
-            if level := mentions_are_out(split):
-                challenge.splits.filter(pk=split.pk).update(mentions_given=level)
-                before[split.pk] = _sought_until(split, level)[0]
+        splits = note_mentions_out([each.locked() for each in challenge.splits.all()])
+        before = {split.pk: _sought_until(split, split.mentions_given)[0] for split in splits}
         yield
         for split in Split.objects.filter(pk__in=before):
             until, phase = _sought_until(split, split.mentions_given)
@@ -111,9 +125,13 @@ def _sought_until(split: Split, level: int) -> tuple[datetime, Phase | None]:
     secret = [] if split.gold_released else split.challenge.phases.filter(split__gold_released=False)
     for phase in secret:
         seeking = [each for each in phase.offered_subtracks if _seeks(each, level)]
-        if seeking and (phase.split == split or also_in(split, [phase.split])):
+        if seeking and _is_on(phase, split):
             last = max(last, (_takes_runs_until(phase, seeking), phase), key=lambda each: each[0])
     return last
+
+
+def _is_on(phase: Phase, split: Split) -> bool:
+    return phase.split == split or bool(also_in(split, [phase.split]))
 
 
 def _seeks(subtrack: Subtrack, level: int) -> bool:
@@ -126,10 +144,12 @@ def _takes_runs_until(phase: Phase, subtracks: list[Subtrack]) -> datetime:
     if phase.closes_at is None or phase.closes_at >= LATEST - phase.challenge.grace_period:
         return LATEST
     extensions = phase.extensions.filter(Q(subtrack=None) | Q(subtrack__in=subtracks))
-    runs = phase.runs.filter(subtrack__in=subtracks, replaces=None).exclude(team=None)
+    deadline = max(filter(None, [phase.closes_at, extensions.aggregate(last=Max("closes_at"))["last"]]))
+    replaceable = [each for each in subtracks if not answer_is_out(phase, each)]
+    timely = phase.runs.filter(subtrack__in=replaceable, replaces=None, upload__received_at__lte=deadline)
+    runs = timely.exclude(team=None)
     ends = [
-        phase.closes_at,
-        extensions.aggregate(last=Max("closes_at"))["last"],
+        deadline,
         runs.filter(status__in=runs.model.TURNED_DOWN).aggregate(last=Max("finished_at"))["last"],
         # One that isn't read yet may still be refused.
         timezone.now() if runs.filter(predictions="", finished_at=None).exists() else None,

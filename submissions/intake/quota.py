@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from challenges.dates import zoned
 from challenges.errors import NotAllowed
+from challenges.given_mentions import answer_is_out
 from challenges.models import Phase, Subtrack, Team
 
 from ..models import Run
@@ -36,7 +37,7 @@ class Allowance:
         """Give timely runs that were turned down after closing, and whose grace period lasts at that time."""
         if self.deadline is None:
             return []
-        return list(
+        runs = list(
             Run.objects.filter(
                 ~Exists(Run.objects.counted().filter(replaces=OuterRef("pk"))),
                 team=self.team,
@@ -48,6 +49,8 @@ class Allowance:
                 finished_at__gt=max(self.deadline, at - self.phase.challenge.grace_period),
             ).order_by(F("finished_at").asc())
         )
+        # Trying an old run again may turn it down anew, after the team has got the answer.
+        return [] if runs and answer_is_out(self.phase, self.subtrack) else runs
 
     def grace_ends_at(self, at: datetime, run: Run | None = None) -> datetime | None:
         """Give the end of that run's grace period if it has one, and else of the last."""

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from challenges.errors import NotAllowed
+from challenges.given_mentions import note_mentions_out
 
 from ..intake.quota import allowance_of, update_membership_lock
 from ..models import Run
@@ -22,7 +23,7 @@ def revive_upload(*, upload_id: str) -> None:
     """Mark its failed runs as queued. They gave their slots back, so the quota must still have room."""
     runs = Run.objects.filter(upload_id=upload_id)
     first = runs.earliest("pk")
-    first.phase.split.locked()
+    note_mentions_out([each.locked() for each in first.phase.challenge.splits.all()])
     if team := first.team:
         if Run.objects.counted().filter(replaces__in=runs).exists():
             raise NotAllowed(f"{team} has already sent a run in its place.")

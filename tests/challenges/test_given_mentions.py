@@ -11,6 +11,10 @@ from challenges.models import Extension
 from challenges.phases import release_gold
 from challenges.stored import pack_texts, texts_of
 from organizers.people.extensions import grant_extension
+from submissions.intake.submitting import submit_for_team
+from submissions.models import Run, Upload
+from submissions.scoring.evaluating import fail_upload
+from submissions.scoring.failures import revive_upload
 from tests.fixtures.other_kinds import hours_from_now, other_task, upload
 from tests.fixtures.task import client_of, work
 from tests.organizers.desk import Desk, complaints
@@ -83,3 +87,19 @@ def test_no_finding_on_a_released_split_tells_the_mentions_of_a_secret_text(kind
     secret.texts.save("texts", pack_texts({"copy": texts_of(test)["d2"]}))
     (missing,) = kinds.score(run, "linking").warnings
     assert (missing["count"], "d2" in str(missing)) == (2, False)
+
+
+def test_trying_an_old_run_again_neither_reopens_ner_nor_takes_them_back(kinds):
+    find = kinds.challenge.phases.get(slug="find")
+    (run,) = submit_for_team(
+        actor=kinds.organizer, team=kinds.team, phase=find, subtrack=kinds.subtrack("ner"), file=upload("ner")
+    )
+    assert are_out(kinds)
+    Upload.objects.filter(pk=run.upload_id).update(received_at=find.closes_at)
+    Run.objects.filter(pk=run.pk).update(status=Run.Status.FAILED, finished_at=find.closes_at)
+    revive_upload(upload_id=run.upload_id)
+    assert are_out(kinds)
+    fail_upload(upload_id=run.upload_id)
+    assert are_out(kinds)
+    with pytest.raises(NotAllowed, match="Finding closed"):
+        kinds.send(upload("ner"), "ner", phase=find)
