@@ -112,7 +112,14 @@ def load_gold(
         )
     if not settings.labels and not all_labels:
         settings = replace(settings, labels=tuple(labels_in(read.annotations)))
-    return LoadedGold(read.annotations, read.texts, read.warnings, settings)
+    return LoadedGold(_with_given(read.annotations, entities), read.texts, read.warnings, settings)
+
+
+def _with_given(gold: Annotations, given: Entities | None) -> Annotations:
+    """Let runs name the given mentions, whose ids a gold may lack. Relations between ids need its codes."""
+    if not given or any(not each.first.span for rows in gold.relations.values() for each in rows):
+        return gold
+    return replace(gold, entities=gold.entities | given)
 
 
 def score(

@@ -203,3 +203,10 @@ def test_an_id_may_be_named_by_its_given_mention_or_through_the_mapping(save, ro
     lines = "1|t|Aspirin\n1|a|pain\n1\t0\t7\tAspirin\tChemical\tD1\n1\t8\t12\tpain\tDisease\tD2\n"
     gold = save("g/gold.txt", lines + "1\tCID\tD1\tD2\n")
     assert baremo.score(gold, save("run.tsv", row), "relations", mapping={"C7": "D1"})["f1"] == 1
+
+
+def test_a_run_names_the_given_mentions_even_if_the_gold_has_ids_of_its_own(save):
+    gold = save("gold/1.ann", BRAT + "R1\tBINDS Arg1:T1 Arg2:T3\n").parent
+    given = save("given.tsv", "id\tmention_id\tlabel\tspan\n1\t11\tDRUG\t0-7\n1\t12\tGENE\t25-28\n")
+    run = save("run.tsv", "1\tBINDS\tArg1:11\tArg2:12\n")
+    assert baremo.score(gold, run, "relations", mentions=given)["f1"] == 1
