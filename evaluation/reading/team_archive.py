@@ -8,7 +8,7 @@ from ..formats import format_titles
 from ..model.findings import Refused
 from ..model.kind import Kind
 from ..model.wording import counted, finding, listed, refusal, shorten
-from ..sources.paths import is_readme
+from ..sources.paths import file_name, folder_of, is_readme
 from ..sources.source import Source
 from .layout import find_candidates, names
 
@@ -46,6 +46,11 @@ def find_runs(source: Source, subtracks: Mapping[str, Kind]) -> list[FoundRun]:
         runs[run] = FoundRun(slug, shorten(name), run)
     if not runs:
         raise refusal("no-run", f"There is no run here: no file is {format_titles()}. {layout}", source.label)
+    for folder, (slug, paths) in _passed_over(source, start, folders, subtracks).items():
+        folders.add(folder)
+        if len(paths) == 1:  # As when it is sent alone, reading it tells what it is.
+            name = file_name(paths[0])
+            runs[paths[0]] = FoundRun(slug, shorten(name.rpartition(".")[0] or name), paths[0])
     _refuse_other_formats(source, start, folders, runs)
     order = list(subtracks)
     return sorted(_named_apart(list(runs.values())), key=lambda run: (order.index(run.subtrack), run.name))
@@ -72,6 +77,20 @@ def _home(parts: list[str], subtracks: Mapping[str, Kind], *, start: int) -> tup
         if len(named) == 1:
             return depth, named[0]
     return None
+
+
+def _passed_over(
+    source: Source, start: str, folders: set[str], subtracks: Mapping[str, Kind]
+) -> dict[str, tuple[str, list[str]]]:
+    """Give each subtrack's folder beside `folders` in which nothing looked like a run, and its files."""
+    parents = set(map(folder_of, folders))
+    found: dict[str, tuple[str, list[str]]] = {}
+    for entry in source.entries:
+        folder = folder_of(path := entry.path.removeprefix(start))
+        is_beside = folder not in folders and folder_of(folder) in parents and not is_readme(path)
+        if is_beside and (home := _home([file_name(folder)], subtracks, start=0)):
+            found.setdefault(folder, (home[1], []))[1].append(path)
+    return found
 
 
 def _refuse_other_formats(source: Source, start: str, folders: set[str], runs: dict[str, FoundRun]) -> None:

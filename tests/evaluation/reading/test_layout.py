@@ -107,6 +107,13 @@ def test_nothing_in_a_team_archive_is_skipped(path, kind, file):
     assert (error.kind, error.file) == (kind, file)
 
 
+@pytest.mark.parametrize(("name", "content"), [("a.json", '{"caso1": "yes"}'), ("a.txt", "caso1\tyes\n")])
+def test_a_subtracks_folder_is_not_passed_over_when_nothing_in_it_looks_like_a_run(name, content):
+    files = {"t/coding/1.tsv": RANKED, f"t/classification/{name}": content}
+    assert runs_in(files) == [("coding", "1"), ("classification", "a")]
+    assert error_of(runs_in, files | {f"t/classification/b-{name}": content}).kind == "wrong-format"
+
+
 def test_team_archive_without_runs():
     assert error_of(runs_in, {"t/README.txt": "Us"}).kind == "no-run"
 
