@@ -4,6 +4,7 @@ import sys
 from collections.abc import Mapping
 
 from ..model.annotations import Annotations, Content, Mention
+from ..model.wording import quote, refusal
 from ..sources.cells import filled, join_cells
 from ..sources.columns import Column
 from ..sources.finding_collector import Place
@@ -34,6 +35,10 @@ class ClassTable(TableFormat):
             table.columns.get(Column.DOCUMENT, 0),
             table.columns.get(_label_column(table), 1),
         )
+        if parsed.known is not None and {Column.LABEL, Column.CODE} <= table.columns.keys():
+            one, other = (quote(table.header[table.columns[each]]) for each in (Column.LABEL, Column.CODE))
+            message = f"Both {one} and {other} could hold the run's labels. Remove one."
+            raise refusal("unreadable-header", message, table.path, table.header_line)
         for place, cells in filled_rows(table):
             if filled(cells[len(table.header) or 2 :]):
                 reason = f"the row has {len(cells)} cells. Give one label, or name the columns in a header"

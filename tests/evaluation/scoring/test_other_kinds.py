@@ -147,6 +147,13 @@ def test_a_missing_class_is_wrong_and_the_matrix_shows_it(save):
     ]
 
 
+def test_a_run_with_both_labels_and_predictions_is_refused(save):
+    with pytest.raises(Refused, match="Both “label” and “prediction”"):
+        baremo.score(
+            save("gold.tsv", CLASSES), save("run.csv", "id,label,prediction\nd1,yes,no\n"), "classification"
+        )
+
+
 def test_a_second_class_is_refused(save):
     with pytest.raises(Refused, match="d1 with “yes” and “no”"):
         baremo.score(save("gold.tsv", CLASSES), save("run.tsv", "d1\tyes\nd1\tno\n"), "classification")
