@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import User
 from challenges.errors import NotAllowed
+from challenges.given_mentions import note_mentions_out
 from challenges.models import Challenge, GoldVersion, Phase, Split, SubtrackGold
 from challenges.roles import act_as_organizer
 from challenges.shown import NO_PAGE, Shown
@@ -122,6 +123,7 @@ def _ensure_usable(version: GoldVersion, split: Split) -> None:
 
 
 def _make_published(split: Split, version: GoldVersion) -> None:
+    note_mentions_out([split])  # The new version may lack them.
     split.gold_versions.filter(pk=version.pk).update(was_published=True)
     split.gold, split.candidate = version, None
     split.save(update_fields=["gold", "candidate"])
