@@ -14,6 +14,7 @@ class RowKind(StrEnum):
     OFFICIAL = "official"
     UNOFFICIAL = "unofficial"
     BASELINE = "baseline"
+    REFERENCE = "reference"
     REPORTED = "reported"
 
 

@@ -23,7 +23,7 @@ from submissions.visibility import Visibility
 
 from .ranking import BoardEntry, Row, RowKind, rank
 
-BASELINE_TEAM = "Baseline"
+BASELINE_TEAM, REFERENCE_RUN = "Baseline", "Reference system"
 
 Derived = TypeVar("Derived")
 
@@ -214,14 +214,18 @@ def evaluations_on(phase: Phase, subtrack: Subtrack, gold_version_id: int | None
 
 def _entries(measured: list[tuple[Any, ...]]) -> Iterator[BoardEntry]:
     evaluations = Evaluation.objects.filter(id__in=[each[0] for each in measured])
-    rows = evaluations.values_list("id", "scores", "run__team_id", "run_id", "counts_digest")
+    rows = evaluations.values_list(
+        "id", "scores", "run__team_id", "run__is_reference", "run_id", "counts_digest"
+    )
     stored = {row[0]: row[1:] for row in rows}
     # A baseline's evaluation is deleted with its phase or subtrack.
     for pk, team, name, unofficial, team_unofficial, training in (
         row for row in measured if row[0] in stored
     ):
-        scores, team_id, run_id, digest = stored[pk]
-        if team_id is None:
+        scores, team_id, is_reference, run_id, digest = stored[pk]
+        if is_reference:
+            kind, team, name = RowKind.REFERENCE, name, REFERENCE_RUN
+        elif team_id is None:
             kind, team = RowKind.BASELINE, BASELINE_TEAM
         else:
             kind = RowKind.UNOFFICIAL if unofficial or team_unofficial else RowKind.OFFICIAL

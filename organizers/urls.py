@@ -1,6 +1,17 @@
 from django.urls import include, path
 
-from .views import corpus, corrections, dashboard, installation, parts, rescoring, results, runs, teams
+from .views import (
+    corpus,
+    corrections,
+    dashboard,
+    installation,
+    parts,
+    references,
+    rescoring,
+    results,
+    runs,
+    teams,
+)
 
 manage = [
     path("", dashboard.dashboard, name="manage"),
@@ -60,6 +71,8 @@ manage = [
     path("runs/<uuid:run_id>/official/", runs.mark, {"unofficial": False}, name="mark-official"),
     # Results
     path("phases/<slug:phase>/results/", results.results, name="manage-results"),
+    path("phases/<slug:phase>/references/", references.references, name="manage-references"),
+    path("references/<uuid:run_id>/remove/", references.removal, name="remove-reference"),
     path("phases/<slug:phase>/reported/", results.reported, name="manage-reported"),
     path("reported/<int:pk>/remove/", results.drop_reported, {"whole_source": False}, name="remove-reported"),
     path(

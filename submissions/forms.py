@@ -66,6 +66,20 @@ class UploadForm(forms.Form):
         return self.subtracks.get(self.cleaned_data["subtrack"])
 
 
+class ReferenceForm(UploadForm):
+    name = forms.CharField(
+        label="System", max_length=100, help_text="Its name on the board, such as HunFlair2."
+    )
+    description = forms.CharField(
+        max_length=5000, required=False, widget=forms.Textarea({"rows": 3}), help_text="How the system works."
+    )
+
+    def __init__(self, phase: Phase, *args: Any, **kwargs: Any) -> None:
+        super().__init__(phase, *args, **kwargs)
+        choices = [(slug, subtrack.title) for slug, subtrack in self.subtracks.items()]
+        cast(forms.ChoiceField, self.fields["subtrack"]).choices = choices
+
+
 def upload_url(phase: Phase, subtrack: Subtrack | None, name: str, trained_on: list[str] | None) -> str:
     """Give the address of the upload form, filled in as for an earlier file."""
     query = {

@@ -42,6 +42,14 @@ class RunQuerySet(models.QuerySet["Run"]):
     def standing(self) -> "RunQuerySet":
         return self.filter(standing())
 
+    def references(self) -> "RunQuerySet":
+        """Select the reference systems that weren't removed."""
+        return self.filter(is_reference=True, withdrawn_at=None)
+
+    def sent(self) -> "RunQuerySet":
+        """Select runs that somebody sent, and that an edit must therefore keep."""
+        return self.filter(models.Q(team__isnull=False) | models.Q(is_reference=True, withdrawn_at=None))
+
     def counted(self) -> "RunQuerySet":
         """Select runs that hold a slot of their team's quota."""
         return self.filter(holds_slot=True).exclude(status__in=Run.TURNED_DOWN)
@@ -66,8 +74,13 @@ class Run(models.Model):
     phase = models.ForeignKey(Phase, models.PROTECT, related_name="runs")
     subtrack = models.ForeignKey(Subtrack, models.PROTECT, related_name="runs")
     team = models.ForeignKey(
-        Team, models.PROTECT, null=True, related_name="runs", help_text="The baseline has none."
+        Team,
+        models.PROTECT,
+        null=True,
+        related_name="runs",
+        help_text="The baseline and references have none.",
     )
+    is_reference = models.BooleanField(default=False, help_text="An organizer added it as a named system.")
     upload = models.ForeignKey(Upload, models.PROTECT, related_name="runs")
     path = models.TextField(blank=True, help_text="Where it lies in a team archive.")
     name = models.CharField(max_length=100)
@@ -108,6 +121,10 @@ class Run(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.id])
+
+    @property
+    def author(self) -> str:
+        return str(self.team) if self.team else "Reference system" if self.is_reference else "Baseline"
 
     @property
     def counts_as_unofficial(self) -> bool:

@@ -17,6 +17,7 @@ urlpatterns = [
     path("runs/<uuid:run_id>/describe/", runs.describe, name="describe-run"),
     path(f"api/v1/{PHASE}runs/", api.RunsView.as_view(), name="api-runs"),
     path(f"api/v1/{PHASE}archives/", api.ArchivesView.as_view(), name="api-archives"),
+    path(f"api/v1/{PHASE}references/", api.ReferencesView.as_view(), name="api-references"),
     path(f"api/v1/{PHASE}checks/", api.ChecksView.as_view(), name="api-checks"),
     path("api/v1/runs/<uuid:id>/", api.RunView.as_view(), name="api-run"),
     path("api/v1/checks/<uuid:id>/", api.CheckView.as_view(), name="api-check"),

@@ -10,6 +10,7 @@ from accounts.types import Viewer
 from challenges.models import Phase, ScoresShown, Team
 from challenges.phases import scores_shown_on
 from challenges.roles import is_organizer, team_of, visible_challenges
+from challenges.secrecy import shares_secret_texts
 from evaluation.model.rounding import round_figure
 
 from .models import Evaluation, Run, Upload
@@ -92,9 +93,12 @@ class SeenRun:
     @property
     def may_download(self) -> bool:
         """Whether it is theirs. The baseline's quotes its splits, and is public once all of them are."""
-        if self.run.team_id is None and not self.is_own:
-            splits = [self.run.phase.split, *self.run.phase.training.all()]
-            return all(split.gold_released and split.releases_texts for split in splits)
+        if self.run.team_id is None and not self.run.is_reference and not self.is_own:
+            phase = self.run.phase
+            are_out = all(
+                each.gold_released and each.releases_texts for each in [phase.split, *phase.training.all()]
+            )
+            return are_out and not (self.run.subtrack.teams_get_mentions and shares_secret_texts(phase.split))
         return self.is_own
 
     @property

@@ -32,9 +32,12 @@ class Stop(click.ClickException):
 
 
 class Client:
-    def __init__(self, server: str, token: str, challenge: str, phase: str) -> None:
+    def __init__(
+        self, server: str, token: str, challenge: str, phase: str, *, reference: bool = False
+    ) -> None:
         self.server, self.token, self.challenge = server, token, challenge
         self.phase = f"challenges/{challenge}/phases/{phase}"
+        self.runs = "references" if reference else "runs"
 
     def check(self, filename: str, content: bytes, fields: Json) -> Json:
         try:
@@ -48,7 +51,7 @@ class Client:
     def submit(self, filename: str, content: bytes, fields: Json) -> list[Json]:
         """Send one run or, with no subtrack among the fields, a team archive."""
         earlier = {run["id"] for run in self._runs()}
-        route = "runs" if "subtrack" in fields else "archives"
+        route = self.runs if "subtrack" in fields else "archives"
         try:
             reply = self._ask(
                 "POST", f"{self.phase}/{route}/", data=fields, files={"file": (filename, content)}
@@ -60,9 +63,14 @@ class Client:
                 return arrived
             # A server that refuses by the declared length hangs up, and its reply may be lost with that.
             hint = f" It may also be that {len(content) / MIB:,.0f} MiB is over the limit on the Submit tab."
+            page = (
+                "runs/"
+                if self.runs == "runs"
+                else f"manage/phases/{self.phase.rpartition('/')[2]}/references/"
+            )
             raise Stop(
                 f"{stop.message} The upload may have arrived all the same, so it wasn't sent again. "
-                f"Look at {self.server}/challenges/{self.challenge}/runs/ before you send it."
+                f"Look at {self.server}/challenges/{self.challenge}/{page} before you send it."
                 + (hint if stop.status is None and len(content) > MIB else ""),
                 NO_OUTCOME,
             ) from stop
@@ -87,7 +95,7 @@ class Client:
     def _runs(self) -> list[Json]:
         """Fetch the team's runs. Before an upload, that finds a wrong address, token or name in time."""
         try:
-            return list(self._ask("GET", f"{self.phase}/runs/")["results"])
+            return list(self._ask("GET", f"{self.phase}/{self.runs}/")["results"])
         except Stop as stop:
             unknown = (
                 f"There is no {self.phase} at {self.server}. Check the server, the challenge and the phase. "

@@ -82,6 +82,7 @@ def _word(ctx: click.Context, param: click.Parameter, value: str | None) -> str 
     metavar="CORPUS",
     help="One of the challenge's corpora, or `none`. Repeat it for several.",
 )
+@click.option("--reference", is_flag=True, help="For organizers: add it as a reference system, with no rank.")
 @click.option("--check", "only_check", is_flag=True, help="Only check it, which costs no run.")
 @click.option(
     "--wait",
@@ -103,6 +104,7 @@ def submit(
     name: str | None,
     description: str | None,
     trained_on: tuple[str, ...],
+    reference: bool,
     only_check: bool,
     wait: int,
     as_json: bool,
@@ -114,11 +116,13 @@ def submit(
     """
     if archive == bool(subtrack):
         raise click.UsageError("Give either --subtrack for one run, or --archive for a team archive.")
+    if archive and reference:
+        raise click.UsageError("A reference is one run, so give --subtrack in place of --archive.")
     if archive and name:
         raise click.UsageError("An archive's runs are named after their folders and files, so drop --name.")
     given = {"subtrack": subtrack, "name": name, "description": description, "trained_on": trained_on}
     fields = {key: value for key, value in given.items() if value}
-    client = Client(server, token, challenge, phase)
+    client = Client(server, token, challenge, phase, reference=reference)
     try:
         sent = (client.check if only_check else client.submit)(*_as_file(run), fields)
     except Refused as refusal:

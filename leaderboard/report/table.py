@@ -38,7 +38,7 @@ class Form(Enum):
 
 _PRINT: Mapping[Form, Callable[[Any], str]] = {
     Form.TEXT: one_line,
-    Form.KIND: lambda kind: str(kind) if kind in (RowKind.UNOFFICIAL, RowKind.REPORTED) else "",
+    Form.KIND: lambda kind: str(kind) if kind not in (RowKind.OFFICIAL, RowKind.BASELINE) else "",
     Form.RANK: str,
     Form.LEVEL: lambda is_level: LEVEL if is_level else "",
     Form.TICK: lambda is_ticked: TICK if is_ticked else "",

@@ -27,6 +27,7 @@ def what_keeps(record: Challenge | Part | CorpusFile) -> str | None:
         uses["It has published results."] = record.phases.filter(publications__isnull=False)
     if isinstance(record, Phase | Subtrack):
         uses["Teams have sent runs to it."] = record.runs.exclude(team=None)
+        uses["It has reference systems. Remove them first."] = record.runs.references()
         uses["It has reported results. Remove them first."] = record.reported_results.all()
     if isinstance(record, Phase):
         uses["It has published results."] = record.publications.all()

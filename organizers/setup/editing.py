@@ -91,7 +91,7 @@ def _save_subtrack(subtrack: Subtrack, codes: File | None, mapping: File | None,
         and before.golds.filter(version__publications__isnull=False).exists()
     ):
         raise NotAllowed(CITED)
-    if before and before.runs.exclude(team=None).exists():
+    if before and before.runs.sent().exists():
         _keep_renamed_label(before, subtrack)
     _save(subtrack, subtrack.challenge, actor)
     if codes:
@@ -105,7 +105,7 @@ def _save_subtrack(subtrack: Subtrack, codes: File | None, mapping: File | None,
 
 
 def _ensure_kind_may_change(subtrack: Subtrack) -> None:
-    if subtrack.golds.exists() or subtrack.runs.exclude(team=None).exists():
+    if subtrack.golds.exists() or subtrack.runs.sent().exists():
         raise NotAllowed(f"{subtrack} has gold or runs, so its kind stays. Add another subtrack instead.")
     if subtrack.reported_results.exists():
         raise NotAllowed(f"{subtrack} has reported results, so its kind stays. Remove them first.")
@@ -167,8 +167,8 @@ def _save_phase_and_baseline(
     save_phase(phase=phase, training=training, actor=actor, action=_action(phase, phase.challenge, more=more))
     phase.subtracks.set(subtracks)
     # Saving took the split's lock, so no run arrives while this is checked.
-    if run := phase.runs.exclude(team=None).exclude(subtrack__in=phase.offered_subtracks).first():
-        raise NotAllowed(f"Teams have sent runs for {run.subtrack} to {phase}, so it keeps that subtrack.")
+    if run := phase.runs.sent().exclude(subtrack__in=phase.offered_subtracks).first():
+        raise NotAllowed(f"{phase} has runs for {run.subtrack}, so it keeps that subtrack.")
     learnt_from = before and (before.split_id, before.baseline_distance)
     if more or learnt_from != (phase.split_id, phase.baseline_distance):
         queue_baseline(phase)

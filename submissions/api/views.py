@@ -18,11 +18,12 @@ from challenges.models import Phase, Subtrack
 from challenges.roles import ensure_organizer, find_challenge, find_phase, participating_team
 
 from ..intake.checking import find_check, request_check
+from ..intake.references import add_reference
 from ..intake.submitting import submit_runs
 from ..intake.training import training_corpora
 from ..models import Rescoring, Run
 from ..scoring.rescoring import rescore
-from ..visibility import SeenRun, find_run, see_runs_of, visibility_of
+from ..visibility import SeenRun, find_run, see_run, see_runs_of, visibility_of
 from . import serializers as shapes
 from .errors import errors
 
@@ -99,6 +100,31 @@ class ArchivesView(UploadView):
             **self.upload(shapes.ArchiveUploadSerializer, find_phase(self.user, challenge, phase))
         )
         return self.reply(shapes.RunListSerializer, {"results": self.seen(runs)}, status.HTTP_202_ACCEPTED)
+
+
+class ReferencesView(UploadView):
+    @extend_schema(operation_id="list_references", responses={200: shapes.RunListSerializer} | errors(403))
+    def get(self, request: Request, challenge: str, phase: str) -> Response:
+        """For organizers: a phase's reference systems, newest first."""
+        found = find_phase(self.user, challenge, phase)
+        ensure_organizer(self.user, found.challenge)
+        visibility, runs = (
+            visibility_of(self.user, found),
+            found.runs.references().order_by("-upload__received_at"),
+        )
+        return self.reply(shapes.RunListSerializer, {"results": [see_run(run, visibility) for run in runs]})
+
+    @extend_schema(
+        operation_id="add_reference",
+        request=shapes.RunUploadSerializer,
+        responses={202: shapes.RunSerializer} | UPLOAD_ERRORS,
+    )
+    def post(self, request: Request, challenge: str, phase: str) -> Response:
+        """For organizers: add a run as a reference system, under `name` and without a rank."""
+        run = add_reference(
+            **self.upload(shapes.RunUploadSerializer, find_phase(self.user, challenge, phase))
+        )
+        return self.reply(shapes.RunSerializer, self.seen([run])[0], status.HTTP_202_ACCEPTED)
 
 
 class ChecksView(UploadView):

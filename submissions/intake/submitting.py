@@ -222,12 +222,17 @@ def _new_run(team: Team, phase: Phase, upload: Upload, entry: UploadedRun, **fie
 
 
 def _take(runs: list[Run], split: Split, team: Team) -> list[Run]:
-    upload, challenge = runs[0].upload, team.challenge
+    queue_runs(runs, split)
+    update_membership_lock(team)
+    mail_receipt(team, runs)
+    return runs
+
+
+def queue_runs(runs: Sequence[Run], split: Split) -> None:
+    """Save an upload's runs for a worker, which fixes the split's texts. Call it under the split's lock."""
+    upload = runs[0].upload
     Run.objects.bulk_create(runs)
     if not split.first_run_at:
         split.first_run_at = upload.received_at
         split.save(update_fields=["first_run_at"])
-    update_membership_lock(team)
-    queue_job("score_upload", queue=Queue.FRESH, scope=challenge.job_scope, upload_id=str(upload.id))
-    mail_receipt(team, runs)
-    return runs
+    queue_job("score_upload", queue=Queue.FRESH, scope=split.challenge.job_scope, upload_id=str(upload.id))

@@ -44,7 +44,9 @@ def make_baseline(claim: Claim, *, phase_id: int) -> None:
             delete_on_commit(run.upload.file.name for run in runs)
             Upload.objects.filter(pk__in=[run.upload_id for run in runs]).delete()
             return
-        phase.runs.filter(team=None, withdrawn_at=None).update(withdrawn_at=timezone.now())
+        phase.runs.filter(team=None, is_reference=False, withdrawn_at=None).update(
+            withdrawn_at=timezone.now()
+        )
         for subtrack in phase.offered_subtracks:
             results_changed.send(Run, phase=phase, subtrack=subtrack)
         for run in runs:

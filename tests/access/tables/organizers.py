@@ -9,6 +9,7 @@ from django.utils import timezone
 from challenges.models import Challenge, Phase, Subtrack
 from jobs.models import Job
 from organizers.corpus.importing import add_corpus_file, request_import
+from submissions.intake.references import add_reference
 from submissions.scoring.rescoring import preview_gold, rescore
 from tests.access.route import OPERATOR, ORGANIZER, OTHER_ORGANIZER, Route
 from tests.fixtures.task import CASES, case, files_in, person, work, zipped
@@ -78,6 +79,11 @@ def failure(task):
     job = Job.objects.filter(scope=task.challenge.job_scope, name="make_baseline").first()
     Job.objects.filter(pk=job.pk).update(state=Job.State.FAILED)
     return {"job_id": job.pk}
+
+
+def reference(task):
+    sent = {"phase": task.phase, "subtrack": task.subtrack("ner"), "file": case("clean")}
+    return {"run_id": add_reference(sender=task.organizer, **sent).pk}
 
 
 def reported(task):
@@ -236,6 +242,8 @@ MANAGE_ROUTES = [
         "manage-reported",
         data=lambda task: {"file": SimpleUploadedFile("2020.csv", TABLE), "source": "A paper"},
     ),
+    *form("manage-references", data=lambda task: {"subtrack": "ner", "name": "CRF", "file": case("clean")}),
+    post("remove-reference", reference),
     post("remove-reported", reported),
     post("remove-source", reported),
     post("rescore"),

@@ -42,6 +42,8 @@ ROUTES = [
     Route("api-runs", "GET", TEAMS),
     Route("api-runs", "POST", TEAMS, data=upload),
     Route("api-archives", "POST", TEAMS, data=lambda task: {"file": case("all-subtracks.zip")}),
+    Route("api-references", "GET", {ORGANIZER}),
+    Route("api-references", "POST", {ORGANIZER}, data=upload),
     Route("api-checks", "POST", TEAMS | {ORGANIZER}, data=upload),
     Route("api-run", "GET", {TEAMMATE, ORGANIZER}, run("id")),
     Route("api-check", "GET", {TEAMMATE}, check("id")),

@@ -159,6 +159,14 @@ def test_a_check_sends_no_run_and_is_open_to_organizers(submit, new_runs, demo_s
     assert new_runs() == []
 
 
+def test_only_an_organizer_adds_a_reference(submit, demo_server):
+    options = [RUN, "-s", "norm", "--reference", "--name", "Tagger"]
+    assert submit(*options).exit_code == 1
+    assert submit(*options, "--token", demo_server.accounts["organizer"]["token"]).exit_code == 0
+    rows = demo_server.api("GET", "challenges/oncology/phases/open/leaderboard/norm/").json()["results"]
+    assert [(row["team"], row["rank"]) for row in rows if row["kind"] == "reference"] == [("Tagger", None)]
+
+
 def test_it_says_when_scores_are_hidden(submit, demo_server):
     with setting(demo_server, "challenges_phase", "scores_shown", "on_publication"):
         outcome = submit(RUN, "-s", "norm")

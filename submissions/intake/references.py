@@ -1,0 +1,72 @@
+"""Reference systems: runs that an organizer puts on a board, where they stand without a rank."""
+
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from challenges.errors import NotAllowed
+from challenges.models import Phase, Subtrack
+from challenges.roles import act_as_organizer, ensure_may_get_texts, ensure_organizer
+
+from ..models import Run
+from ..signals import results_changed
+from .reading import runs_in_upload
+from .submitting import queue_runs
+from .uploads import receiving
+
+
+def add_reference(
+    *,
+    sender: User,
+    phase: Phase,
+    subtrack: Subtrack,
+    file: File,
+    name: str = "",
+    description: str = "",
+    trained_on: list[str] | None = None,
+) -> Run:
+    """Add a run under a system's name. No deadline or quota applies."""
+    ensure_organizer(sender, phase.challenge)
+    ensure_may_get_texts(sender, phase)
+    with receiving(file, sender=sender) as upload:
+        (entry,) = runs_in_upload(upload, phase, subtrack, name)
+        with transaction.atomic():
+            act_as_organizer(
+                sender, phase.challenge, f"Added the reference {entry.name} ({subtrack}) to {phase}"
+            )
+            split = phase.split.locked()
+            fresh = split.phases.filter(pk=phase.pk).first()
+            if fresh is None or subtrack not in fresh.offered_subtracks:
+                raise NotAllowed(f"{phase} has just been changed. Send the file again.")
+            if fresh.runs.references().standing().filter(subtrack=subtrack, name=entry.name).exists():
+                raise NotAllowed(
+                    f"{subtrack} already has the reference {entry.name}. Remove it, or rename this."
+                )
+            run = Run(
+                phase=fresh,
+                subtrack=subtrack,
+                upload=upload,
+                is_reference=True,
+                name=entry.name,
+                description=description,
+                trained_on=trained_on,
+            )
+            queue_runs([run], split)
+            return run
+
+
+@transaction.atomic
+def remove_reference(*, run: Run, actor: User) -> None:
+    """Take it off the live board. Once no run is left on its split, the texts may change again."""
+    phase = run.phase
+    act_as_organizer(actor, phase.challenge, f"Removed the reference {run} ({run.subtrack}) from {phase}")
+    split = phase.split.locked()
+    if not phase.runs.references().filter(pk=run.pk).update(withdrawn_at=timezone.now()):
+        raise NotAllowed(f"{run} has already been removed.")
+    if not Run.objects.sent().filter(phase__split=split).exists() and not split.phases.filter(
+        publications__isnull=False
+    ):
+        split.first_run_at = None
+        split.save(update_fields=["first_run_at"])
+    results_changed.send(Run, phase=phase, subtrack=run.subtrack)
