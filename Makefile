@@ -4,7 +4,7 @@ BIN := .venv/bin
 # A module stays on one worker, since its tests may share a server.
 PYTEST := env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test test-all lint install lock
+.PHONY: demo test test-all test-systems lint install lock
 
 demo: install
 	$(BIN)/baremo demo $(ARGS)
@@ -14,6 +14,9 @@ test: install
 
 test-all: install
 	$(PYTEST) $(ARGS)
+
+test-systems: .venv-systems/installed
+	env -u PYTHONDONTWRITEBYTECODE .venv-systems/bin/pytest tests/systems $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -27,6 +30,13 @@ install: .venv/installed
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
 	$(UV) pip install --quiet --python .venv --compile-bytecode --requirements requirements.lock
 	$(UV) pip install --quiet --python .venv --no-deps --editable .
+	touch $@
+
+# The scorer with its extra. PyTorch has a build for each kind of machine, so pip's own settings choose it.
+.venv-systems/installed: evaluation/pyproject.toml | $(UV)
+	$(PYTHON) -m venv .venv-systems
+	.venv-systems/bin/pip install --quiet --no-compile torch==2.13.0
+	$(UV) pip install --quiet --python .venv-systems "./evaluation[systems]" torch==2.13.0 hypothesis pytest
 	touch $@
 
 # Versions and hashes only, so that the locks hold behind any package mirror.

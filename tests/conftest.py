@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = [f"tests.fixtures.{name}" for name in ("browser", "servers", "task", "other_kinds")]
+collect_ignore = ["systems"]  # `make test-systems` runs them, in an environment with the extra.
 
 SLOW_FIXTURES = {"browser", "demo_server", "either_environment", "reference"}
 SLOW_FOLDERS = {"e2e", "faults", "production"}

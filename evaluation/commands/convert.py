@@ -9,7 +9,7 @@ from ..formats import FORMATS
 from ..inputs import load_texts
 from ..model.findings import Refused
 from .options import EXISTING_PATH, ListsCommand, columns_option, folders_option
-from .output import echo_findings, exit_refused, printable, write_files
+from .output import echo_findings, ensure_new, exit_refused, printable, write_files
 
 _TARGETS = {each.option: each for each in FORMATS.values() if each.option}
 
@@ -57,10 +57,7 @@ def convert(
     Exits with 0 when written, 1 when refused and 2 on wrong usage.
     """
     wanted = _TARGETS[target]
-    if out.exists() and not (wanted.is_folder and out.is_dir() and not any(out.iterdir())):
-        raise click.UsageError(
-            f"{printable(str(out))} exists, and nothing is overwritten. Give --out a new name."
-        )
+    ensure_new(out, is_folder=wanted.is_folder)
     try:
         corpus = read_corpus(Path(source), load_texts(texts), label, columns=columns, locate=locate)
     except Refused as refusal:

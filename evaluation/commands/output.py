@@ -79,6 +79,13 @@ def echo_table(rows: Mapping[str, Scores], metrics: Sequence[Metric]) -> None:
     click.echo()
 
 
+def ensure_new(out: Path, *, is_folder: bool) -> None:
+    if out.exists() and not (is_folder and out.is_dir() and not any(out.iterdir())):
+        raise click.UsageError(
+            f"{printable(str(out))} exists, and nothing is overwritten. Give --out a new name."
+        )
+
+
 def write_files(files: Mapping[Path, str]) -> None:
     try:
         for folder in {path.parent for path in files}:

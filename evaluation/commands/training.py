@@ -1,4 +1,4 @@
-"""The `--train` folders of `baseline` and `score`."""
+"""The `--train` folders of `baseline`, `score` and `train`."""
 
 from collections.abc import Sequence
 from dataclasses import replace

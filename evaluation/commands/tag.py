@@ -1,0 +1,170 @@
+"""`baremo tag`."""
+
+import tempfile
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import click
+
+from ..converting import Corpus, convert_corpus
+from ..formats import FORMATS
+from ..formats.base import Format
+from ..inputs import load_mentions, load_texts
+from ..kinds.coding import CODING
+from ..model.annotations import Annotations, Mention, text_at
+from ..model.findings import Refused
+from ..model.labels import label_key
+from ..model.settings import Settings
+from .checkpoint import Checkpoint
+from .extra import systems_extra
+from .options import EXISTING_PATH, ListsCommand, folders_option
+from .output import echo_findings, ensure_new, exit_refused, printable, write_files
+
+CHARACTERS_AT_ONCE = 200_000
+"""Enough to fill batches of like length, and all that an interruption loses."""
+
+_CODES = FORMATS[CODING.format_key]
+_TARGETS = {each.option: each for each in FORMATS.values() if each.option} | {_CODES.key: _CODES}
+_SUFFIXES = {"": "brat", ".tsv": "table", ".txt": "pubtator", ".pubtator": "pubtator", ".xml": "bioc"}
+_SUFFIXES |= {f".{name}": name for name in ("json", "jsonl", "conll")}
+
+
+@click.command(cls=ListsCommand)
+@click.option(
+    "--model",
+    required=True,
+    metavar="M",
+    help="hunflair2, a token classifier's Hugging Face name or folder, or what `baremo train` wrote.",
+)
+@folders_option(
+    "--texts", "The texts to annotate: folders, archives or files that hold them.", required=False
+)
+@click.option(
+    "--out", required=True, type=click.Path(path_type=Path), metavar="RUN", help="A new file or folder."
+)
+@click.option(
+    "--to",
+    type=click.Choice(list(_TARGETS), case_sensitive=False),
+    help="The format to write.  [default: by the name of RUN]",
+)
+@click.option("--label", "labels", multiple=True, metavar="LABEL", help="Find only this; repeat for more.")
+@click.option("--mentions", type=EXISTING_PATH, help="Linking: rank codes for these, and find none.")
+@click.option(
+    "--candidates",
+    type=click.IntRange(1, 100),
+    default=10,
+    show_default=True,
+    help="Codes for each of --mentions.",
+)
+def tag(
+    model: str,
+    texts: tuple[str, ...],
+    out: Path,
+    to: str | None,
+    labels: tuple[str, ...],
+    mentions: str | None,
+    candidates: int,
+) -> None:
+    """Annotate texts with a neural model. After an interruption, the same command goes on.
+
+    Exits with 0 when written, 1 when the texts or the model can't be read and 2 on wrong usage.
+    """
+    if not texts and not mentions:
+        raise click.UsageError("Give the texts with --texts.")
+    if labels and mentions:
+        raise click.UsageError("--label selects what is found, and with --mentions nothing is.")
+    if not (to := to or _SUFFIXES.get(out.suffix.lower())):
+        raise click.UsageError(
+            f"No format ends in {printable(out.suffix)}. Name it .tsv, or choose one with --to."
+        )
+    target, out = _TARGETS[to], out.absolute()
+    ensure_new(out, is_folder=target.is_folder)
+    with systems_extra():
+        try:
+            documents = load_texts(texts)
+            given = _given(mentions, documents)
+        except Refused as refusal:
+            exit_refused(refusal)
+        from ..systems.progress import progress
+        from ..systems.system import load_system
+
+        system = load_system(model, labels)
+        if not system.linkers and (mentions or target is _CODES):
+            raise click.UsageError(f"{printable(model)} has no linker, so it gives no codes.")
+        wanted = _known_labels(labels, system.tagger.labels)
+        inputs = {name: (documents.get(name, ""), given.get(name)) for name in given or documents}
+        command = [model, _files_of(Path(model)), wanted, candidates]
+        checkpoint = Checkpoint(out.with_name(f"{out.name}.partial"), command, inputs)
+        if checkpoint.done:
+            click.echo(f"Going on after {len(checkpoint.done):,} of {len(inputs):,} documents.", err=True)
+        with progress("Tagging", "document", total=len(inputs), initial=len(checkpoint.done)) as bar:
+            for chunk in _chunks(
+                {name: text for name, (text, _) in inputs.items() if name not in checkpoint.done}
+            ):
+                if given:
+                    checkpoint.add(
+                        system.link({name: given[name] for name in chunk}, chunk, depth=candidates)
+                    )
+                else:
+                    checkpoint.add(system.annotate(chunk, wanted))
+                bar.update(len(chunk))
+    run = Annotations({name: checkpoint.done[name] for name in inputs})
+    _write(run, documents, target, out)
+    checkpoint.path.unlink()
+    found = sum(map(len, run.mentions.values()))
+    click.echo(f"Texts: {len(inputs):,}. Mentions: {found:,}. Wrote {printable(out.name)}")
+
+
+def _given(path: str | None, texts: Mapping[str, str]) -> dict[str, list[Mention]]:
+    given = {
+        name: [each._replace(text=text_at(each, texts.get(name))) for each in rows.values()]
+        for name, rows in (load_mentions(path, texts) or {}).items()
+    }
+    if blank := [name for name, rows in given.items() if not all(each.text.strip() for each in rows)]:
+        raise click.UsageError(
+            f"A mention of {printable(blank[0])} has no words. Give its text with --texts."
+        )
+    return given
+
+
+def _known_labels(labels: Sequence[str], known: Collection[str]) -> list[str]:
+    spellings = {label_key(each): each for each in known}
+    if unknown := [each for each in labels if label_key(each) not in spellings]:
+        raise click.UsageError(
+            printable(f"The model has no label {unknown[0]}. Choose from {', '.join(known)}.")
+        )
+    return sorted({spellings[label_key(each)] for each in labels or known})
+
+
+def _files_of(model: Path) -> list[tuple[str, int]]:
+    """Tell a model in a folder from one that was trained there later. A run may lie there too."""
+    weights = (each for each in model.glob("*") if each.suffix in (".pt", ".bin", ".safetensors"))
+    return sorted((each.name, each.stat().st_mtime_ns) for each in weights)
+
+
+def _chunks(texts: Mapping[str, str]) -> Iterator[dict[str, str]]:
+    chunk: dict[str, str] = {}
+    size = 0
+    for name, text in texts.items():
+        chunk[name], size = text, size + max(len(text), 1000)
+        if size >= CHARACTERS_AT_ONCE:
+            yield chunk
+            chunk, size = {}, 0
+    if chunk:
+        yield chunk
+
+
+def _write(run: Annotations, texts: Mapping[str, str], target: Format, out: Path) -> None:
+    """Write the run under another name first, so that half of one is never taken for it."""
+    if target is _CODES:
+        files = target.write(CODING.as_written(run, Settings(CODING)), {}, gold=False)
+    else:
+        files, losses = convert_corpus(
+            Corpus(run, texts if target.holds_texts else {}, ()), target, gold=False
+        )
+        echo_findings("warning", [each for each in losses if each.kind not in ("texts", "empty-document")])
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as folder:
+        write_files({Path(folder, "run", name): text for name, text in files.items()})
+        if out.is_dir():
+            out.rmdir()
+        Path(folder, "run").rename(out)

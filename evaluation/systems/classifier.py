@@ -1,0 +1,33 @@
+"""A token classifier of Transformers. A word gets the tag of its first piece."""
+
+from collections.abc import Sequence
+
+import torch
+from transformers import AutoModelForTokenClassification, AutoTokenizer
+
+from .tagger import Tagger
+
+
+class TokenClassifier(Tagger):
+    def __init__(self, name: str) -> None:
+        model, loading = AutoModelForTokenClassification.from_pretrained(
+            name, output_loading_info=True, trust_remote_code=False, dtype=torch.float32
+        )
+        if loading["missing_keys"]:  # Transformers would fill them at random.
+            raise ValueError("it isn't trained to tag tokens. To train it, use `baremo train --encoder`")
+        device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.model = model.to(device).eval()
+        tags = [_as_tag(model.config.id2label[number]) for number in range(model.config.num_labels)]
+        tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True, trust_remote_code=False)
+        super().__init__(tokenizer, tags, device)
+
+    def logits(self, batch: Sequence[Sequence[str]]) -> torch.Tensor:
+        inputs, firsts = self.encode(batch)
+        return self.model(**inputs).logits[firsts]
+
+
+def _as_tag(name: str) -> str:
+    """Take a class without B- or I- for the inside of a mention."""
+    if name == "O":
+        return name
+    return f"{name[0]}-{name[2:]}" if name[0] in "BIESLU" and name[1:2] in ("-", "_") else f"I-{name}"

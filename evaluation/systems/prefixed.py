@@ -1,0 +1,101 @@
+"""HunFlair2's tagger: one flair model, which a prefix such as “[ Tag genes ]” tells what to find."""
+
+from collections.abc import Collection, Sequence
+from typing import Self
+
+import flair
+import numpy as np
+import torch
+from flair.data import Dictionary, Sentence
+from flair.embeddings import TransformerWordEmbeddings
+from flair.models.prefixed_tagger import EntityTypeTaskPromptAugmentationStrategy, PrefixedSequenceTagger
+from numpy.typing import NDArray
+
+from ..model.labels import label_key
+from .decoding import best_path
+from .tagger import Tagger
+
+MOST_NAMED = 5
+"""A prefix for more labels than this says “all”, or it would be longer than most sentences."""
+_CONFIG = {"attention_probs_dropout_prob": 0.0}
+"""On a processor, drawing that dropout takes longer than the attention itself."""
+
+
+class PrefixedTagger(Tagger):
+    """`label_sets` are those of its training corpora. By default, it has one with all its labels."""
+
+    def __init__(self, model: PrefixedSequenceTagger, label_sets: Sequence[Collection[str]] = ()) -> None:
+        if model.use_crf:
+            raise ValueError("its tagger ends in a CRF, and HunFlair2's doesn't")
+        self.model, self.label_sets = model.eval(), list(map(frozenset, label_sets))
+        tags = ["O" if tag == "<unk>" else tag for tag in model.label_dictionary.get_items()]
+        super().__init__(model.embeddings.tokenizer, tags, flair.device)
+
+    def prefix(self, labels: Collection[str]) -> list[str]:
+        strategy = self.model.augmentation_strategy
+        if set(labels) != set(self.labels):
+            # HunFlair2's prefix has plurals where its labels have none.
+            names = {_singular(name): name for name in strategy.entity_types}
+            strategy = type(strategy)(
+                [names.get(_singular(each), _in_words(each)) for each in sorted(labels)]
+            )
+        return list(strategy.task_prompt)
+
+    def prefixes(self, labels: Collection[str]) -> list[tuple[list[str], Collection[str]]]:
+        """Use only prefixes that training did: a corpus's labels, or one label."""
+        whole = {each for each in self.label_sets or [frozenset(self.labels)] if each <= set(labels)}
+        passes = [sorted(each) for each in whole if not any(each < other for other in whole)]
+        passes += [[label] for label in set(labels).difference(*whole)]
+        return [(self.prefix(each), each) for each in sorted(passes)]
+
+    def logits(self, batch: Sequence[Sequence[str]]) -> torch.Tensor:
+        """Take the whole batch's tensors through flair, which would otherwise store one on each token."""
+        sentences, embeddings = [Sentence(list(words)) for words in batch], self.model.embeddings
+        for sentence in sentences:
+            Sentence.set_context_for_sentences([sentence])  # Its neighbours here are only of like length.
+        words = embeddings(**embeddings.prepare_tensors(sentences))["token_embeddings"]
+        return self.model(words, torch.tensor(list(map(len, batch))))
+
+
+class TrainedTagger(PrefixedTagger):
+    """One that `baremo train` makes: a linear layer on each word's first piece."""
+
+    @classmethod
+    def untrained(cls, encoder: str, label_sets: Sequence[Collection[str]]) -> Self:
+        labels, dictionary = (
+            sorted({label for each in label_sets for label in each}),
+            Dictionary(add_unk=False),
+        )
+        dictionary.span_labels = True
+        for label in labels:
+            dictionary.add_item(label)
+        names = ["all"] if len(labels) > MOST_NAMED else list(map(_in_words, labels))
+        model = PrefixedSequenceTagger(
+            embeddings=TransformerWordEmbeddings(
+                encoder, use_context_separator=False, transformers_config_kwargs=_CONFIG
+            ),
+            tag_dictionary=dictionary,
+            tag_type="ner",
+            use_crf=False,
+            use_rnn=False,
+            reproject_embeddings=False,
+            locked_dropout=0.0,
+            augmentation_strategy=EntityTypeTaskPromptAugmentationStrategy(names),
+        )
+        return cls(model, label_sets)
+
+    def logits(self, batch: Sequence[Sequence[str]]) -> torch.Tensor:
+        """Give what flair would. Its own pooling goes row by row, which nearly doubles the time to train."""
+        inputs, firsts = self.encode(batch)
+        return self.model.linear(self.model.embeddings.model(**inputs).last_hidden_state[firsts])
+
+    def decode(self, scores: NDArray[np.float32]) -> list[str]:
+        return best_path(scores, self.tags)
+
+
+def _in_words(label: str) -> str:
+    return label.replace("_", " ").lower()
+
+
+def _singular(name: str) -> str:
+    return label_key(name).removesuffix("s")

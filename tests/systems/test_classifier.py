@@ -1,0 +1,81 @@
+"""`baremo tag` with a token classifier of the Hugging Face hub."""
+
+import json
+
+import pytest
+
+from evaluation.converting import read_corpus
+from evaluation.systems.system import load_system
+
+MODEL = "dslim/bert-base-NER"
+
+
+def findings(baremo, run, texts):
+    report = json.loads(baremo("check", run, "-s", "ner", "--texts", texts, "--json").stdout)
+    return [each["kind"] for each in report["warnings"] + report["errors"]]
+
+
+def test_meddocan_gets_whole_words_that_fit_its_texts(baremo, reference, tmp_path):
+    texts, run = reference / "tasks/meddocan/gold", tmp_path / "run.tsv"
+    assert baremo("tag", "--model", MODEL, "--texts", texts, "--out", run).exit_code == 0
+    assert findings(baremo, run, texts) == []
+    found = read_corpus(run, {}).annotations.mentions
+    assert len(found) == 15
+    for name, mentions in found.items():
+        text = f" {(texts / f'{name}.txt').read_bytes().decode()} "
+        assert not any(text[at : at + 2].isalpha() for each in mentions for at in each.span[0])
+
+
+def test_a_long_text_is_covered_to_its_end_without_a_repeat(baremo, tmp_path):
+    sentence = (
+        "The cafe\u0301 👩‍⚕️ was closed when Angela Merkel spoke afterwards, without mentioning anything"
+    )
+    # The second half has no end of a sentence, so it takes many windows.
+    text = (
+        "\ufeff"
+        + f"{sentence}.\r\n" * 560
+        + f"{sentence.lower()[:10]} and Angela Merkel spoke afterwards, " * 1100
+    )
+    assert len(text) > 100_000
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts/long.txt").write_bytes(text.encode())
+    options = ["--texts", tmp_path / "texts", "--out", tmp_path / "run.jsonl", "--label", "per"]
+    assert baremo("tag", "--model", MODEL, *options).exit_code == 0
+    assert findings(baremo, tmp_path / "run.jsonl", tmp_path / "texts") == []
+    document = json.loads((tmp_path / "run.jsonl").read_text(encoding="utf-8"))
+    assert [document["text"][each["start"] : each["end"]] for each in document["entities"]] == [
+        "Angela Merkel"
+    ] * 1660
+
+
+def test_it_finds_what_a_transformers_pipeline_does():
+    from transformers import pipeline
+
+    text = "Wolfgang Schmetterling of Siemens flew from New York to Reykjavik"
+    expected = pipeline("ner", MODEL, aggregation_strategy="first")(text)
+    found = load_system(MODEL).annotate({"a": text, "empty": ""}, ["PER", "ORG", "LOC"])
+    assert len(expected) == 4
+    assert [(each.label, *each.span[0]) for each in found["a"]] == [
+        (each["entity_group"], each["start"], each["end"]) for each in expected
+    ]
+    assert found["empty"] == []
+
+
+@pytest.mark.parametrize(
+    ("model", "words"),
+    [
+        ("sentence-transformers/all-MiniLM-L6-v2", "isn't trained to tag tokens"),
+        ("./no/such/folder", "can't be fetched or loaded"),
+        ("damaged", "can't be fetched or loaded"),
+    ],
+)
+def test_a_model_that_cannot_be_loaded_gives_one_line(baremo, tmp_path, monkeypatch, model, words):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "damaged").mkdir()
+    (tmp_path / "damaged/baremo.json").write_text('{"label_sets": [], "codes": {}}')
+    (tmp_path / "damaged/tagger.pt").write_bytes(b"half")
+    (tmp_path / "a.txt").write_text("Text.")
+    outcome = baremo("tag", "--model", model, "--texts", "a.txt", "--out", "run.tsv")
+    assert (outcome.exit_code, outcome.output.count("\n"), words in outcome.output) == (1, 1, True), (
+        outcome.output
+    )

@@ -1,0 +1,133 @@
+"""`baremo train` on two corpora with different labels, and `baremo tag` with what it wrote."""
+
+import json
+import re
+
+import pytest
+import torch
+from flair.data import Sentence
+from flair.models.entity_mention_linking import EntityMentionLinker
+from flair.models.prefixed_tagger import EntityTypeTaskPromptAugmentationStrategy, PrefixedSequenceTagger
+
+from evaluation.commands import tag as command
+from evaluation.converting import read_corpus
+from evaluation.systems.prefixed import PrefixedTagger
+from evaluation.systems.system import System, load_system
+
+TEXT = "Loss of insulin receptor changed the response to caffeine."
+GENE, CHEMICAL = ("Gene", "insulin receptor", ("3643",)), ("Chemical", "caffeine", ("D4",))
+
+
+@pytest.fixture
+def tag(baremo, model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts/a.txt").write_text(TEXT)
+    return lambda *options, model=model: baremo("tag", "--model", model, "--texts", "texts", *options)
+
+
+def mentions_in(path):
+    return [(each.label, each.text, each.codes) for each in read_corpus(path, {}).annotations.mentions["a"]]
+
+
+def test_it_reports_each_epoch_and_keeps_the_best(training):
+    folder, printed = training
+    figures = list(map(float, re.findall(r"Epoch \d of 8: held-out F1 (.*)", printed)))
+    kept = json.loads((folder / "baremo.json").read_text())
+    assert (len(figures), figures[kept["epoch"] - 1], kept["held_out_f1"]) == (8, max(figures), 1)
+
+
+def test_the_prefix_selects_what_is_tagged(model):
+    tagger = load_system(str(model)).tagger
+    passages = tagger.passages({"a": TEXT})
+    tags = {each: tagger.decode(*tagger.scores(passages, tagger.prefix([each]))) for each in tagger.labels}
+    assert [[tag for tag in each if tag != "O"] for each in tags.values()] == [
+        ["S-Chemical"],
+        ["B-Gene", "E-Gene"],
+    ]
+
+
+@pytest.mark.parametrize(("options", "expected"), [([], [GENE, CHEMICAL]), (["--label", "gene"], [GENE])])
+@pytest.mark.parametrize("out", ["run.tsv", "run"])
+def test_it_finds_and_links_the_labels_that_are_asked_for(tag, tmp_path, out, options, expected):
+    assert tag("--out", out, *options).exit_code == 0
+    assert mentions_in(tmp_path / out) == expected
+    assert sorted(each.name for each in tmp_path.iterdir()) == [out, "texts"]
+
+
+def test_it_writes_a_ranking_for_coding(tag, tmp_path):
+    tag("--out", "coding.tsv", "--to", "codes")
+    assert (tmp_path / "coding.tsv").read_text() == "file\tcode\na\t3643\na\tD4\n"
+
+
+def test_it_ranks_given_mentions_among_their_labels_codes_and_the_code_lists(baremo, model, tmp_path):
+    given, run = tmp_path / "given.tsv", tmp_path / "run.tsv"
+    given.write_text(
+        "filename\tlabel\tstart\tend\ttext\na\tChemical\t0\t11\tParacetamol\na\tGene\t12\t18\tBRCA-1\n"
+    )
+    assert baremo("tag", "--model", model, "--mentions", given, "--out", run).exit_code == 0
+    chemical, gene = (
+        [code for each, _, (code,) in mentions_in(run) if each == label] for label in ("Chemical", "Gene")
+    )
+    assert (chemical[0], sorted(chemical)) == ("D9", ["D1", "D2", "D3", "D4", "D9"])
+    assert (gene[0], "D1" in gene) == ("672", False)
+
+
+def test_it_goes_on_where_it_was_interrupted_and_redoes_a_changed_text(tag, tmp_path, monkeypatch):
+    for name in "bcd":
+        (tmp_path / f"texts/{name}.txt").write_text(f"{TEXT} {name}")
+    annotate, seen = System.annotate, []
+
+    def until_interrupted(system, texts, labels):
+        seen.extend(texts)
+        if seen == ["a", "b", "c"]:
+            raise KeyboardInterrupt
+        return annotate(system, texts, labels)
+
+    monkeypatch.setattr(command, "CHARACTERS_AT_ONCE", 1)
+    monkeypatch.setattr(System, "annotate", until_interrupted)
+    assert (tag("--out", "run.tsv").exit_code, (tmp_path / "run.tsv").exists()) == (1, False)
+    with (tmp_path / "run.tsv.partial").open("a") as file:
+        file.write('\n["a line that was cut sh')
+    (tmp_path / "texts/b.txt").write_text(f"  {TEXT}")
+    assert "Going on after 1 of 4" in tag("--out", "run.tsv").stderr
+    assert seen == list("abcbcd")
+    tag("--out", "whole.tsv")
+    assert (tmp_path / "run.tsv").read_text() == (tmp_path / "whole.tsv").read_text()
+
+
+def test_an_unknown_label_is_refused_with_the_models(tag):
+    assert "Choose from Chemical, Gene" in tag("--out", "run.tsv", "--label", "Species").stderr
+
+
+def test_the_same_seed_gives_the_same_weights(train, tmp_path):
+    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
+        train(tmp_path / name, "--epochs", 1, "--seed", seed)
+    first, second, third = (
+        PrefixedSequenceTagger.load(tmp_path / name / "tagger.pt").linear.weight for name in "abc"
+    )
+    assert (torch.equal(first, second), torch.equal(first, third)) == (True, False)
+
+
+def test_its_quick_pooling_gives_what_flairs_does(model):
+    ours, batch = load_system(str(model)).tagger, [TEXT.split(), ["Unpronounceably", "short"]]
+    with torch.no_grad():
+        torch.testing.assert_close(
+            ours.logits(batch), PrefixedTagger(ours.model).logits(batch), atol=1e-4, rtol=0
+        )
+
+
+def test_hunflair2_gives_what_flair_itself_does_with_those_files(tag, model, tmp_path):
+    """flair takes a file of a model's name for that model, so ours stand in for the published ones."""
+    (tmp_path / "hunflair").mkdir()
+    (tmp_path / "hunflair/hunflair2-ner").symlink_to(model / "tagger.pt")
+    (tmp_path / "gene-linker").symlink_to(model / "linker.pt")
+    assert tag("--out", "run.txt", "--label", "gene", model="hunflair2").exit_code == 0
+
+    tagger, sentence = PrefixedSequenceTagger.load(model / "tagger.pt"), Sentence(TEXT)
+    tagger.augmentation_strategy = EntityTypeTaskPromptAugmentationStrategy(["gene"])
+    tagger.predict(sentence)
+    EntityMentionLinker.load(model / "linker.pt").predict(sentence)
+    spans = sentence.get_spans("ner")
+    expected = [(each.get_label("ner").value, each.text, (each.get_label("link").value,)) for each in spans]
+    assert mentions_in(tmp_path / "run.txt") == expected == [GENE]
