@@ -71,8 +71,8 @@ def tag(
     """
     if not texts and not mentions:
         raise click.UsageError("Give the texts with --texts.")
-    if labels and mentions:
-        raise click.UsageError("--label selects what is found, and with --mentions nothing is.")
+    if mentions and len(labels) > 1:
+        raise click.UsageError("With --mentions, --label names the one label that they are all linked as.")
     if not (to := to or _SUFFIXES.get(out.suffix.lower())):
         raise click.UsageError(
             f"No format ends in {printable(out.suffix)}. Name it .tsv, or choose one with --to."
@@ -88,12 +88,16 @@ def tag(
         from ..systems.progress import progress
         from ..systems.system import load_system
 
-        system = load_system(model, labels)
-        if not system.linkers and (mentions or target is _CODES):
-            raise click.UsageError(f"{printable(model)} has no linker, so it gives no codes.")
+        linked_as = labels or sorted({each.label for rows in given.values() for each in rows})
+        system = load_system(model, linked_as)
         wanted = _known_labels(labels, system.tagger.labels)
+        if mentions and (unlinked := [each for each in linked_as if not system.linker_of(each)]):
+            advice = "If it has one for another label, name that with --label."
+            raise click.UsageError(printable(f"{model} has no linker for “{unlinked[0]}”. {advice}"))
+        if target is _CODES and not system.linkers:
+            raise click.UsageError(f"{printable(model)} has no linker, so it gives no codes.")
         inputs = {name: (documents.get(name, ""), given.get(name)) for name in given or documents}
-        command = [model, _files_of(Path(model)), wanted, candidates]
+        command = [model, _files_of(Path(model)), wanted, labels, candidates]
         checkpoint = Checkpoint(out.with_name(f"{out.name}.partial"), command, inputs)
         if checkpoint.done:
             click.echo(f"Going on after {len(checkpoint.done):,} of {len(inputs):,} documents.", err=True)
@@ -102,9 +106,8 @@ def tag(
                 {name: text for name, (text, _) in inputs.items() if name not in checkpoint.done}
             ):
                 if given:
-                    checkpoint.add(
-                        system.link({name: given[name] for name in chunk}, chunk, depth=candidates)
-                    )
+                    own = {name: given[name] for name in chunk}
+                    checkpoint.add(system.link(own, chunk, depth=candidates, as_label="".join(labels)))
                 else:
                     checkpoint.add(system.annotate(chunk, wanted))
                 bar.update(len(chunk))

@@ -7,6 +7,9 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from .tagger import Tagger
 
+UNNAMED = "ENTITY"
+"""The label of a model whose tags are only B, I and O."""
+
 
 class TokenClassifier(Tagger):
     def __init__(self, name: str) -> None:
@@ -18,6 +21,8 @@ class TokenClassifier(Tagger):
         device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.model = model.to(device).eval()
         tags = [_as_tag(model.config.id2label[number]) for number in range(model.config.num_labels)]
+        if "O" not in tags:
+            raise ValueError("none of its classes is O, so it would take every word for a mention")
         tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True, trust_remote_code=False)
         super().__init__(tokenizer, tags, device)
 
@@ -28,6 +33,8 @@ class TokenClassifier(Tagger):
 
 def _as_tag(name: str) -> str:
     """Take a class without B- or I- for the inside of a mention."""
-    if name == "O":
-        return name
+    if name in ("O", "0"):
+        return "O"
+    if name in ("B", "I", "E", "S"):
+        return f"{name}-{UNNAMED}"
     return f"{name[0]}-{name[2:]}" if name[0] in "BIESLU" and name[1:2] in ("-", "_") else f"I-{name}"

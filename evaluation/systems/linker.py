@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
+from math import isnan
 
 from flair.data import EntityCandidate, Sentence
 from flair.datasets.entity_linking import InMemoryEntityLinkingDictionary
@@ -29,19 +31,24 @@ class Linker:
     barred: Mapping[str, Collection[str]] = field(default_factory=dict)
     """By a label's key, the codes that training gave only to other labels."""
 
+    def __post_init__(self) -> None:
+        # scikit-learn before 1.5 pickled its weights under another name, and later ones would go without.
+        if sparse := self.model.candidate_generator.embeddings.get("sparse"):
+            weights = sparse.vectorizer._tfidf
+            if "_idf_diag" in vars(weights):
+                weights.idf_ = weights._idf_diag.diagonal()
+
     def rank(self, mentions: Sequence[tuple[Mention, str]], depth: int) -> list[tuple[str, ...]]:
         """Give each mention's best codes. Its document's text may spell out an abbreviation."""
-        preprocessor, index = self.model.preprocessor, self.model.candidate_generator
+        preprocessor = self.model.preprocessor
         documents = {text: Sentence(text, use_tokenizer=False) for text in {text for _, text in mentions}}
         preprocessor.initialize(list(documents.values()))
         queries = [preprocessor.process_mention(each.text, documents[text]) for each, text in mentions]
-        distinct, nearest = sorted(set(queries), key=lambda query: (len(query), query)), {}
+        distinct = sorted(set(queries), key=lambda query: (len(query), query))
+        nearest: dict[str, list[str]] = {}
         for start in range(0, len(distinct), _QUERIES_AT_ONCE):
             batch = distinct[start : start + _QUERIES_AT_ONCE]
-            for query, hits in zip(
-                batch, index.search(batch, min(NAMES_SEARCHED, len(index.ids))), strict=True
-            ):
-                nearest[query] = list(dict.fromkeys(code for code, _ in hits))
+            nearest |= dict(zip(batch, self._search(batch), strict=True))
         return [
             tuple(
                 [code for code in nearest[query] if code not in self.barred.get(label_key(each.label), ())][
@@ -51,21 +58,34 @@ class Linker:
             for query, (each, _) in zip(queries, mentions, strict=True)
         ]
 
+    def _search(self, queries: list[str]) -> list[list[str]]:
+        index = self.model.candidate_generator
+        depth, results = min(NAMES_SEARCHED, len(index.ids)), []
+        for query, hits in zip(queries, index.search(queries, depth), strict=True):
+            if isnan(hits[0][1]):  # It shares no character with any name, so only its meaning can tell.
+                dense = copy(index)
+                dense.hybrid_search = False
+                (hits,) = dense.search([query], depth)
+            results.append(list(dict.fromkeys(code for code, _ in hits)))
+        return results
+
 
 def build_linker(encoder: str, mentions: Iterable[Mention], names: Mapping[str, str]) -> EntityMentionLinker:
-    """Index the mentions' words, each under its most frequent code, and the other names of a code list."""
+    """Index a mention's words under their most frequent code in each label, and a code list's other names."""
     preprocessor = BioSynEntityPreprocessor()
-    uses: dict[str, list[str]] = defaultdict(list)
+    uses: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for mention in mentions:
-        uses[preprocessor.process_entity_name(mention.text)] += mention.codes
+        uses[preprocessor.process_entity_name(mention.text)][label_key(mention.label)] += mention.codes
     codes = {
-        preprocessor.process_entity_name(name): code for code, name in reversed([*names.items()]) if name
+        preprocessor.process_entity_name(name): [code] for code, name in reversed([*names.items()]) if name
     }
-    codes |= {words: most_frequent_first(used, code_key)[0] for words, used in uses.items()}
-    spellings = {code_key(code): code for code in codes.values()}
+    for words, by_label in uses.items():
+        codes[words] = [most_frequent_first(used, code_key)[0] for used in by_label.values()]
+    spellings = {code_key(code): code for each in codes.values() for code in each}
     synonyms = defaultdict(list)
-    for words, code in codes.items():
-        synonyms[spellings[code_key(code)]].append(words)
+    for words, each in codes.items():
+        for key in dict.fromkeys(map(code_key, each)):
+            synonyms[spellings[key]].append(words)
     candidates = [
         EntityCandidate(code, first, "codes", synonyms=rest) for code, (first, *rest) in synonyms.items()
     ]

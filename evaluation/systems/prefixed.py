@@ -16,7 +16,7 @@ from .decoding import best_path
 from .tagger import Tagger
 
 MOST_NAMED = 5
-"""A prefix for more labels than this says “all”, or it would be longer than most sentences."""
+"""A prefix for more labels than this says “all” or “set 2”, or it would be longer than most sentences."""
 _CONFIG = {"attention_probs_dropout_prob": 0.0}
 """On a processor, drawing that dropout takes longer than the attention itself."""
 
@@ -34,12 +34,15 @@ class PrefixedTagger(Tagger):
     def prefix(self, labels: Collection[str]) -> list[str]:
         strategy = self.model.augmentation_strategy
         if set(labels) != set(self.labels):
-            # HunFlair2's prefix has plurals where its labels have none.
-            names = {_singular(name): name for name in strategy.entity_types}
-            strategy = type(strategy)(
-                [names.get(_singular(each), _in_words(each)) for each in sorted(labels)]
-            )
+            strategy = type(strategy)(self._names(labels))
         return list(strategy.task_prompt)
+
+    def _names(self, labels: Collection[str]) -> list[str]:
+        if len(labels) > MOST_NAMED:
+            return [f"set {self.label_sets.index(frozenset(labels)) + 1}"]
+        # HunFlair2's prefix has plurals where its labels have none.
+        names = {_singular(name): name for name in self.model.augmentation_strategy.entity_types}
+        return [names.get(_singular(each), _in_words(each)) for each in sorted(labels)]
 
     def prefixes(self, labels: Collection[str]) -> list[tuple[list[str], Collection[str]]]:
         """Use only prefixes that training did: a corpus's labels, or one label."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import huggingface_hub
 import transformers
+from huggingface_hub.errors import HfHubHTTPError
 
 from ..model.annotations import Mention
 from ..model.labels import label_key
@@ -41,22 +42,32 @@ class System:
         return self.link(self.tagger.tag(texts, labels), texts, depth=1)
 
     def link(
-        self, mentions: Mapping[str, Sequence[Mention]], texts: Mapping[str, str], *, depth: int
+        self,
+        mentions: Mapping[str, Sequence[Mention]],
+        texts: Mapping[str, str],
+        *,
+        depth: int,
+        as_label: str = "",
     ) -> dict[str, list[Mention]]:
-        """Give each mention its best codes, if its label has a linker."""
+        """Give each mention its best codes, if its label, or `as_label` in its place, has a linker."""
         linked = {name: list(rows) for name, rows in mentions.items()}
-        known, places = set(map(label_key, self.tagger.labels)), defaultdict(list)
+        places = defaultdict(list)
         for name, rows in linked.items():
             for number, mention in enumerate(rows):
-                key = label_key(mention.label)
-                places[key if key in known else ""].append((name, number))
-        for key in places.keys() & self.linkers.keys():
-            queries = [(linked[name][n], texts.get(name) or linked[name][n].text) for name, n in places[key]]
-            for (name, number), codes in zip(
-                places[key], self.linkers[key].rank(queries, depth), strict=True
-            ):
-                linked[name][number] = linked[name][number]._replace(codes=codes)
+                places[as_label or mention.label].append((name, number))
+        for label, own in places.items():
+            if linker := self.linker_of(label):
+                queries = [
+                    (linked[name][n]._replace(label=label), texts.get(name) or linked[name][n].text)
+                    for name, n in own
+                ]
+                for (name, number), codes in zip(own, linker.rank(queries, depth), strict=True):
+                    linked[name][number] = linked[name][number]._replace(codes=codes)
         return linked
+
+    def linker_of(self, label: str) -> "Linker | None":
+        key = label_key(label)
+        return self.linkers.get(key if key in map(label_key, self.tagger.labels) else "")
 
 
 def load_system(name: str, labels: Collection[str] = ()) -> System:
@@ -80,7 +91,13 @@ def loading(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = shorten(str(error).strip().partition("\n")[0] or type(error).__name__, 300)
+        # flair tidies up after a failed download, and that can fail in turn.
+        first = (
+            error
+            if error.__cause__ or not isinstance(error.__context__, HfHubHTTPError)
+            else error.__context__
+        )
+        cause = shorten(str(first).strip().partition("\n")[0] or type(first).__name__, 300)
         raise ModelError(f"The model {shorten(name)} can't be fetched or loaded: {cause}") from error
     finally:
         logging.disable(logging.NOTSET)

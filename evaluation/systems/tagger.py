@@ -28,6 +28,8 @@ class Passage(NamedTuple):
 
 class Tagger:
     def __init__(self, tokenizer: Any, tags: Sequence[str], device: torch.device) -> None:
+        if not tokenizer.is_fast:
+            raise ValueError("its tokenizer isn't a fast one, so it can't tell which word a piece is from")
         self.tokenizer, self.tags, self.device = tokenizer, tuple(tags), device
         self.labels = list(dict.fromkeys(tag[2:] for tag in tags if tag != "O"))
 

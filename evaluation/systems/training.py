@@ -107,7 +107,9 @@ class _Learner:
         ]
         self.losses: dict[tuple[str, int], float] = {}
         self.numbers = {tag: number for number, tag in enumerate(tagger.tags)}
-        if tagger.device.type == "cuda":
+        if encoder.config.model_type == "deberta":  # Its attention mask overflows in bfloat16.
+            self.has_bfloat16 = False
+        elif tagger.device.type == "cuda":
             self.has_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
         else:
             self.has_bfloat16 = any(

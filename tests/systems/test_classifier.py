@@ -3,9 +3,10 @@
 import json
 
 import pytest
+import transformers
 
 from evaluation.converting import read_corpus
-from evaluation.systems.system import load_system
+from evaluation.systems.system import ModelError, load_system
 
 MODEL = "dslim/bert-base-NER"
 
@@ -49,10 +50,8 @@ def test_a_long_text_is_covered_to_its_end_without_a_repeat(baremo, tmp_path):
 
 
 def test_it_finds_what_a_transformers_pipeline_does():
-    from transformers import pipeline
-
     text = "Wolfgang Schmetterling of Siemens flew from New York to Reykjavik"
-    expected = pipeline("ner", MODEL, aggregation_strategy="first")(text)
+    expected = transformers.pipeline("ner", MODEL, aggregation_strategy="first")(text)
     found = load_system(MODEL).annotate({"a": text, "empty": ""}, ["PER", "ORG", "LOC"])
     assert len(expected) == 4
     assert [(each.label, *each.span[0]) for each in found["a"]] == [
@@ -79,3 +78,23 @@ def test_a_model_that_cannot_be_loaded_gives_one_line(baremo, tmp_path, monkeypa
     assert (outcome.exit_code, outcome.output.count("\n"), words in outcome.output) == (1, 1, True), (
         outcome.output
     )
+
+
+@pytest.mark.parametrize(
+    ("classes", "expected"),
+    [
+        (["0", "B", "I"], ("O", "B-ENTITY", "I-ENTITY")),
+        (["O", "B_X", "SITE"], ("O", "B-X", "I-SITE")),
+        (["LABEL_0", "LABEL_1"], None),
+    ],
+)
+def test_classes_are_read_as_models_name_them(tmp_path, classes, expected):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    config = transformers.BertConfig(len(tokenizer), 12, 1, id2label=dict(enumerate(classes)))
+    for part in (tokenizer, transformers.BertForTokenClassification(config)):
+        part.save_pretrained(tmp_path)
+    if expected:
+        assert load_system(str(tmp_path)).tagger.tags == expected
+    else:
+        with pytest.raises(ModelError, match="none of its classes is O"):
+            load_system(str(tmp_path))

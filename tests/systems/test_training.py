@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+import scipy.sparse
 import torch
 from flair.data import Sentence
 from flair.models.entity_mention_linking import EntityMentionLinker
@@ -11,6 +12,8 @@ from flair.models.prefixed_tagger import EntityTypeTaskPromptAugmentationStrateg
 
 from evaluation.commands import tag as command
 from evaluation.converting import read_corpus
+from evaluation.model.annotations import Mention
+from evaluation.systems.linker import Linker, build_linker
 from evaluation.systems.prefixed import PrefixedTagger
 from evaluation.systems.system import System, load_system
 
@@ -71,6 +74,46 @@ def test_it_ranks_given_mentions_among_their_labels_codes_and_the_code_lists(bar
     )
     assert (chemical[0], sorted(chemical)) == ("D9", ["D1", "D2", "D3", "D4", "D9"])
     assert (gene[0], "D1" in gene) == ("672", False)
+
+
+def test_given_mentions_of_another_label_are_linked_as_the_one_that_is_named(tag, model, tmp_path):
+    (tmp_path / "hunflair").mkdir()
+    (tmp_path / "hunflair/hunflair2-ner").symlink_to(model / "tagger.pt")
+    (tmp_path / "gene-linker").symlink_to(model / "linker.pt")
+    (tmp_path / "given.tsv").write_text("filename\tlabel\tstart\tend\na\tPROT\t8\t24\n")
+    options = ["--mentions", "given.tsv", "--out", "run.tsv", "--candidates", 1]
+    assert "no linker for “PROT”" in tag(*options, model="hunflair2").stderr
+    assert tag(*options, "--label", "gene", model="hunflair2").exit_code == 0
+    assert mentions_in(tmp_path / "run.tsv") == [("PROT", *GENE[1:])]
+
+
+def test_a_name_of_two_labels_has_a_code_in_each_and_a_stranger_goes_by_meaning(model):
+    uses = [
+        ("Gene", "insulin", "3630"),
+        *[("Chemical", "insulin", "D7")] * 2,
+        ("Gene", "one", "1"),
+        ("Gene", "two", "2"),
+    ]
+    mentions = [Mention(label, (), text, (code,)) for label, text, code in uses]
+    encoder = json.loads((model / "baremo.json").read_text())["recipe"]["encoder"]
+    linker = Linker(build_linker(encoder, mentions, {}), {"gene": {"D7"}, "chemical": {"3630"}})
+    queries = [*mentions[:2], Mention("Gene", (), "1"), Mention("Gene", (), "2")]
+    assert linker.rank([(each, each.text) for each in queries], 1) == [("3630",), ("D7",), ("1",), ("2",)]
+
+
+def test_a_linker_that_an_old_scikit_learn_saved_keeps_its_weights(model):
+    loaded = EntityMentionLinker.load(model / "linker.pt")
+    vectorizer = loaded.candidate_generator.embeddings["sparse"].vectorizer
+    expected, state = vectorizer.transform(["aspirin"]).toarray(), vars(vectorizer._tfidf)
+    state["_idf_diag"] = scipy.sparse.diags(state.pop("idf_"), format="csr")
+    Linker(loaded)
+    assert (vectorizer.transform(["aspirin"]).toarray() == expected).all()
+
+
+def test_the_prefix_of_a_corpus_with_many_labels_stays_short(model):
+    label_sets = [["Gene"], [f"Label_{number}" for number in range(20)]]
+    tagger = PrefixedTagger(load_system(str(model)).tagger.model, label_sets)
+    assert tagger.prefix(label_sets[1]) == ["[", "Tag", "set", "2", "]"]
 
 
 def test_it_goes_on_where_it_was_interrupted_and_redoes_a_changed_text(tag, tmp_path, monkeypatch):
