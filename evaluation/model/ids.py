@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 from .labels import label_key
 
 _NAMESPACES = re.compile(r"\s*+(?:([^\W\d][\w.#-]*+(?: [\w.#-]++){0,2}) ?:\s*+)*+").match
-_TAXON = re.compile(r"\(Tax: ?[0-9]++\)\s*+\Z", re.IGNORECASE)
+_TAXA = re.compile(r"(?:\(Tax: ?[0-9]++\)\s*+)++(\Z)?", re.IGNORECASE)
 _VARIANT = re.compile(r"[a-z]?\|(?:SUB|DEL|INS|INDEL|DUP|FS|ALLELE)", re.IGNORECASE).match
 """tmVar's form, such as `c|SUB|C|42|T`."""
 _COMPOSITE = re.compile(r"[+|]")
@@ -34,7 +34,10 @@ def parse_id(code: str) -> list[Part]:
 
 def _part(text: str) -> Part:
     match = cast(re.Match[str], _NAMESPACES(text))
-    return Part(_TAXON.sub("", text[match.end() :]).strip(), label_key(match[1] or "").upper())
+    value = _TAXA.sub(
+        lambda taxa: taxa[0] if taxa[1] is None else "", text[match.end() :]
+    )  # Only at its end.
+    return Part(value.strip(), label_key(match[1] or "").upper())
 
 
 def code_key(code: str) -> str:

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from evaluation import score
@@ -38,6 +38,7 @@ def test_which_ids_are_the_same(one, other, same):
 @given(
     st.lists(st.sampled_from(["MESH:", "NCBI Gene: ", "d", "7", "+", "|", "c|SUB|", "(Tax:1)"])).map("".join)
 )
+@example("d(Tax:1)(Tax:1)")
 def test_a_key_is_its_own_key(code):
     assert code_key(code_key(code)) == code_key(code)
 
