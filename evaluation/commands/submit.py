@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import click
 
+from ..kinds import KINDS
 from ..metrics import stored_metric
 from ..model.findings import Refused
 from ..reading import open_source
@@ -209,7 +210,8 @@ def _echo_run(run: Json) -> None:
 def _echo_scores(rows: Json) -> None:
     # A server keeps the counts to itself until the gold is released.
     unknown: Json = dict.fromkeys(COUNTS, "-")
-    metrics = [stored_metric(key) for key in next(iter(rows.values())) if key not in COUNTS]
+    hidden = {*COUNTS, *(each.key for kind in KINDS.values() for each in kind.optional_metrics)}
+    metrics = [stored_metric(key) for key in next(iter(rows.values())) if key not in hidden]
     echo_table({name: unknown | scores for name, scores in rows.items()}, metrics)
 
 
