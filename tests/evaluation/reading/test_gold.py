@@ -104,7 +104,7 @@ def test_cantemist_is_accepted(reference):
     with open_source(reference / "data/cantemist.zip") as corpus:
         texts = {split: read_texts(corpus.under(split)) for split in [*splits, "background-set"]}
         for split, documents in splits.items():
-            for kind in KINDS.values():
+            for kind in map(KINDS.get, ("ner", "norm", "coding")):
                 released = texts[split] | texts["background-set"]
                 settings = Settings(kind, valid_codes=codes)
                 gold = read_gold(corpus.under(split), settings, texts=released, require_texts=True)

@@ -12,7 +12,7 @@ from tests.fixtures.task import client_of, perfect, work
 pytestmark = pytest.mark.slow
 
 REPORT = "/challenges/task/report/"
-PUBLIC = {"corpus", "participation", "teams", "methods", "teams-by-method", "best-runs", "micro-macro"} | {
+PUBLIC = {"corpus", "participation", "teams", "methods", "teams-by-method", "best-runs"} | {
     f"{name}-{subtrack}" for name in ("intervals", "runs") for subtrack in ("ner", "norm", "coding")
 }
 OF_THE_GOLD = {

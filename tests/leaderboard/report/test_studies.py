@@ -78,7 +78,8 @@ def test_the_studys_views_give_the_expected_figures_on_tmvar(db, reference, undr
                 assert figure == pytest.approx(wanted(row, spans)[metric], abs=1e-8)
     for row in macro:
         assert float(row["Micro F1"]) == pytest.approx(wanted(row, "near")["f1"], abs=1e-8)
-        assert float(row["Macro F1"]) == pytest.approx(wanted(row, "near")["macro_f1"], abs=0.002)
+        (heading,) = [each for each in row if each.startswith("Macro F1 by ")]
+        assert float(row[heading]) == pytest.approx(wanted(row, "near")["macro_f1"], abs=0.002)
     assert columns_in(files["tables/exact-lenient.csv"], "Run", "Nested: Gain")[-1] == ("bern2", "0.408")
 
     sets = rows_in(files["tables/overlap-tmvar.gene.csv"])
