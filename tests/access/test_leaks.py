@@ -101,6 +101,7 @@ def blind(task):
 
 
 @pytest.mark.slow
+@pytest.mark.crawl
 def test_nobody_but_organizers_can_tell_two_golds_apart(blind):
     addresses, worlds, leaders = starting_points(blind), [], []
     for gold in GOLDS:

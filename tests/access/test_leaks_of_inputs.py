@@ -11,7 +11,7 @@ from tests.access.test_leaks import crawl
 from tests.fixtures.other_kinds import RUNS, WORDS, brat, hours_from_now, other_task, upload
 from tests.fixtures.task import work
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.crawl]
 
 
 def bodies(pages):
