@@ -130,9 +130,7 @@ def store_texts(*, split: Split, texts: NewTexts, actor: User, spared: Collectio
     )
     split = split.locked()
     if split.first_run_at:
-        raise NotAllowed(
-            f"Teams have sent runs for the texts of {split}, so these can't change. Add a new split."
-        )
+        raise NotAllowed(f"There are runs for the texts of {split}, so these can't change. Add a new split.")
     delete_on_commit([split.texts.name, split.original_names.name])
     split.texts.save("texts", texts.archive, save=False)
     split.original_names = ""

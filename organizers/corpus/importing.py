@@ -112,7 +112,7 @@ def request_import(
         "came, after you opened this page. Look over your choices and send them again.",
     )
     if split.first_run_at and (texts or not gold):
-        raise NotAllowed(f"Teams have sent runs for the texts of {split}, so these and their names stay.")
+        raise NotAllowed(f"There are runs for the texts of {split}, so these and their names stay.")
     if texts and split.imports.filter(status=CorpusImport.Status.QUEUED).exists():
         raise NotAllowed(f"Another import to {split} is still being read. Send this one when it has ended.")
     request.save()

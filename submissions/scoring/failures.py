@@ -11,7 +11,7 @@ from ..models import Run
 
 def describe_run(**lookup: str) -> str:
     run = Run.objects.filter(**lookup).select_related("team", "subtrack").first()
-    return f"{run} of {run.team or 'the baseline'} ({run.subtrack})" if run else ""
+    return f"{run} of {run.team or f'the {run.author.lower()}'} ({run.subtrack})" if run else ""
 
 
 def ids_in_upload(*, upload_id: str) -> str:
