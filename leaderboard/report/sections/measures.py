@@ -42,10 +42,7 @@ def _macro(scope: Scope, contests: Sequence[Contest]) -> Iterator[Table]:
     if rows:
         columns = [
             Column("Micro F1", Form.SCORE),
-            Column(
-                " or ".join(dict.fromkeys(each.standings.metric("macro_f1").title for each in contests)),
-                Form.SCORE,
-            ),
+            Column("Macro F1", Form.SCORE),
             Column("Difference", Form.DIFFERENCE),
         ]
         notes = [
@@ -54,8 +51,13 @@ def _macro(scope: Scope, contests: Sequence[Contest]) -> Iterator[Table]:
             "so a gap shows that a system does better on the frequent ones.",
             MARKS,
         ]
+        titles = dict.fromkeys(each.standings.metric("macro_f1").title for each in contests)
         yield Table.of(
-            "micro-macro", "Micro against macro F1", [*system_columns(scope), *columns], rows, notes
+            "micro-macro",
+            f"Micro F1 against {' or '.join(titles)}",
+            [*system_columns(scope), *columns],
+            rows,
+            notes,
         )
 
 

@@ -26,11 +26,11 @@ def overlap(scope: Scope) -> Iterator[Item]:
     for contest in scope.contests:
         systems = [study for study in contest.studies or () if study.row.entry.team_id][:TOP_TEAMS]
         if len(systems) > 1 and systems[0].facts["found"]:
-            labels = [system_label(study.row, contest.corpus_name) for study in systems]
-            compared[contest] = labels, _sets(systems)
+            compared[contest] = [study.row for study in systems], _sets(systems)
     if compared:
         yield _totals(scope, {contest: sets for contest, (_, sets) in compared.items()})
-    for contest, (labels, sets) in compared.items():
+    for contest, (rows, sets) in compared.items():
+        labels = [system_label(row, contest.corpus_name) for row in rows]
         kind = contest.subtrack.kind_spec
         unit = "Codes of documents" if kind.has_ranking else f"Gold {kind.unit}s"
         title = f"{contest.title}: the overlap of correct predictions"
@@ -41,13 +41,15 @@ def overlap(scope: Scope) -> Iterator[Item]:
             f"upset-{contest.name}", title, note, "overlap", unit=unit, labels=labels, sets=drawn
         )
         total = sum(count for _, count in sets)
-        columns = [Column(label, Form.TICK, "Found by") for label in labels]
+        # Programs find a column by its heading, so what a system was trained on goes in the note.
+        columns = [Column(system_label(row, ""), Form.TICK, "Found by") for row in rows]
+        remarks = [f"{label}." for label, each in zip(labels, columns, strict=True) if label != each.heading]
         yield Table.of(
             f"overlap-{contest.name}",
             f"{contest.title}: which systems find the same gold",
             [*columns, Column(unit, Form.COUNT), Column("Share", Form.SHARE)],
             ([*members, count, count / total] for members, count in sets),
-            ["A row counts the gold that the marked systems find and the others miss."],
+            ["A row counts the gold that the marked systems find and the others miss.", *remarks],
         )
 
 

@@ -78,8 +78,7 @@ def test_the_studys_views_give_the_expected_figures_on_tmvar(db, reference, undr
                 assert figure == pytest.approx(wanted(row, spans)[metric], abs=1e-8)
     for row in macro:
         assert float(row["Micro F1"]) == pytest.approx(wanted(row, "near")["f1"], abs=1e-8)
-        (heading,) = [each for each in row if each.startswith("Macro F1 by ")]
-        assert float(row[heading]) == pytest.approx(wanted(row, "near")["macro_f1"], abs=0.002)
+        assert float(row["Macro F1"]) == pytest.approx(wanted(row, "near")["macro_f1"], abs=0.002)
     assert columns_in(files["tables/exact-lenient.csv"], "Run", "Nested: Gain")[-1] == ("bern2", "0.408")
 
     sets = rows_in(files["tables/overlap-tmvar.gene.csv"])
@@ -87,6 +86,7 @@ def test_the_studys_views_give_the_expected_figures_on_tmvar(db, reference, undr
     for tagger in TAGGERS:
         found = sum(int(row["Gold mentions"]) for row in sets if row[f"Found by: Roble, {tagger}"] == "True")
         assert found == expected[tagger]["standard"]["norm near"]["tp"]
+    assert "bern2 (training not stated)" in files["tables/overlap-tmvar.gene.tex"].decode()
     # The study's Table 2.
     assert columns_in(files["tables/corpus.csv"], "Documents", "Mentions")[0] == ("500", "4059")
 
