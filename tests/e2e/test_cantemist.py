@@ -55,6 +55,23 @@ def test_from_the_form_to_the_public_board(
         expect(figure(visitor, "Encina", "official")).to_contain_text(without)
 
 
+def add_reference(page, server, subtrack, name, path):
+    page.goto(f"{server.url}/challenges/cantemist/manage/phases/open/references/")
+    page.get_by_role("radio", name=subtrack, exact=True).check()
+    page.locator("input[name=name]").fill(name)
+    page.locator("[name=file]").set_input_files(path)
+    page.get_by_role("button", name="Add the reference").click()
+    expect(page.locator("#status")).to_have_text("Scored")
+
+
+def test_an_organizers_run_stands_on_the_board_as_a_reference(server, new_page, reference):
+    organizer, visitor = new_page(), new_page()
+    log_in(organizer, server, server.accounts["organizer"])
+    add_reference(organizer, server, "Norm", "A CRF", reference / "runs/crf/norm.zip")
+    visitor.goto(f"{server.url}/{PHASE}/leaderboard/norm/")
+    expect(figure(visitor, "A CRF", "reference")).to_contain_text("0.755")
+
+
 def test_the_2020_field_and_the_papers_baseline_are_reported_rows(server):
     rows = [
         row
