@@ -117,7 +117,7 @@ def load_gold(
 
 def _with_given(gold: Annotations, given: Entities | None) -> Annotations:
     """Let runs name the given mentions, whose ids a gold may lack. Relations between ids need its codes."""
-    if not given or any(not each.first.span for rows in gold.relations.values() for each in rows):
+    if not given or gold.relates_ids:
         return gold
     return replace(gold, entities=gold.entities | given)
 

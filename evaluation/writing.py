@@ -13,7 +13,7 @@ def files_for(
 ) -> dict[str, str]:
     """Give the files by path. One that holds every document is called `name`, with the texts in `txt/`."""
     kind, target = kind_under_rules(settings) if gold else settings.kind, FORMATS[settings.kind.format_key]
-    if any(not each.first.span for rows in annotations.relations.values() for each in rows):
+    if annotations.relates_ids:
         target = next(each for each in formats_holding(Content.RELATIONS) if each.lists_ids)
     files = target.write(kind.as_written(annotations, settings), texts, gold=gold)
     if target.is_folder:

@@ -81,6 +81,11 @@ class Annotations:
         return self.relations or self.mentions
 
     @property
+    def relates_ids(self) -> bool:
+        """Whether it has relations between ids, as in PubTator, and not between spans."""
+        return any(not each.first.span for rows in self.relations.values() for each in rows)
+
+    @property
     def with_entities(self) -> Mapping[str, Sequence[Mention]]:
         """Each document's mentions, whether they are scored or are its relations' arguments."""
         return self.mentions or {name: list(self.entities.get(name, {}).values()) for name in self.relations}

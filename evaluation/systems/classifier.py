@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
+from ..model.annotations import UNNAMED
 from .tagger import Tagger
-
-UNNAMED = "ENTITY"
-"""The label of a model whose tags are only B, I and O."""
 
 
 class TokenClassifier(Tagger):
