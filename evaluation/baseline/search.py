@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick
 from rapidfuzz.distance import Levenshtein
+
+from .patterns import PatternSet
 
 CHARACTERS_PER_EDIT = 5
 """An entry shorter than this many times the distance matches only exactly."""
@@ -46,8 +47,8 @@ class Searcher:
             for index in range(edits + 1):
                 start, end = (len(entry) * cut // (edits + 1) for cut in (index, index + 1))
                 pieces[entry[start:end]].append(_Piece(entry, start, len(entry) - end, index, edits - index))
-        self._automaton = AhoCorasick(list(pieces))
-        self._pieces = list(pieces.values())
+        self._pieces = pieces
+        self._occurrences = PatternSet(pieces, at_word_starts=not max_distance).occurrences
 
     def find(self, text: str) -> dict[tuple[int, int], str]:
         """Find each matched span, with its nearest entry."""
@@ -58,10 +59,11 @@ class Searcher:
 
     def _windows(self, text: str) -> Iterator[Match]:
         length = len(text)
-        for index, left, right in self._automaton.find_matches_as_indexes(text, overlapping=True):
+        for piece, left in self._occurrences(text):
+            right = left + len(piece)
             inside_left = left > 0 and text[left - 1].isalnum()
             inside_right = right < length and text[right].isalnum()
-            for entry, before, after, edits_before, edits_after in self._pieces[index]:
+            for entry, before, after, edits_before, edits_after in self._pieces[piece]:
                 # Most hits end here: an entry's first or last piece, in the middle of a word.
                 if (inside_left and not before) or (inside_right and not after):
                     continue

@@ -12,7 +12,7 @@ from hatchling.builders.wheel import WheelBuilder
 
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests/cases"
-HEAVY = {"ahocorasick_rs", "celery", "django", "numpy", "pandas", "rapidfuzz", "rich"}
+HEAVY = {"celery", "django", "numpy", "pandas", "rapidfuzz", "rich"}
 
 
 def python(script, *args, cwd, path=""):
