@@ -4,32 +4,38 @@ BIN := .venv/bin
 # A module stays on one worker, since its tests may share a server.
 PYTEST := env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test test-all test-systems lint install lock
+.PHONY: demo test test-all test-systems lint install install-dev lock
 
 demo: install
 	$(BIN)/baremo demo $(ARGS)
 
-test: install
+test: install-dev
 	$(PYTEST) -m "not slow" --hypothesis-profile quick $(ARGS)
 
-test-all: install
+test-all: install-dev
 	$(PYTEST) $(ARGS)
 
 test-systems: .venv-systems/installed
 	env -u PYTHONDONTWRITEBYTECODE .venv-systems/bin/pytest tests/systems $(ARGS)
 
-lint: install
+lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
 install: .venv/installed
+install-dev: .venv/installed-dev
 
-.venv/installed: pyproject.toml requirements.lock | $(UV)
+.venv/installed: pyproject.toml docker/requirements.lock | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
-	$(UV) pip install --quiet --python .venv --compile-bytecode --requirements requirements.lock
+	$(UV) pip install --quiet --python .venv --compile-bytecode --requirements docker/requirements.lock
 	$(UV) pip install --quiet --python .venv --no-deps --editable .
+	touch $@
+
+# The tools for tests and lint, some of which need a compiler on ARM.
+.venv/installed-dev: .venv/installed requirements.lock
+	$(UV) pip install --quiet --python .venv --compile-bytecode --requirements requirements.lock
 	touch $@
 
 # The scorer with its extra. PyTorch has a build for each kind of machine, so pip's own settings choose it.
