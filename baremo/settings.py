@@ -33,7 +33,7 @@ else:
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
-                "init_command": "PRAGMA journal_mode=WAL",
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA fullfsync=ON",
             },
         }
     }
@@ -208,7 +208,7 @@ SPECTACULAR_SETTINGS = {
 }
 
 # Jobs
-REDIS_URL = env.address("REDIS_URL", schemes=("redis", "rediss"), like="redis://:PASSWORD@HOST:6379/0")
+REDIS_URL = env.redis("REDIS_URL")
 JOB_LEASE_SECONDS = env.number("BAREMO_JOB_LEASE_SECONDS", 20)
 JOB_TIME_LIMIT_SECONDS = env.number("BAREMO_JOB_TIME_LIMIT_SECONDS", 900)
 JOB_MEMORY_LIMIT_MIB = env.number("BAREMO_JOB_MEMORY_LIMIT_MIB", 2048, least=256)
@@ -221,6 +221,7 @@ LIMITS = Limits(
     files=env.number("BAREMO_MAX_FILES", Limits.files),
     line_bytes=env.number("BAREMO_MAX_LINE_MIB", Limits.line_bytes // MIB) * MIB,
 )
+STALL_SECONDS = env.number("BAREMO_STALL_SECONDS", 60)
 UPLOADS_PER_HOUR = env.number("BAREMO_UPLOADS_PER_HOUR", 120)
 
 _log_level = env.choice("BAREMO_LOG_LEVEL", "INFO", among=("DEBUG", "INFO", "WARNING", "ERROR"))

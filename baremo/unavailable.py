@@ -1,18 +1,17 @@
-"""A clear reply in place of a bare 500, when the disk is full or the database or storage is away."""
+"""A clear reply in place of a bare 500: for a full disk, an outage, a damaged file or a stalled upload."""
 
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from django.conf import settings
 from django.core.signals import got_request_exception
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from challenges.files import DamagedFile
 from challenges.responses import is_sent_by_script
-from evaluation.model.limits import MIB
 from jobs.execution.outages import Outage, outage_behind
 from submissions.intake.middleware import View
 
@@ -33,15 +32,28 @@ NOTICES = {
     Outage.DATABASE: Notice(503, "The server can’t use its database just now", "Try again in a minute."),
     Outage.SERVICE: Notice(503, "The server can’t reach its files just now", "Try again in a minute."),
 }
+DAMAGED = Notice(500, "A file on the server is damaged", "Tell the organizers. The operator can put it back.")
+STALLED = Notice(408, "The upload stopped half-way", "Check your connection, and try again.")
+
+
+def notice_for(error: BaseException) -> Notice | None:
+    if isinstance(error, DamagedFile):
+        return DAMAGED
+    return NOTICES[outage] if (outage := outage_behind(error)) else None
 
 
 def explain_outages(get_response: View) -> View:
-    def middleware(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
-        if outage := getattr(request, "outage", None):
-            _discard_body(request)
-            return _reply(request, NOTICES[outage])
-        return response
+    def middleware(request: Any) -> HttpResponse:
+        # Receiving its body may have failed already.
+        if not getattr(request, "notice", None):
+            response = get_response(request)
+            if not getattr(request, "notice", None):
+                return response
+        for handler in request.upload_handlers:
+            # Django leaves a half-written temporary file to the garbage collector.
+            with suppress(OSError):
+                handler.upload_interrupted()
+        return _reply(request, request.notice)
 
     return middleware
 
@@ -50,24 +62,14 @@ def explain_outages(get_response: View) -> View:
 def note_outage(request: Any, **_: Any) -> None:
     """Note an outage in any middleware, since `process_exception` sees only a view's errors."""
     error = sys.exception()
-    if request and error and not getattr(request, "outage", None):
-        request.outage = outage_behind(error)
-
-
-def _discard_body(request: HttpRequest) -> None:
-    for handler in request.upload_handlers:
-        # Django leaves a half-written temporary file to the garbage collector.
-        with suppress(OSError):
-            handler.upload_interrupted()
-    # A client that is still sending would see a broken connection, and never the reply.
-    with suppress(OSError):
-        for _ in range(settings.LIMITS.upload_bytes // MIB + 1):
-            if not request.read(MIB):
-                break
+    if request and error and not getattr(request, "notice", None):
+        request.notice = notice_for(error)
 
 
 def _reply(request: HttpRequest, notice: Notice) -> HttpResponse:
     message, headers = f"{notice.title}. {notice.advice} {NO_COST}", {"Retry-After": str(RETRY_SECONDS)}
+    if notice is STALLED:
+        headers["Connection"] = "close"
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=notice.status, headers=headers)
     if is_sent_by_script(request):

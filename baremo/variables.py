@@ -3,10 +3,19 @@
 import os
 from collections.abc import Collection
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
+
+# By default, a query to a host that has vanished waits for a quarter of an hour, or for ever.
+WATCH_SERVER = {
+    "connect_timeout": 10,
+    "tcp_user_timeout": 15_000,
+    "keepalives_idle": 5,
+    "keepalives_interval": 5,
+    "keepalives_count": 2,
+}
 
 
 def text(name: str, default: str | None = None) -> str:
@@ -61,10 +70,24 @@ def postgres(name: str) -> dict[str, Any]:
     database = environ.Env.db_url_config(url)
     if not database.get("NAME"):
         raise ImproperlyConfigured(f"{name} must end with the database's name, like {like}.")
-    return database | {"OPTIONS": {"connect_timeout": 10} | database.get("OPTIONS", {})}
+    return database | {"OPTIONS": WATCH_SERVER | database.get("OPTIONS", {})}
 
 
 def mail_server(name: str) -> dict[str, Any]:
     like = "smtp+tls://USER:PASSWORD@HOST:587"
     url = address(name, schemes=environ.Env.EMAIL_SCHEMES, like=like)
-    return dict(environ.Env.email_url_config(url)) if url else {}
+    server = dict(environ.Env.email_url_config(url)) if url else {}
+    # That port speaks TLS from its first byte, and django-environ reads smtps:// as STARTTLS.
+    if server.get("EMAIL_PORT") == 465 and server.get("EMAIL_USE_TLS"):
+        server |= {"EMAIL_USE_TLS": False, "EMAIL_USE_SSL": True}
+    return server
+
+
+def redis(name: str) -> str:
+    """Give Redis's URL. Over TLS, Celery checks no certificate unless the URL says so."""
+    url = address(name, schemes=("redis", "rediss"), like="redis://:PASSWORD@HOST:6379/0")
+    parts = urlsplit(url)
+    if parts.scheme != "rediss":
+        return url
+    options = {"ssl_cert_reqs": "required"} | dict(parse_qsl(parts.query))
+    return parts._replace(query=urlencode(options)).geturl()

@@ -1,3 +1,5 @@
+"""For a WSGI server of the operator's own, where a slow client holds a thread. Baremo's runs `asgi`."""
+
 import os
 
 from django.core.wsgi import get_wsgi_application

@@ -16,7 +16,7 @@ HOST = "127.0.0.1"
 
 def web_command(*, host: str, port: int, processes: int = 2) -> list[str]:
     return [
-        *(sys.executable, "-P", "-m", "gunicorn", "baremo.wsgi", f"--bind={host}:{port}"),
+        *(sys.executable, "-P", "-m", "gunicorn", "baremo.asgi", f"--bind={host}:{port}"),
         *("--config=python:baremo.commands.gunicorn_config", f"--workers={processes}"),
     ]
 
@@ -58,6 +58,14 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex((HOST, port)) == 0
 
 
+def interrupt_on_signals() -> None:
+    """Make SIGTERM and a closing terminal act as Ctrl-C, after which a command clears up."""
+    signal.signal(signal.SIGTERM, _stop)
+    # Under nohup, it stays ignored.
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, _stop)
+
+
 def _stop(*_: object) -> NoReturn:
     """Begin to stop, once. A closing terminal hangs up twice, and the second must not cut the stop short."""
     for number in (signal.SIGTERM, signal.SIGHUP):
@@ -72,10 +80,7 @@ class Processes:
         self._children: list[subprocess.Popen[bytes]] = []
 
     def __enter__(self) -> Self:
-        signal.signal(signal.SIGTERM, _stop)
-        # Under nohup, it stays ignored.
-        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-            signal.signal(signal.SIGHUP, _stop)
+        interrupt_on_signals()
         return self
 
     def start(self, command: Sequence[str]) -> None:

@@ -11,13 +11,16 @@ from .uploads import too_large_message
 View = Callable[[HttpRequest], HttpResponse]
 
 
+def is_too_large(content_length: str) -> bool:
+    # The form's other fields need some room beside the file.
+    return content_length.isdecimal() and int(content_length) > settings.LIMITS.upload_bytes + MIB
+
+
 def refuse_large_uploads(get_response: View) -> View:
     """Refuse by the declared length, before the body is read. Django's own limit doesn't cover files."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        length = request.headers.get("Content-Length", "")
-        # The form's other fields need some room beside the file.
-        if not length.isdecimal() or int(length) <= settings.LIMITS.upload_bytes + MIB:
+        if not is_too_large(request.headers.get("Content-Length", "")):
             return get_response(request)
         message = too_large_message()
         if request.get_preferred_type(["application/json", "text/html"]) == "text/html":
