@@ -1,18 +1,22 @@
 """Fits allauth to this site. It stands above `accounts` because its mail goes through `jobs`."""
 
+import logging
 from typing import Any
 from urllib.parse import urlsplit
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.models import EmailAddress
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 from django.http import HttpRequest
 from django.urls import reverse
 
 from accounts.sign_up import unconfirmed_accounts
-from jobs.handlers import queue_job
+from jobs.mail import queue_mail
 from jobs.models import Queue
+
+logger = logging.getLogger(__name__)
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -31,13 +35,23 @@ class AccountAdapter(DefaultAccountAdapter):
         message = self.render_mail(
             template_prefix, email, context | links | {"email": email, "site": settings.SITE_URL}
         )
-        queue_job("send_mail", queue=Queue.FRESH, to=email, subject=message.subject, body=message.body)
+        queue_mail(to=[email], subject=message.subject, body=message.body, scope="", queue=Queue.FRESH)
 
     @transaction.atomic
     def confirm_email(self, request: HttpRequest, email_address: EmailAddress) -> bool:
         """Give an address to whoever proves it, even if somebody once began to sign up with it."""
         unconfirmed_accounts(email_address.email).exclude(pk=email_address.user_id).delete()
         return bool(super().confirm_email(request, email_address))
+
+    def get_client_ip(self, request: HttpRequest) -> str:
+        """Give a visitor's address, also if they passed fewer proxies than the settings count."""
+        try:
+            return str(super().get_client_ip(request))
+        except ImproperlyConfigured:
+            logger.warning(
+                "X-Forwarded-For has fewer addresses than BAREMO_PROXIES. See the manual on proxies."
+            )
+            return request.headers["X-Forwarded-For"].rpartition(",")[2].strip()
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("profile")

@@ -10,9 +10,11 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
 from django.core.files.base import ContentFile
+from s3transfer.exceptions import RetriesExceededError
 from storages.backends.s3 import S3Storage
 
 from evaluation.model.limits import MIB
+from jobs.execution.outages import outage_behind
 
 
 class BucketStorage(S3Storage):
@@ -53,8 +55,11 @@ class BucketStorage(S3Storage):
         """Store a file, and ask for it without keys."""
         name = self.save(f"probe-{secrets.token_hex(16)}", ContentFile(b"probe"))
         try:
-            self.unsigned_connection.Object(self.bucket_name, name).load()
-        except ClientError:
+            with _as_os_error():
+                self.unsigned_connection.Object(self.bucket_name, name).load()
+        except OSError as error:
+            if outage_behind(error):  # That is no refusal.
+                raise
             return False
         finally:
             self.delete(name)
@@ -65,5 +70,5 @@ class BucketStorage(S3Storage):
 def _as_os_error() -> Iterator[None]:
     try:
         yield
-    except (Boto3Error, BotoCoreError, ClientError) as error:
+    except (Boto3Error, BotoCoreError, ClientError, RetriesExceededError) as error:
         raise OSError(f"S3: {error}") from error

@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db import transaction
 
 from .celery import broker
+from .lanes import release_next
 from .models import Batch, Job, Queue, subject_of
 
 
@@ -45,17 +46,17 @@ def describe_job(job: Job) -> str:
 
 
 def queue_job(
-    name: str, *, queue: Queue, scope: str = "", batch: UUID | None = None, **arguments: Any
+    name: str, *, queue: Queue, scope: str = "", lane: str = "", batch: UUID | None = None, **arguments: Any
 ) -> Job:
-    """Record a job in the caller's transaction, and wake a worker once that commits."""
-    job = _new_job(name, arguments, queue=queue, scope=scope, batch=batch)
+    """Record a job in the caller's transaction. Once that commits and its lane has room, wake a worker."""
+    job = _new_job(name, arguments, queue=queue, scope=scope, lane=lane, is_held=bool(lane), batch=batch)
     job.save(force_insert=True)
-    transaction.on_commit(lambda: broker.send([job]))
+    transaction.on_commit(lambda: release_next(lane) if lane else broker.send([job]))
     return job
 
 
 def queue_jobs(name: str, arguments: list[dict[str, Any]], *, scope: str, batch: UUID | None = None) -> None:
-    """Queue bulk work: one job for each set of arguments."""
+    """Queue short bulk work, which needs no lane: one job for each set of arguments."""
     if batch:
         Batch.objects.create(id=batch, size=len(arguments))
     jobs = Job.objects.bulk_create(

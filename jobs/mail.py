@@ -1,21 +1,28 @@
-"""Mail goes out from a worker, so a slow mail server delays no upload."""
+"""Mail as jobs, so that a slow mail server delays no page. `jobs.mailer` carries them out."""
 
 from collections.abc import Callable, Iterable
 from email.header import Header
 
 from django.core import mail
+from django.db.models import QuerySet
 
 from .execution.claims import Claim
-from .handlers import queue_jobs
-from .models import Job
+from .handlers import queue_job
+from .lanes import MAIL
+from .models import Job, Queue
 
 
-def queue_mail(*, to: Iterable[str], subject: str, body: str, scope: str) -> None:
+def queue_mail(*, to: Iterable[str], subject: str, body: str, scope: str, queue: Queue = Queue.BULK) -> None:
     """Queue one message for each address, so that nobody learns the others'."""
     subject = " ".join(subject.split())
-    queue_jobs(
-        "send_mail", [{"to": address, "subject": subject, "body": body} for address in to], scope=scope
-    )
+    for address in to:
+        queue_job("send_mail", queue=queue, scope=scope, lane=MAIL, to=address, subject=subject, body=body)
+
+
+def troubled_account_mail() -> QuerySet[Job]:
+    """List the mail about accounts that has failed or is being tried again. No challenge's page shows it."""
+    unsent = Job.objects.filter(lane=MAIL, scope="", arguments__has_key="to")
+    return unsent.exclude(error="").order_by("-created_at")
 
 
 def send_mail(claim: Claim, *, to: str, subject: str, body: str) -> None:

@@ -29,6 +29,8 @@ class Job(models.Model):
     queue = models.CharField(max_length=10, choices=Queue)
     scope = models.CharField(max_length=100, blank=True, db_index=True, help_text="Whose dashboard shows it.")
     batch = models.UUIDField(null=True, db_index=True, help_text="Jobs whose progress is shown together.")
+    lane = models.CharField(max_length=100, db_default="", default="", help_text="See `jobs.lanes`.")
+    is_held = models.BooleanField(db_default=False, default=False, help_text="The broker mustn't get it yet.")
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     attempt = models.PositiveSmallIntegerField(default=0)
     excused = models.PositiveSmallIntegerField(
@@ -64,6 +66,7 @@ class Worker(models.Model):
     host = models.CharField(max_length=255)
     pid = models.PositiveIntegerField()
     alive_until = models.DateTimeField()
+    fresh_processes = models.PositiveIntegerField(db_default=0, help_text="How many of its own take uploads.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["host", "pid"], name="one_row_a_worker")]

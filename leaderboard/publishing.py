@@ -25,6 +25,7 @@ from submissions.scoring.rescoring import switch_gold
 
 from .models import Publication
 from .ranking import BoardEntry
+from .resampling import LANE
 from .significance import with_statistics
 from .standings import Standings, standings_of
 
@@ -174,6 +175,7 @@ def _keep(phase: Phase, note: str) -> Publication:
     queue_job(
         "complete_publication",
         queue=Queue.BULK,
+        lane=LANE,
         scope=phase.challenge.job_scope,
         publication_id=publication.pk,
     )

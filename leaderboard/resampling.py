@@ -20,13 +20,21 @@ from .result_cache import begin_revision, packed, store_revision, unpacked
 from .significance import Statistics, contest
 from .standings import Standings, standings_of
 
+LANE = "statistics"
 RUNS_AT_ONCE = 200
 """It bounds memory: a run's 10,000 resampled figures are all held."""
 
 
 def queue_statistics(*, phase: Phase, subtrack: Subtrack, **_: Any) -> None:
     scope = phase.challenge.job_scope
-    queue_job("board_statistics", queue=Queue.BULK, scope=scope, phase_id=phase.pk, subtrack_id=subtrack.pk)
+    queue_job(
+        "board_statistics",
+        queue=Queue.BULK,
+        scope=scope,
+        lane=LANE,
+        phase_id=phase.pk,
+        subtrack_id=subtrack.pk,
+    )
 
 
 def ensure_statistics_are_coming(phase: Phase, subtrack: Subtrack) -> None:

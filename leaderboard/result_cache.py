@@ -25,6 +25,9 @@ from .models import StoredResult
 ANALYSIS_VERSION = 3
 """Raise it with any change to what a stored result holds."""
 
+LANE = "analyses"
+"""Of every challenge together, so that they always leave a process for uploads."""
+
 Inputs = dict[str, Any]
 
 
@@ -66,7 +69,9 @@ def result_of(request: Request, *, retry: bool = False) -> CachedResult:
     with transaction.atomic():
         row = begin_revision(request.phase, request.subject, inputs=inputs, ticket=uuid.uuid4())
         scope = request.phase.challenge.job_scope
-        queue_job(request.job, queue=request.queue, scope=scope, batch=row.ticket, phase_id=row.phase_id)
+        queue_job(
+            request.job, queue=request.queue, scope=scope, lane=LANE, batch=row.ticket, phase_id=row.phase_id
+        )
     return CachedResult(None)
 
 

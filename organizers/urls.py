@@ -86,6 +86,7 @@ urlpatterns = [
     path("set-up/<slug:code>/", installation.setup, name="setup"),
     path("operator/", installation.operator, name="operator"),
     path("operator/creators/<int:pk>/remove/", installation.remove_creator, name="remove-creator"),
+    path("operator/mail/<uuid:job_id>/", installation.failed_mail, name="failed-mail"),
     path("new-challenge/", installation.new_challenge, name="new-challenge"),
     path("challenges/<slug:challenge>/manage/", include(manage)),
 ]

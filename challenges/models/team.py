@@ -85,6 +85,10 @@ class Team(models.Model):
     def takes_part(self) -> bool:
         return not self.exclusion and not self.awaits_approval
 
+    @property
+    def job_lane(self) -> str:
+        return f"team:{self.pk}"
+
     def locked(self) -> "Team":
         """Fetch this team afresh, locked until the transaction ends. A split's lock is taken first."""
         return Team.objects.select_for_update(no_key=True).get(pk=self.pk)

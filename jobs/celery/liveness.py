@@ -7,6 +7,8 @@ from typing import Any
 from celery import bootsteps
 from celery.worker import state
 
+from ..models import Queue
+
 
 class Liveness(bootsteps.StartStopStep):
     """A step of Celery's consumer, which starts and stops it with each connection to the broker."""
@@ -32,6 +34,14 @@ class Liveness(bootsteps.StartStopStep):
     @property
     def can_work(self) -> bool:
         return self.connected and bool(self.consumer.pool.info["processes"]) and not self._stalled_since
+
+    @property
+    def fresh_processes(self) -> int:
+        return (
+            self.consumer.pool.num_processes
+            if Queue.FRESH in self.consumer.app.amqp.queues.consume_from
+            else 0
+        )
 
     @property
     def stalled_seconds(self) -> float:

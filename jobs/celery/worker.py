@@ -1,4 +1,4 @@
-"""What a Celery worker does: perform the jobs whose ids arrive, sweep, and say that it is alive."""
+"""What a Celery worker does: perform the jobs whose ids arrive, sweep, see to mail, and report in."""
 
 import logging
 import os
@@ -13,6 +13,7 @@ from django.db import Error, connection
 
 from ..execution.memory import limited_memory
 from ..execution.running import perform
+from ..mailer import Mailer
 from ..upkeep.health import report_alive, report_gone
 from ..upkeep.sweeping import extend_leases, sweep
 from ..upkeep.tidying import tidy
@@ -69,13 +70,14 @@ def end_with_the_worker(**_: Any) -> None:
 
 
 def _keep_sweeping(liveness: Liveness) -> None:
-    database_was_away, tidy_at = False, 0.0
+    database_was_away, tidy_at, mailer = False, 0.0, Mailer()
     while not _stopping.is_set():
         with _sweeping:
             try:
                 if database_was_away:
                     extend_leases()
                     database_was_away = False
+                mailer.start_if_needed()
                 liveness.observe(sweep())
                 _report(liveness)
                 if time.monotonic() >= tidy_at:
@@ -95,7 +97,7 @@ def _keep_sweeping(liveness: Liveness) -> None:
 
 def _report(liveness: Liveness) -> None:
     if liveness.can_work:
-        report_alive()
+        report_alive(fresh_processes=liveness.fresh_processes)
     elif liveness.stalled_seconds > STALL_SECONDS:
         logger.critical("This worker takes no jobs although some wait. It exits, to be started again.")
         report_gone()

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
 MAX_EXCUSED = 180
-"""Attempts are a lease apart, so by default a job outlasts an outage of over an hour."""
+"""Attempts are a lease apart, so by default a job waits out over an hour, and mail over three days."""
 
 
 class ClaimLost(Exception):

@@ -4,14 +4,17 @@ import errno
 import smtplib
 import socket
 import sqlite3
+import ssl
 from collections.abc import Iterator
 from enum import Enum, auto
 
 from botocore import exceptions as s3
 from django import db
+from s3transfer.exceptions import RetriesExceededError
 
 NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
-NO_DEVICE = {errno.EIO, errno.EROFS, errno.ESTALE, errno.ENOTCONN, errno.EHOSTUNREACH, errno.ENETUNREACH}
+NO_DEVICE = {errno.EIO, errno.EROFS, errno.ESTALE, errno.ENOTCONN}
+NO_NETWORK = {errno.EADDRNOTAVAIL, errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ENETDOWN, errno.ENETUNREACH}
 SQLITE_NO_ROOM = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE}
 SQLITE_AWAY = {
     sqlite3.SQLITE_BUSY,
@@ -23,6 +26,12 @@ SQLITE_AWAY = {
 POSTGRES_DISK_FULL = "53100"
 POSTGRES_AWAY = ("08", "25006", "25P03", "28", "40", "53", "55P03", "57", "58")
 """Connection, standby, idle transaction, log-in, deadlock, resources, lock, shutdown and I/O."""
+S3_BUSY = {"RequestTimeout", "RequestTimeoutException", "SlowDown", "OperationAborted", "Throttling"}
+"""Codes that mean "try again" under a status below 500."""
+BROKEN_OFF = (
+    *(ConnectionError, TimeoutError, socket.gaierror, ssl.SSLEOFError),
+    *(s3.ConnectionError, s3.HTTPClientError, s3.IncompleteReadError, RetriesExceededError),
+)
 
 
 class Outage(Enum):
@@ -49,19 +58,20 @@ def _outage_of(error: BaseException) -> Outage | None:
         return _database_outage(error)
     if isinstance(error, s3.ClientError):
         status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
-        return Outage.DISK_FULL if status == 507 else Outage.SERVICE if status >= 500 else None
+        is_busy = (
+            status >= 500 or status in (408, 429) or error.response.get("Error", {}).get("Code") in S3_BUSY
+        )
+        return Outage.DISK_FULL if status == 507 else Outage.SERVICE if is_busy else None
     if isinstance(error, smtplib.SMTPException):
         return Outage.SERVICE if _puts_mail_off(error) else None
-    if isinstance(
-        error, ConnectionError | TimeoutError | socket.gaierror | s3.ConnectionError | s3.HTTPClientError
-    ):
+    if isinstance(error, BROKEN_OFF):
         return Outage.SERVICE
     if isinstance(error, OSError):
         return (
             Outage.DISK_FULL
             if error.errno in NO_ROOM
             else Outage.SERVICE
-            if error.errno in NO_DEVICE
+            if error.errno in NO_DEVICE | NO_NETWORK
             else None
         )
     return None

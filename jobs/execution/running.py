@@ -14,6 +14,7 @@ from django.db import Error, connection, transaction
 from django.utils import timezone
 
 from ..handlers import JOB_TYPES
+from ..lanes import release_next
 from ..models import Job
 from .claims import MAX_ATTEMPTS, MAX_EXCUSED, Claim, ClaimLost, claim_job
 from .outages import causes_of, outage_behind
@@ -28,8 +29,12 @@ def perform(job_id: UUID | str, *, within: Callable[[], AbstractContextManager[N
     except Error as error:
         logger.warning("Job %s could not be claimed, and waits for a sweep: %s", job_id, error)
         return
-    if claim is None:
-        return
+    if claim:
+        _attempt(claim, within)
+        release_next(claim.job.lane)
+
+
+def _attempt(claim: Claim, within: Callable[[], AbstractContextManager[None]]) -> None:
     job = claim.job
     with claim.renewing():
         try:

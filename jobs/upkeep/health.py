@@ -52,9 +52,10 @@ def live_workers(*, here: bool = False) -> QuerySet[Worker]:
     return alive.filter(host=socket.gethostname()) if here else alive
 
 
-def report_alive() -> None:
+def report_alive(*, fresh_processes: int = 0) -> None:
     until = timezone.now() + timedelta(seconds=settings.JOB_LEASE_SECONDS)
-    Worker.objects.update_or_create({"alive_until": until}, host=socket.gethostname(), pid=os.getpid())
+    facts = {"alive_until": until, "fresh_processes": fresh_processes}
+    Worker.objects.update_or_create(facts, host=socket.gethostname(), pid=os.getpid())
 
 
 def report_gone() -> None:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from ..celery import broker
 from ..execution.claims import MAX_ATTEMPTS, Claim, claimable, lapsed, lease_end, out_of_attempts, out_of_time
 from ..execution.running import give_up, past_time_limit
+from ..lanes import release_all
 from ..models import Job, Queue
 
 logger = logging.getLogger(__name__)
@@ -25,9 +26,10 @@ def sweep() -> dict[str, int]:
     """
     _give_up_lapsed(out_of_time(), past_time_limit())
     _give_up_lapsed(out_of_attempts(), f"Its worker stopped in each of {MAX_ATTEMPTS} attempts.")
+    release_all()
     messages = broker.messages_waiting()
     for queue in Queue:
-        _send_again(Job.objects.filter(claimable(), queue=queue), messages[queue])
+        _send_again(Job.objects.filter(claimable(), queue=queue, is_held=False), messages[queue])
     return messages
 
 

@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
+from django.dispatch import Signal
 from django.utils import timezone
 
 from ..celery.broker import FOLDER
@@ -11,6 +12,9 @@ from ..models import Job, Worker
 
 DONE_KEPT_FOR = timedelta(days=1)
 UNSEEN_FAILURE_KEPT_FOR = timedelta(days=30)
+
+tidying = Signal()
+"""Sent by each worker once an hour, for what other apps leave behind."""
 
 
 def tidy() -> None:
@@ -25,3 +29,4 @@ def tidy() -> None:
         with suppress(FileNotFoundError):
             if draft.stat().st_mtime < time.time() - DONE_KEPT_FOR.total_seconds():
                 draft.unlink()
+    tidying.send_robust(None)

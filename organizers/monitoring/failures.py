@@ -27,7 +27,9 @@ def retry_job(*, challenge: Challenge, job: Job, actor: User) -> None:
         raise NotAllowed("Whoever asked for this can ask again, at no cost.")
     if job_type.on_retry:
         job_type.on_retry(**job.arguments)
-    queue_job(job.name, queue=Queue(job.queue), scope=job.scope, batch=job.batch, **job.arguments)
+    queue_job(
+        job.name, queue=Queue(job.queue), scope=job.scope, lane=job.lane, batch=job.batch, **job.arguments
+    )
 
 
 @transaction.atomic

@@ -1,5 +1,7 @@
 """The first account of an installation, and who may create a challenge."""
 
+from uuid import UUID
+
 from allauth.account.models import EmailAddress
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
@@ -11,6 +13,8 @@ from accounts.models import User
 from challenges.errors import NotAllowed
 from challenges.models import AuditEntry, Challenge
 from challenges.roles import act_as_organizer
+from jobs.mail import queue_mail, troubled_account_mail
+from jobs.models import Job, Queue
 
 BECAME_OPERATOR = "{} became the operator, by the set-up link"
 
@@ -67,6 +71,18 @@ def set_may_create_challenges(*, user: User, allowed: bool, actor: User) -> None
     )
     user.may_create_challenges = allowed
     user.save(update_fields=["may_create_challenges"])
+
+
+@transaction.atomic
+def resolve_failed_mail(*, job_id: UUID, send_again: bool, actor: User) -> None:
+    """Send an account's mail that was given up again, or drop it."""
+    _act_as_operator(actor, f"{'Sent again' if send_again else 'Dismissed'} a message that had failed")
+    job = troubled_account_mail().filter(pk=job_id, state=Job.State.FAILED).select_for_update().first()
+    if job is None:
+        raise NotAllowed("That message is no longer among the failures.")
+    job.delete()
+    if send_again:
+        queue_mail(**job.arguments | {"to": [job.arguments["to"]]}, scope="", queue=Queue.FRESH)
 
 
 def ensure_may_create_challenges(user: User) -> None:

@@ -1,8 +1,11 @@
 """The first account, the operator's page, and a new challenge."""
 
+from uuid import UUID
+
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.cache import never_cache
@@ -12,12 +15,15 @@ from django.views.decorators.http import require_POST
 from accounts.models import User
 from accounts.types import UserRequest
 from challenges.models import AuditEntry
-from challenges.responses import errors_on
+from challenges.responses import errors_on, reporting
+from jobs.mail import troubled_account_mail
 
 from ..forms.parts import NewChallengeForm
 from ..forms.people import AccountForm, SetupForm
 from ..people import installation
 from .pages import manage_page, page_of, sent, shows_form
+
+MAIL_SHOWN = 20
 
 
 @sensitive_post_parameters()
@@ -49,7 +55,18 @@ def operator(request: UserRequest) -> HttpResponse:
             return redirect("operator")
     creators = User.objects.filter(may_create_challenges=True, is_operator=False).order_by("email")
     log = page_of(request, AuditEntry.objects.filter(challenge=None).select_related("actor"))
-    return manage_page(request, "operator", None, form=form, creators=creators, page=log)
+    mail = Paginator(troubled_account_mail(), MAIL_SHOWN).page(1)
+    return manage_page(request, "operator", None, form=form, creators=creators, page=log, mail=mail)
+
+
+@login_required
+@require_POST
+def failed_mail(request: UserRequest, job_id: UUID) -> HttpResponse:
+    installation.ensure_operator(request.user)
+    send_again = "again" in request.POST
+    with reporting(request, "It is in the queue again." if send_again else "Dismissed the failure."):
+        installation.resolve_failed_mail(job_id=job_id, send_again=send_again, actor=request.user)
+    return redirect("operator")
 
 
 @login_required

@@ -1,11 +1,16 @@
 """Servers of a test's own, which it may stop, kill and start again."""
 
+import ctypes
 import os
 import pwd
+import select
 import shutil
 import signal
+import socket
+import struct
 import subprocess
 import tempfile
+import threading
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,9 +19,11 @@ import redis
 
 from tests.fixtures.servers import eventually, free_port
 
+SO_ATTACH_FILTER = 26
 
-def children_of(pid):
-    found = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True)
+
+def children_of(pid, command="."):
+    found = subprocess.run(["pgrep", "-P", str(pid), "-f", command], capture_output=True, text=True)
     return [int(each) for each in found.stdout.split()]
 
 
@@ -167,3 +174,35 @@ def filled(disk, *, leaving=0):
         yield
     finally:
         ballast.unlink()
+
+
+class Relay:
+    """Passes TCP on to a port of loopback, until its host seems to vanish: no packet gets any answer."""
+
+    def __init__(self, target):
+        self.target, self.sockets = target, [socket.create_server(("127.0.0.1", 0))]
+        self.port = self.sockets[0].getsockname()[1]
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def vanish(self):
+        drop_all = ctypes.create_string_buffer(struct.pack("HBBI", 0x06, 0, 0, 0))  # BPF: return 0
+        for each in self.sockets:
+            each.setsockopt(
+                socket.SOL_SOCKET, SO_ATTACH_FILTER, struct.pack("HP", 1, ctypes.addressof(drop_all))
+            )
+
+    def close(self):
+        for each in self.sockets:
+            with suppress(OSError), each:
+                each.shutdown(socket.SHUT_RDWR)
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                self.sockets.append(client := self.sockets[0].accept()[0])
+                threading.Thread(target=self._pass_on, args=[client], daemon=True).start()
+
+    def _pass_on(self, client):
+        with suppress(OSError, ValueError), socket.create_connection(("127.0.0.1", self.target)) as server:
+            while (ready := select.select([client, server], [], [])[0][0]) and (data := ready.recv(2**16)):
+                (server if ready is client else client).sendall(data)

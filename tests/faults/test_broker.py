@@ -33,6 +33,7 @@ def test_redis_down_just_as_every_process_finishes_a_job(production):
     with site.pool_frozen():
         redis.flushall()
         first = site.send()
+        assert site.api("POST", "challenges/task/rescore/", site.tokens["organizer"]).ok
         eventually(lambda: redis.hlen("unacked") == 2)
         start = len(site.log.read_text())
         site.redis.kill()
@@ -53,9 +54,12 @@ def test_redis_hung_during_an_upload(production):
 
 
 def send_to_redis(site):
-    """With no worker, a run and its message. Just after an outage, the web process sends none."""
-    runs = []
-    eventually(lambda: runs.append(site.send()) or site.redis.client.llen("fresh"))
+    """With no worker, a run and its message. Just after an outage, the old web process would send none."""
+    site.web.kill()
+    site.web.start()
+    eventually(site.is_up)
+    runs = [site.send()]
+    assert site.redis.client.llen("fresh") == 1
     return runs
 
 
@@ -114,6 +118,6 @@ def test_uploads_wait_for_one_bulk_job_at_most(site):
             runs = [site.send() for _ in range(3)]
         site.assert_scored_once(*runs)
     (since,), (until,) = site.job_of(runs[0], "created_at"), site.job_of(runs[-1], "started_at")
-    bulk = f"SELECT count(*) FROM jobs_job WHERE queue = 'bulk' AND started_at > '{since}'"
+    bulk = f"SELECT count(*) FROM jobs_job WHERE queue = 'bulk' AND lane != 'mail' AND started_at > '{since}'"
     ((ahead,),), ((behind,),) = site.sql(f"{bulk} AND started_at < '{until}'"), site.sql(bulk)
     assert (ahead, behind >= 20) == (1, True)

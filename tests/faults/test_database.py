@@ -1,9 +1,14 @@
 """PostgreSQL going away."""
 
+from contextlib import ExitStack, closing
+
 import requests
 
+from baremo.commands.processes import web_command
 from jobs.execution.claims import MAX_ATTEMPTS
-from tests.fixtures.servers import eventually
+from tests.fixtures.servers import Server, eventually, free_port
+
+from .programs import Relay
 
 
 def test_postgresql_restarted_while_a_result_is_written(production):
@@ -46,3 +51,16 @@ def test_with_the_database_down_every_reply_is_a_clear_503(production):
         paths
     )
     assert (health.status_code, health.json()) == (503, {"database": False})
+
+
+def test_a_request_to_a_host_that_has_vanished_ends(production):
+    site, port = production, free_port()
+    with ExitStack() as stack:
+        relay = stack.enter_context(closing(Relay(site.postgres.port)))
+        through = site.postgres.url.replace(str(site.postgres.port), str(relay.port))
+        web = site.program(web_command(host="127.0.0.1", port=port, processes=1), DATABASE_URL=through)
+        stack.callback(web.kill)
+        web.start()
+        eventually(Server(f"http://127.0.0.1:{port}", site.data_dir, site.log).is_up)
+        relay.vanish()
+        assert requests.get(f"http://127.0.0.1:{port}/healthz", timeout=120).status_code == 503

@@ -16,8 +16,8 @@ from .programs import filled, small_disk
 from .site import RUN, SHORT_LEASE, running_site
 
 FULL = "The server’s disk is full"
-IN_MEMORY, ON_DISK = RUN + b"\n" * 2**20, RUN + b"\n" * 12 * 2**20
-"""Django keeps an upload of over 2.5 MiB in a temporary file."""
+IN_MEMORY, ON_DISK = RUN + b"\n" * 2**20, RUN + b"\n" * 6 * 2**20
+"""Django copies an upload of over 2.5 MiB into a second temporary file."""
 
 
 @pytest.fixture(scope="module")

@@ -28,7 +28,7 @@ def test_a_worker_killed_while_it_writes_a_result_leaves_no_process(production):
         pool = children_of(site.worker.pid)
         site.worker.child.kill()
         eventually(lambda: all(map(has_ended, pool)))
-    assert len(pool) == 2
+    assert len(children_of(site.worker.pid, "celery --quiet")) == 2
     assert run["id"] not in site.evaluations()
     eventually(lambda: site.health()["workers_alive"] == 0)
     site.start()

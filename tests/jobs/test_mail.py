@@ -2,21 +2,25 @@
 
 import re
 from contextlib import ExitStack
+from datetime import timedelta
 
 import pytest
 import requests
 from django.urls import reverse
+from django.utils import timezone
 
+from accounts.models import User
 from baremo import variables
 from challenges import teams
 from challenges.models import Challenge, Team
-from jobs.execution.claims import MAX_ATTEMPTS
+from jobs.execution.claims import MAX_ATTEMPTS, MAX_EXCUSED
 from jobs.execution.running import perform
 from jobs.mail import queue_mail
+from jobs.mailer import next_due
 from jobs.models import Job
 from tests.fixtures.mail import MailServer, mail_server, new_certificate
 from tests.fixtures.servers import eventually, serving
-from tests.fixtures.task import PASSWORD, case, work
+from tests.fixtures.task import PASSWORD, case, client_of, work
 from tests.organizers.desk import Desk
 
 ANA = "ana@example.org"
@@ -26,9 +30,9 @@ ANA = "ana@example.org"
 def connect(db, settings, monkeypatch):
     """Give a function that starts a mail server, and sets the site up as that server's EMAIL_URL does."""
 
-    def start(*arguments, listens=True):
+    def start(*arguments, listens=True, scheme=None):
         server = servers.enter_context(mail_server(*arguments))
-        monkeypatch.setenv("EMAIL_URL", server.url)
+        monkeypatch.setenv("EMAIL_URL", re.sub("^[^:]+", scheme, server.url) if scheme else server.url)
         for name, value in variables.mail_server("EMAIL_URL").items():
             setattr(settings, name, value)
         if listens:
@@ -90,6 +94,51 @@ def test_tls_and_a_log_in_work_once_the_certificate_is_trusted(connect, scheme, 
     assert (attempt(job), read(server)) == ("done", [("Hola", "Adiós\n")])
 
 
+@pytest.mark.parametrize(("speaks", "port"), [("smtp+ssl", 465), ("smtp+tls", 0)])
+def test_smtps_is_tls_from_the_start_only_on_port_465(connect, speaks, port, tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate := new_certificate(tmp_path)))
+    try:
+        server = connect(speaks, certificate, port, scheme="smtps")
+    except OSError:
+        pytest.skip("Port 465 of loopback needs root, and must be free")
+    assert (attempt(queued()), read(server)) == ("done", [("Hola", "Adiós\n")])
+
+
+def test_mail_that_is_put_off_waits_longer_each_time_and_for_days_in_all(connect, settings):
+    def is_due(*, leases_later):
+        Job.objects.update(sent_at=timezone.now() - timedelta(seconds=lease * leases_later))
+        return next_due() == job.id
+
+    connect(listens=False)
+    job, lease = queued(), settings.JOB_LEASE_SECONDS
+    assert (next_due(), attempt(job, 3)) == (job.id, "queued")
+    assert (is_due(leases_later=2), is_due(leases_later=3.1)) == (False, True)
+    assert sum(range(MAX_EXCUSED + 1)) * lease > 3 * 24 * 3600
+
+
+def test_the_operator_sees_failed_account_mail_without_its_link_and_sends_it_again(task, connect, client):
+    server, operator = connect(), client_of(task.outsider)
+    User.objects.filter(pk=task.outsider.pk).update(is_operator=True)
+    server.replies["RCPT"] = "550 Relaying denied"
+    client.post(reverse("account_reset_password"), {"email": task.member.email})
+    job = Job.objects.get(name="send_mail")
+    attempt(job)
+    assert "It will be tried again" in operator.get(reverse("operator")).text
+    attempt(job, MAX_ATTEMPTS)
+    page = operator.get(reverse("operator")).text
+    assert [each in page for each in (task.member.email, "Relaying denied", "/reset/key/")] == [
+        True,
+        True,
+        False,
+    ]
+    server.replies.clear()
+    for _ in range(2):
+        operator.post(reverse("failed-mail", args=[job.pk]), {"again": ""})
+    work()
+    assert ["/reset/key/" in body for _, body in read(server, task.member.email)] == [True]
+    assert "Relaying denied" not in operator.get(reverse("operator")).text
+
+
 def test_each_kind_of_mail_arrives_whole(task, connect, client, settings):
     server, desk, name = connect(), Desk(task.challenge, task.organizer), "Ñu & <O'Hara>"
     Challenge.objects.update(title="Codificación", needs_approval=True)
@@ -136,7 +185,7 @@ def test_mail_outlasts_a_server_that_is_down(connect):
 
 
 @pytest.mark.parametrize("command", ["RCPT", "DATA"])
-@pytest.mark.parametrize("reply", ["451 Greylisted", "421 Too many messages", MailServer.HANG_UP])
+@pytest.mark.parametrize("reply", ["450 Busy", "451 Greylisted", "421 Too many messages", MailServer.HANG_UP])
 def test_mail_outlasts_a_server_that_puts_it_off_or_hangs_up(connect, command, reply):
     server, job = connect(), queued()
     server.replies[command] = reply

@@ -1,16 +1,18 @@
 import errno
 import smtplib
 import socket
+import ssl
 
 import pytest
 from botocore.exceptions import ClientError, EndpointConnectionError
 from django.db import Error, connection
+from s3transfer.exceptions import RetriesExceededError
 
 from jobs.execution.outages import Outage, outage_behind
 
 
-def s3_reply(status):
-    return ClientError({"ResponseMetadata": {"HTTPStatusCode": status}}, "PutObject")
+def s3_reply(status, code=""):
+    return ClientError({"ResponseMetadata": {"HTTPStatusCode": status}, "Error": {"Code": code}}, "PutObject")
 
 
 @pytest.mark.parametrize(
@@ -24,6 +26,12 @@ def s3_reply(status):
         (s3_reply(503), Outage.SERVICE),
         (s3_reply(507), Outage.DISK_FULL),
         (s3_reply(403), None),
+        (s3_reply(429), Outage.SERVICE),
+        (s3_reply(400, "RequestTimeout"), Outage.SERVICE),
+        (s3_reply(400, "InvalidArgument"), None),
+        (RetriesExceededError(OSError()), Outage.SERVICE),
+        (ssl.SSLEOFError(), Outage.SERVICE),
+        (ssl.SSLCertVerificationError(), None),
         (smtplib.SMTPRecipientsRefused({}), None),
         (smtplib.SMTPConnectError(421, "Busy"), Outage.SERVICE),
         (smtplib.SMTPAuthenticationError(535, "Wrong password"), None),

@@ -1,6 +1,7 @@
 """The organizer's routes. Each POST here is one that works, so other tests reuse the table."""
 
 from datetime import timedelta
+from uuid import uuid4
 
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -259,6 +260,7 @@ ROUTES = [
     Route("operator", "GET", {OPERATOR}),
     Route("operator", "POST", {OPERATOR}, data=lambda task: {"email": task.member.email}),
     Route("remove-creator", "POST", {OPERATOR}, lambda task: {"pk": task.outsider.pk}),
+    Route("failed-mail", "POST", {OPERATOR}, lambda task: {"job_id": uuid4()}),
     Route("new-challenge", "GET", {OPERATOR, OTHER_ORGANIZER}),
     Route("new-challenge", "POST", {OPERATOR, OTHER_ORGANIZER}, data=challenge_fields),
 ]

@@ -1,0 +1,53 @@
+"""Taking turns. A lane is one party's jobs, such as a team's, and never has every process that takes uploads.
+
+Its further jobs are held. Each joins the back of its queue when an earlier one ends, so busy lanes alternate.
+"""
+
+import logging
+
+from django.db import Error, connection, transaction
+from django.db.models import Q, Sum
+
+from .celery import broker
+from .models import Job
+from .upkeep.health import live_workers
+
+logger = logging.getLogger(__name__)
+
+MAIL = "mail"
+"""The one lane that is never released: `jobs.mailer` takes its jobs."""
+
+
+def release_next(lane: str) -> None:
+    """Send as many of a lane's held jobs as it has room for. It never raises: the sweep does it again."""
+    if lane in ("", MAIL):
+        return
+    try:
+        broker.send(_release(lane))
+    except Error as error:
+        logger.warning("Held jobs could not be released, and wait for the next sweep: %s", error)
+
+
+def release_all() -> None:
+    for lane in set(Job.objects.filter(state=Job.State.QUEUED, is_held=True).values_list("lane", flat=True)):
+        release_next(lane)
+
+
+def _release(lane: str) -> list[Job]:
+    jobs = Job.objects.filter(lane=lane)
+    held = jobs.filter(state=Job.State.QUEUED, is_held=True)
+    if not held.exists():
+        return []
+    processes = live_workers().aggregate(count=Sum("fresh_processes", default=0))["count"]
+    with transaction.atomic():
+        if connection.vendor == "postgresql":  # On SQLite, the transaction itself is the lock.
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [lane])
+        # A job that waits to be tried again holds up nothing behind it.
+        under_way = jobs.filter(
+            Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, is_held=False, attempt=0)
+        )
+        room = max(processes - 1, 1) - under_way.count()
+        released = list(held.order_by("-queue", "created_at")[: max(room, 0)])  # Fresh sorts after bulk.
+        Job.objects.filter(id__in=[job.id for job in released]).update(is_held=False)
+    return released

@@ -1,0 +1,133 @@
+"""A slow client, a busy team or a silent mail server makes nobody else wait."""
+
+import http.client
+import json
+import socket
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime
+from urllib.parse import urlsplit
+
+import pytest
+import requests
+
+from baremo.commands.processes import web_command
+from baremo.request_handler import THREADS
+from tests.fixtures.servers import accepts, eventually, free_port
+from tests.fixtures.task import PASSWORD
+from tests.production.services import logged_in
+
+from .site import RUN, RUNS, key
+
+
+def begin_upload(url, token, content=RUN):
+    """Send half of an upload. Gives the connection, and the other half."""
+    form = {"data": {"subtrack": "coding"}, "files": {"file": ("run.tsv", content)}}
+    request = requests.Request("POST", url, {"Authorization": f"Token {token}"}, **form).prepare()
+    client, half = http.client.HTTPConnection(urlsplit(url).netloc, timeout=60), len(request.body) // 2
+    client.request("POST", f"/api/v1/{RUNS}", request.body[:half], request.headers)
+    return client, request.body[half:]
+
+
+def test_the_site_works_beside_200_stalled_uploads_and_each_may_still_finish(embedded):
+    site = embedded
+    with ExitStack() as stack:
+        stalled = [begin_upload(site.url, site.tokens["rival"]) for _ in range(200)]
+        for client, _ in stalled:
+            stack.enter_context(closing(client))
+        assert requests.get(site.url, timeout=30).ok
+        site.assert_scored_once(site.send())
+        client, rest = stalled[0]
+        resumed = datetime.now(UTC)
+        client.send(rest)
+        assert datetime.fromisoformat(json.load(client.getresponse())["receipt"]["received_at"]) > resumed
+
+
+def test_a_stalled_upload_is_ended_and_told_so(embedded):
+    port = free_port()
+    web = embedded.program(web_command(host="127.0.0.1", port=port, processes=1), BAREMO_STALL_SECONDS="1")
+    web.start()
+    with ExitStack() as stack:
+        stack.callback(web.kill)
+        eventually(lambda: accepts(port))
+        client, _ = begin_upload(f"http://127.0.0.1:{port}", embedded.tokens["member"])
+        reply = stack.enter_context(closing(client)).getresponse()
+        assert (reply.status, reply.will_close) == (408, True)
+        assert json.load(reply)["detail"].startswith("The upload stopped half-way")
+
+
+def test_a_run_is_received_at_its_last_byte_though_no_thread_is_free(production):
+    site = production
+    waiting = (
+        "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query ~ 'accounts_token'"
+    )
+    with ExitStack() as stack:
+        with site.locked("LOCK TABLE accounts_token"):
+            for _ in range(THREADS + 1):
+                client, rest = begin_upload(site.url, site.tokens["member"])
+                stack.enter_context(closing(client)).send(rest)
+            eventually(lambda: site.sql(waiting) == [(THREADS,)])
+            # A request that arrives later, and gets no thread either.
+            with pytest.raises(requests.Timeout):
+                requests.get(f"{site.url}/healthz", timeout=2)
+            site.sql("UPDATE challenges_phase SET closes_at = now()")
+        stack.callback(site.sql, "UPDATE challenges_phase SET closes_at = now() + interval '1 day'")
+        assert client.getresponse().status == 202
+
+
+def test_downloads_that_nobody_reads_hold_no_thread(embedded):
+    site, content = embedded, RUN + b" " * 2**25
+    url = f"{site.url}/runs/{site.send(content)['id']}/file/"
+    session = logged_in(site.url, "member@example.org", PASSWORD)
+    with ExitStack() as stack:
+        replies = [stack.enter_context(session.get(url, stream=True, timeout=30)) for _ in range(THREADS + 2)]
+        assert site.health()["database"]
+        assert replies[0].content == content
+
+
+def test_an_upload_in_chunks_of_no_declared_length_arrives_whole(embedded):
+    form = {"data": {"subtrack": "coding"}, "files": {"file": ("run.tsv", RUN)}}
+    request = requests.Request("POST", embedded.url, **form).prepare()
+    headers = {
+        "Authorization": f"Token {embedded.tokens['member']}",
+        "Content-Type": request.headers["Content-Type"],
+    }
+    chunks = iter([request.body[:99], request.body[99:]])
+    embedded.assert_scored_once(
+        requests.post(f"{embedded.url}/api/v1/{RUNS}", chunks, headers=headers).json()
+    )
+
+
+def test_a_team_with_many_checks_does_not_go_ahead_of_another(site):
+    checks, files = RUNS.replace("runs", "checks"), {"file": ("run.tsv", RUN)}
+    with site.pool_frozen():
+        for _ in range(12):
+            assert site.api("POST", checks, site.tokens["rival"], data={"subtrack": "coding"}, files=files).ok
+        run = site.send()
+    site.assert_scored_once(run)
+    ((created, started),) = [site.job_of(run, "created_at, started_at")]
+    ahead = f"name = 'check_upload' AND started_at > '{created}' AND started_at < '{started}'"
+    ((count,),) = site.sql(f"SELECT count(*) FROM jobs_job WHERE {ahead}")
+    assert count <= 2
+
+
+def test_a_team_whose_run_never_ends_leaves_a_process_for_others(site):
+    with site.run_being_read() as stuck:
+        own = site.send()
+        files = {"file": ("run.tsv", RUN)}
+        other = site.api("POST", RUNS, site.tokens["rival"], data={"subtrack": "coding"}, files=files).json()
+        assert site.outcome(other["url"], site.tokens["rival"])["status"] == "scored"
+        assert site.sql(f"SELECT status FROM submissions_run WHERE id = '{key(own)}'") == [("queued",)]
+    site.assert_scored_once(stuck, own)
+
+
+def test_a_mail_server_that_says_nothing_holds_no_scorer(embedded):
+    site = embedded
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        with site.other_worker(processes=1, EMAIL_URL=f"smtp://127.0.0.1:{silent.getsockname()[1]}"):
+            site.send()
+            silent.settimeout(60)
+            with silent.accept()[0]:
+                assert site.end_of(site.send())["status"] == "scored"
+                mail = site.sql("SELECT state, attempt FROM jobs_job WHERE lane = 'mail' AND state != 'done'")
+                assert sorted(mail) == [("queued", 0)] * 3 + [("running", 1)]
+        site.sql("DELETE FROM jobs_job WHERE lane = 'mail'")
