@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import nh3
@@ -40,6 +41,11 @@ _ATTRIBUTES = nh3.ALLOWED_ATTRIBUTES | {"div": {"class", "tabindex"}}
 
 @register.filter
 def markdown(text: str) -> SafeString:
+    return _rendered(text)
+
+
+@lru_cache(maxsize=256)
+def _rendered(text: str) -> SafeString:
     tokens = _MARKDOWN.parse(text)
     # A page has its own h1, so the text's highest heading becomes an h2.
     headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]

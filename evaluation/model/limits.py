@@ -20,5 +20,9 @@ class Limits:
     """In a JSON file, or in a line of JSON Lines. Each is an object in memory."""
     depth: int = 100
     """Of nesting. JSON is refused only when its decoder gives up, which is well past this."""
+    folders: int = 32
+    """That a file lies inside, in an archive or a folder."""
+    runs: int = 100
+    """In a team archive."""
     mentions: int = 2_000_000
     """In one run or gold. Short lines pack so well that the limits in bytes alone don't bound memory."""

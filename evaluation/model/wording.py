@@ -79,6 +79,8 @@ _LIMITS = {
     "elements": "A document has more XML elements than the limit of {number:,}. Give fewer.",
     "json_values": "The JSON has more values than the limit of {number:,}. Save it as JSON Lines.",
     "depth": "The file is nested deeper than the limit of {number:,} levels. Write only what is read.",
+    "folders": "The file lies deeper than the limit of {number:,} folders. Pack it nearer the top.",
+    "runs": "The archive has more runs than the limit of {number:,}. Send fewer at a time.",
     "mentions": "There are more mentions than the limit of {number:,}. Give fewer.",
 }
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 
 from ..formats import format_named_by, format_titles, formats_holding, is_text, is_worth_a_look, recognise
 from ..formats.base import TABLE_SUFFIXES, Format, Sample
@@ -40,7 +41,8 @@ class Candidate:
         return self.format is not None and not set(self.format.contents).isdisjoint(kind.reads)
 
 
-def find_candidates(source: Source) -> list[Candidate]:
+def find_candidates(source: Source, *, most: float = inf) -> list[Candidate]:
+    """List what looks like a run. It stops looking once it has more than `most`."""
     folders: dict[tuple[str, Format], list[SourceFile]] = defaultdict(list)
     others = []
     for entry in source.entries:
@@ -51,8 +53,10 @@ def find_candidates(source: Source) -> list[Candidate]:
     annotated = {folder for folder, _ in folders}
     texts = Counter(folder_of(entry.path) for entry in others if is_text(entry.path))
     opened_in_vain: Counter[str] = Counter()
-    single = []
+    single: list[Candidate] = []
     for entry in others:
+        if len(single) > most:
+            break
         folder, name = folder_of(entry.path), file_name(entry.path).lower()
         sample, found = Sample(entry, source.limits), None
         if is_archive(name) or name.endswith(_UNOPENED):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..formats import format_titles
 from ..model.findings import Refused
 from ..model.kind import Kind
-from ..model.wording import counted, finding, listed, refusal, shorten
+from ..model.wording import counted, finding, limit_passed, listed, refusal, shorten
 from ..sources.paths import file_name, folder_of, is_readme
 from ..sources.source import Source
 from .layout import find_candidates, names
@@ -24,9 +24,12 @@ class FoundRun:
 def find_runs(source: Source, subtracks: Mapping[str, Kind]) -> list[FoundRun]:
     """Find every run, in the order of the subtracks and then by name."""
     start = f"{source.root}/" if source.root else ""
-    found_at = {
-        f"{found.path}/".removeprefix(start)[:-1]: found.is_folder for found in find_candidates(source)
-    }
+    most = source.limits.runs
+    # A run may have a few parts, such as the test and the background set.
+    candidates = find_candidates(source, most=10 * most)
+    if len(candidates) > 10 * most:
+        raise limit_passed("runs", most, source.label)
+    found_at = {f"{found.path}/".removeprefix(start)[:-1]: found.is_folder for found in candidates}
     homes = _homes([path.split("/") for path in found_at], subtracks)
     layout = f"Lay the archive out as TEAM/SUBTRACK/RUN, where SUBTRACK names one of {', '.join(subtracks)}."
     if stray := [path or "the top folder" for path, home in zip(found_at, homes, strict=True) if not home]:
@@ -51,6 +54,8 @@ def find_runs(source: Source, subtracks: Mapping[str, Kind]) -> list[FoundRun]:
         if len(paths) == 1:  # As when it is sent alone, reading it tells what it is.
             name = file_name(paths[0])
             runs[paths[0]] = FoundRun(slug, shorten(name.rpartition(".")[0] or name), paths[0])
+    if len(runs) > most:
+        raise limit_passed("runs", most, source.label)
     _refuse_other_formats(source, start, folders, runs)
     order = list(subtracks)
     return sorted(_named_apart(list(runs.values())), key=lambda run: (order.index(run.subtrack), run.name))

@@ -61,6 +61,8 @@ class SizeBudget:
     def spend(self, path: str, size: int) -> None:
         self.files += 1
         self.bytes += size
+        if path.count("/") > self.limits.folders:
+            raise limit_passed("folders", self.limits.folders, path)
         if size > self.limits.file_bytes:
             raise limit_passed("file_bytes", self.limits.file_bytes, path)
         if self.bytes > self.limits.unpacked_bytes:

@@ -15,6 +15,8 @@ from challenges.models import Challenge
 
 from .fields import PairsField, RowsField, WordsField, ZonedTimeField
 
+LONGEST_MARKDOWN = 50_000
+
 
 def friendly_input(field: models.Field, **options: Any) -> forms.Field | None:
     if isinstance(field, models.JSONField):
@@ -33,7 +35,17 @@ def friendly_input(field: models.Field, **options: Any) -> forms.Field | None:
 
 
 class SlugForm(EditForm):
-    """Refuses a new short name that is like another's."""
+    """Refuses a new short name that is like another's, and Markdown that would be slow to show."""
+
+    def clean(self) -> dict[str, Any] | None:
+        for field in self.instance._meta.fields:
+            if isinstance(field, models.TextField):
+                typed, stored = self.cleaned_data.get(field.name) or "", getattr(self.instance, field.name)
+                # A longer text that a challenge.toml or an earlier release brought may stay.
+                if (length := _length_of(typed)) > max(LONGEST_MARKDOWN, _length_of(stored)):
+                    message = f"It has {length:,} characters, and the limit is {LONGEST_MARKDOWN:,}."
+                    self.add_error(field.name, f"{message} Shorten it, or offer it as a file.")
+        return super().clean()
 
     def clean_slug(self) -> str:
         slug: str = self.cleaned_data["slug"]
@@ -72,3 +84,8 @@ class PartForm(SlugForm):
             self[name].errors or self[name].value() not in (self.fields[name].initial, None, "", [], False)
             for name in self.rarer
         )
+
+
+def _length_of(text: str) -> int:
+    """Count a line break once, though a browser sends it as two characters."""
+    return len(text) - text.count("\r\n")
