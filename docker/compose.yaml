@@ -81,6 +81,7 @@ services:
     image: caddy:2-alpine
     environment:
       BAREMO_URL: ${BAREMO_URL:?set it in .env}
+      BAREMO_OUTER_PROXIES: ${BAREMO_OUTER_PROXIES:-}
     ports: ["80:80", "443:443"]
     volumes:
       - ./Caddyfile:/etc/caddy/Caddyfile:ro
@@ -91,6 +92,11 @@ services:
     healthcheck:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:2019/config/"]
       interval: 10s
+
+networks:
+  default:
+    # Without it, Docker passes IPv6 visitors on under one address, and they share one limit on log-ins.
+    enable_ipv6: ${BAREMO_IPV6:-true}
 
 volumes:
   data:

@@ -83,8 +83,9 @@ def send(server, token, name="clean", subtrack="norm", **options):
     return reply.json()["id"]
 
 
-def logged_in(url, email, password, verify=True):
+def logged_in(url, email, password, verify=True, headers=()):
     session = requests.Session()
+    session.headers.update(headers)
     session.trust_env, session.verify, session.headers["Origin"] = False, verify, url
     page = session.get(f"{url}/accounts/login/")
     form = {"login": email, "password": password, "csrfmiddlewaretoken": session.cookies["csrftoken"]}

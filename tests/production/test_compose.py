@@ -18,7 +18,15 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from tests.fixtures.servers import Server, eventually, free_port, postgres_database, redis_server, seeded
+from tests.fixtures.servers import (
+    BAREMO,
+    Server,
+    eventually,
+    free_port,
+    postgres_database,
+    redis_server,
+    seeded,
+)
 from tests.fixtures.task import PASSWORD
 from tests.production.services import KEY, ROOT, RUNS, logged_in, once_up, program, run, send, started
 
@@ -40,6 +48,11 @@ def services_of(folder, **values):
     done = compose_config(folder, **{"BAREMO_SECRET_KEY": KEY, "POSTGRES_PASSWORD": "a/b@c"} | values)
     assert (done.returncode, done.stderr) == (0, "")
     return json.loads(done.stdout)["services"]
+
+
+def test_ipv6_visitors_keep_their_addresses(tmp_path):
+    config = json.loads(compose_config(tmp_path, POSTGRES_PASSWORD="a").stdout)
+    assert config["networks"]["default"]["enable_ipv6"] is True
 
 
 def test_every_service_is_watched_and_only_the_proxy_is_published(tmp_path):
@@ -136,6 +149,7 @@ def site(tmp_path_factory, description):
             folder=folder,
             tokens=tokens,
             web=web,
+            env=env,
             children=children,
             is_healthy=is_healthy,
         )
@@ -206,6 +220,19 @@ def test_visitors_behind_the_proxy_do_not_share_one_rate_limit(site):
 
     assert any(is_limited("192.0.2.1", number) for number in range(50))
     assert not is_limited("192.0.2.7", 50)
+
+
+@pytest.mark.parametrize("outer", ["127.0.0.1/32", ""], ids=["trusted", "not trusted"])
+def test_behind_two_proxies_a_visitor_logs_in_and_is_told_apart_if_caddy_trusts_the_first(
+    site, tmp_path, outer
+):
+    port, url = free_port(), f"https://localhost:{free_port()}"
+    env = site.env | {"BAREMO_URL": url, "BAREMO_PROXIES": "2", "BAREMO_OUTER_PROXIES": outer}
+    with started(tmp_path, BAREMO, "web", "--port", port, "--processes", 1, env=env) as child:
+        web = once_up(tmp_path, port, child)
+        with caddy(tmp_path / "proxy", env, f"127.0.0.1:{port}") as root:
+            logged_in(url, "member@example.org", PASSWORD, root, {"X-Forwarded-For": "192.0.2.9"})
+    assert ("fewer addresses than BAREMO_PROXIES" in web.log.read_text()) == (not outer)
 
 
 @pytest.mark.parametrize("name", ["worker", "web"])
