@@ -1,5 +1,6 @@
 """Stored files in the data folder."""
 
+import fcntl
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +18,7 @@ class DiskStorage(FileSystemStorage):
             path = Path(self.path(name))
             # A power cut would also take a new name out of its folder, and a new folder out of its own.
             for each in [path, *path.parents[: len(Path(name).parts) + 1]]:
-                _sync(each)
+                sync(each)
         except BaseException:
             with suppress(OSError):
                 self.delete(name)
@@ -25,9 +26,13 @@ class DiskStorage(FileSystemStorage):
         return name
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
+    """Put a file or a folder on the disk itself. On macOS, `fsync` leaves it in the drive's cache."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
+        if hasattr(fcntl, "F_FULLFSYNC"):
+            with suppress(OSError):  # Network file systems lack it.
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)

@@ -21,6 +21,9 @@ def migrate() -> None:
         with schema_lock():
             call_command("migrate", verbosity=0)
             call_command("createcachetable")
+        from challenges.files import record_missing_digests
+
+        record_missing_digests()
 
 
 @contextmanager

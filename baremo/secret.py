@@ -1,15 +1,19 @@
 """The secret key: the operator's, or on the embedded default one that is made at the first start."""
 
+import fcntl
 import os
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from django.core.exceptions import ImproperlyConfigured
 
+from .disk import sync
+
+DRAFT = ".baremo-draft"
 SHORTEST = 32
 ADVICE = "Make one with `openssl rand -hex 32`, and give the same to every web process and worker."
 
@@ -43,12 +47,24 @@ def write_private(path: Path, text: str) -> None:
 @contextmanager
 def private_file(path: Path) -> Iterator[IO[bytes]]:
     """Open a file that only its owner can read, and that gets its name once all of it is on the disk."""
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    _remove_abandoned_drafts(path.parent)
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=DRAFT)
+    draft = Path(name)
     try:
         with os.fdopen(handle, "wb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
             yield file
             file.flush()
-            os.fsync(handle)
-        Path(draft).replace(path)
+            sync(draft)
+            draft.replace(path)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Remove what a killed process left. A live one holds its draft's lock from before its first byte."""
+    for draft in folder.glob(f".*{DRAFT}"):
+        with suppress(OSError), draft.open("rb") as file:
+            if draft.stat().st_size:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                draft.unlink()

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import IO
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.http import Http404
 
@@ -22,6 +21,7 @@ from evaluation.sources.cells import join_cells
 from evaluation.writing import files_for
 
 from .errors import NotAllowed
+from .files import open_stored
 from .given_mentions import given_mentions, why_mentions_wait
 from .models import Challenge, CodeList, IdMapping, Phase, Resource, Split, Subtrack, SubtrackGold
 from .models.subtrack import plain_settings
@@ -198,7 +198,7 @@ def _texts(split: Split, left_out: frozenset[str]) -> Download:
 
     def open_texts() -> IO[bytes]:
         if not left_out:
-            return default_storage.open(str(split.texts))
+            return open_stored(split.texts)
         texts = texts_of(split)
         return io.BytesIO(zip_of((f"{name}.txt", texts[name]) for name in texts.keys() - left_out))
 
@@ -314,10 +314,10 @@ def _scoring_files(challenge: Challenge) -> Iterator[Download]:
                 f"{title} (earlier, still used by a gold)" if is_replaced else title,
                 f"{table.size:,} {unit}, for {', '.join(map(str, subtracks))}",
                 filename,
-                partial(default_storage.open, str(table.file)),
+                partial(open_stored, table.file),
             )
 
 
 def _resource(resource: Resource) -> Download:
-    open_file = partial(default_storage.open, str(resource.file))
+    open_file = partial(open_stored, resource.file)
     return Download(f"files/{resource.pk}", resource.title, resource.filename, resource.filename, open_file)

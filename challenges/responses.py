@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from django.contrib import messages
-from django.core.files.storage import default_storage
 from django.db.models.fields.files import FieldFile
 from django.forms import BaseForm, BooleanField, CheckboxInput
 from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
@@ -17,6 +16,7 @@ from django.utils.html import escape
 from evaluation.model.findings import Refused
 
 from .errors import NotAllowed
+from .files import open_stored
 from .shown import INPUT_NAME, NeedsConfirmation
 
 CONTENT_TYPES = {
@@ -77,7 +77,7 @@ def upload_page(request: HttpRequest, template: str, form: BaseForm, context: di
 
 
 def download(file: FieldFile, filename: str) -> FileResponse:
-    return attachment(default_storage.open(str(file)), filename)
+    return attachment(open_stored(file), filename)
 
 
 def attachment(content: bytes | IO[bytes], filename: str) -> FileResponse:

@@ -16,16 +16,18 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.db.models.fields.files import FieldFile
 
 from evaluation.model.annotations import Annotations, Relation, join_lines, mention_from_json
 from evaluation.model.settings import Settings
 from evaluation.reading import Source, open_source, read_codes, read_mapping
 
+from .files import open_stored
 from .models import CodeList, IdMapping, Split, SubtrackGold
 from .models.subtrack import plain_settings
 from .spooled import SpooledTexts
+
+HELD_BYTES = 32 * 2**20
 
 
 def zip_of(files: Iterable[tuple[str, str | bytes]]) -> bytes:
@@ -60,7 +62,7 @@ def known_documents(split: Split) -> Mapping[str, str | None]:
 
 @lru_cache(maxsize=8)
 def _texts(stored_name: str) -> Mapping[str, str]:
-    with default_storage.open(stored_name) as file, zipfile.ZipFile(file) as archive:
+    with open_stored(stored_name) as file, zipfile.ZipFile(file) as archive:
         return SpooledTexts((name.removesuffix(".txt"), archive.read(name)) for name in archive.namelist())
 
 
@@ -68,7 +70,7 @@ def original_names_of(split: Split) -> Mapping[str, str]:
     """Give, for each released name, the name that the organizers know the document by."""
     if not split.original_names:
         return {name: name for name in stored_texts_of(split)}
-    with default_storage.open(split.original_names.name) as file:
+    with open_stored(split.original_names.name) as file:
         return dict(json.load(file))
 
 
@@ -86,7 +88,7 @@ def pack_annotations(annotations: Annotations) -> ContentFile:
 
 def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = None) -> Annotations:
     found = Annotations()
-    with default_storage.open(str(stored)) as file, gzip.open(file, "rt", encoding="ascii") as lines:
+    with open_stored(stored) as file, gzip.open(file, "rt", encoding="ascii") as lines:
         for line in lines:
             quoted_name, _, content = line.partition("\t")
             name = json.loads(quoted_name)
@@ -132,23 +134,23 @@ def codes_of(code_list: CodeList) -> Mapping[str, str]:
 
 @lru_cache(maxsize=4)
 def _codes(stored_name: str, filename: str) -> Mapping[str, str]:
-    with _opened(stored_name, filename) as source:
+    with stored_source(stored_name, filename) as source:
         return read_codes(source)
 
 
 @lru_cache(maxsize=4)
 def _mapping(stored_name: str, filename: str) -> Mapping[str, tuple[str, ...]]:
-    with _opened(stored_name, filename) as source:
+    with stored_source(stored_name, filename) as source:
         return read_mapping(source)
 
 
 @contextmanager
-def _opened(stored_name: str, filename: str) -> Iterator[Source]:
-    with (
-        default_storage.open(stored_name) as file,
-        open_source(file, name=filename, limits=settings.LIMITS) as source,
-    ):
-        yield source
+def stored_source(stored: object, filename: str) -> Iterator[Source]:
+    with open_stored(stored) as file:
+        # A zip of thousands of small files takes three reads and a seek for each.
+        stream = io.BytesIO(file.read()) if file.size <= HELD_BYTES else file
+        with open_source(stream, name=filename, limits=settings.LIMITS) as source:
+            yield source
 
 
 def settings_from(scoring: Mapping[str, Any]) -> Settings:

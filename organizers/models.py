@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from challenges.models import Challenge, GoldVersion, Split
 from challenges.models.fields import random_path
+from challenges.models.files import StoredFileField
 
 
 class CorpusFile(models.Model):
@@ -13,7 +14,7 @@ class CorpusFile(models.Model):
 
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="corpus_files")
     filename = models.CharField(max_length=255)
-    file = models.FileField(upload_to=random_path)
+    file = StoredFileField(upload_to=random_path)
     split = models.ForeignKey(
         Split, models.SET_NULL, null=True, related_name="+", help_text="On whose page it was uploaded."
     )

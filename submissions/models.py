@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from challenges.models import Challenge, GoldVersion, Phase, Subtrack, Team
 from challenges.models.fields import random_path
+from challenges.models.files import StoredFileField
 from jobs.progress import Progress, progress_of
 
 ARCHIVE_REFUSED = "archive-refused"
@@ -17,7 +18,7 @@ class Upload(models.Model):
     """A file as it was received, byte for byte."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    file = models.FileField(upload_to=random_path)
+    file = StoredFileField(upload_to=random_path)
     filename = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
     sha256 = models.CharField(max_length=64)
@@ -93,7 +94,7 @@ class Run(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     warnings = models.JSONField(default=list)
     errors = models.JSONField(default=list)
-    predictions = models.FileField(upload_to=random_path, blank=True, help_text="The upload, as it was read.")
+    predictions = StoredFileField(upload_to=random_path, blank=True, help_text="The upload, as it was read.")
     read_by_version = models.PositiveIntegerField(null=True)
     fingerprint = models.CharField(max_length=64, blank=True)
     finished_at = models.DateTimeField(null=True, help_text="When it was first scored, refused or given up.")

@@ -34,7 +34,7 @@ class Manifest:
     loose_files: dict[str, str] = field(default_factory=dict)
     """The same for the other stored files, such as one whose upload was under way."""
     lost_files: list[str] = field(default_factory=list)
-    """What a row names but the storage didn't have."""
+    """What a row names but the storage didn't have, or had damaged."""
     format: int = FORMAT
 
     def __str__(self) -> str:

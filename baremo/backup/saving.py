@@ -2,8 +2,8 @@
 
 import posixpath
 import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from ..schema import schema_lock
 from ..secret import private_file
-from .archive import BackupError, Manifest, add_member, file_member, table_member
+from .archive import BackupError, Manifest, add_member, file_member, sha256_of, table_member
 from .history import Tables, applied_migrations, ensure_known, present_tables
 from .rows import dump_rows, fields_of
 
@@ -32,7 +32,9 @@ def back_up(path: Path) -> Manifest:
             manifest.migrations = sorted(map(list, migrations))
             tables = present_tables()
             _add_one_moment(archive, manifest, tables)
-        manifest.loose_files = _add_files(archive, set(_stored_names()) - set(manifest.files))
+        manifest.loose_files = _add_files(
+            archive, set(_stored_names()) - {*manifest.files, *manifest.lost_files}, {}
+        )
         manifest.write(archive)
     return manifest
 
@@ -41,14 +43,14 @@ def _add_one_moment(archive: zipfile.ZipFile, manifest: Manifest, tables: Tables
     """Add the rows of one moment, and the files that they name.
 
     A stored file never changes, but it may be deleted after that moment. Then a later moment is taken, which
-    needs only the files that came since. A file that is missing at two moments in a row is lost.
+    needs only the files that came since. A file that is missing or damaged twice in a row is lost.
     """
     missing: set[str] = set()
     while True:
         with _snapshot():
             manifest.created_at = timezone.now().isoformat()
             named = _named_files(tables)
-            manifest.files |= _add_files(archive, named - set(manifest.files))
+            manifest.files |= _add_files(archive, named - set(manifest.files), _digests(tables))
             missing_before, missing = missing, named - set(manifest.files)
             if missing <= missing_before:
                 manifest.files = {name: manifest.files[name] for name in sorted(named - missing)}
@@ -100,14 +102,18 @@ def _stored_names(folder: str = "") -> Iterator[str]:
         yield from _stored_names(posixpath.join(folder, name))
 
 
-def _add_files(archive: zipfile.ZipFile, names: Iterable[str]) -> dict[str, str]:
-    """Give the checksums of those that are there."""
+def _digests(tables: Tables) -> dict[str, str]:
+    """Give what each file should hold. In a database of release 0.1.0, only an upload's is known."""
+    if model := tables.get("challenges_filedigest"):
+        return dict(model._base_manager.values_list("name", "sha256"))
+    return dict(tables["submissions_upload"]._base_manager.values_list("file", "sha256"))
+
+
+def _add_files(archive: zipfile.ZipFile, names: Iterable[str], digests: Mapping[str, str]) -> dict[str, str]:
+    """Give the checksums of those that are there and whole."""
     checksums = {}
     for name in sorted(names):
-        try:
-            file = default_storage.open(name)
-        except FileNotFoundError:
-            continue
-        with file:
-            checksums[name] = add_member(archive, file_member(name), file.chunks())
+        with suppress(FileNotFoundError), default_storage.open(name) as file:
+            if name not in digests or sha256_of(file) == digests[name]:
+                checksums[name] = add_member(archive, file_member(name), file.chunks())
     return checksums

@@ -1,4 +1,3 @@
-import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -6,6 +5,7 @@ from pathlib import Path
 import click
 
 from .environment import data_dir_option, plain_failures, start_django
+from .processes import interrupt_on_signals
 
 
 @click.command()
@@ -28,17 +28,17 @@ def backup(file: Path, overwrite: bool, data_dir: Path) -> None:
     click.echo(f"Saved {manifest} in {file}. It holds the gold and every account, so keep it private.")
     if lost := manifest.lost_files:
         raise click.ClickException(
-            f"The backup lacks {len(lost):,} files that the storage doesn't have, such as {lost[0]}. "
-            "Check --data-dir and the BAREMO_S3_ variables."
+            f"The backup lacks {len(lost):,} files that are missing or damaged, such as {lost[0]}. "
+            "`baremo health --files` names them. If those are all, check --data-dir and BAREMO_S3_BUCKET."
         )
 
 
 @contextmanager
 def ending_cleanly() -> Iterator[None]:
-    """Print a fault's message, and on SIGTERM clear away what was begun, as Ctrl-C does."""
+    """Print a fault's message, and on a signal clear away what was begun."""
     from ..backup.archive import BackupError
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupt_on_signals()
     try:
         with plain_failures():
             yield

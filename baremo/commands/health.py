@@ -3,17 +3,22 @@ from pathlib import Path
 
 import click
 
-from .environment import data_dir_option, plain_failures
+from .environment import data_dir_option, plain_failures, start_django
 
 
 @click.command()
 @click.option("--worker", "here", is_flag=True, help="Count only workers on this machine or container.")
+@click.option("--files", is_flag=True, help="Check every stored file against its digest instead.")
 @data_dir_option
-def health(here: bool, data_dir: Path) -> None:
+def health(here: bool, files: bool, data_dir: Path) -> None:
     """Say whether a worker is alive, and how old the queue is.
 
     Exits with 0 when the database answers and a worker is alive, and with 1 otherwise.
+    With --files, it exits with 1 if a file is damaged that can't be made again.
     """
+    if files:
+        _check_files(data_dir)
+        return
     from django.apps import apps
 
     os.environ.update(BAREMO_DATA_DIR=str(data_dir.resolve()), DJANGO_SETTINGS_MODULE="baremo.settings")
@@ -31,3 +36,24 @@ def health(here: bool, data_dir: Path) -> None:
     click.echo(f"Age of the oldest: {figures['oldest_job_seconds']} s")
     if not workers:
         raise click.ClickException(f"No worker is alive{where}.")
+
+
+def _check_files(data_dir: Path) -> None:
+    start_django(data_dir, migrate=False)
+    from challenges.files import damage_to, named_files, owner_of
+    from submissions.scoring.derived_files import remake
+
+    lost = 0
+    with plain_failures():
+        for name in sorted(names := named_files()):
+            # It may have been replaced since it was listed.
+            if (damage := damage_to(name)) and (owner := owner_of(name)):
+                is_lost = not remake(name)
+                remedy = "Put it back from a backup." if is_lost else "A worker makes it again."
+                click.echo(
+                    f"{name} {damage.fault}. It is of the {owner._meta.verbose_name} {str(owner)!r}. {remedy}"
+                )
+                lost += is_lost
+    click.echo(f"Files checked: {len(names):,}")
+    if lost:
+        raise click.ClickException(f"Damaged files that can't be made again: {lost:,}")

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from .environment import data_dir_option, plain_errors, start_django
+from .processes import interrupt_on_signals
 
 EXISTING = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -23,6 +24,7 @@ def load(description: Path, organizer: str, corpus: Path | None, codes: Path | N
     user = User.objects.filter(email=organizer.lower()).first()
     if user is None:
         raise click.ClickException(f"No account has the address {organizer}. Sign up first.")
+    interrupt_on_signals()
     with plain_errors():
         challenge, warnings = load_challenge(description, organizer=user, corpus=corpus, codes=codes)
     for warning in warnings:

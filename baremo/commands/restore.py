@@ -26,4 +26,4 @@ def restore(file: IO[bytes], data_dir: Path) -> None:
         manifest = restore_backup(file)
     click.echo(f"Restored {manifest}, as they were at {manifest.created_at}.")
     if manifest.lost_files:
-        click.echo(f"Warning: {len(manifest.lost_files):,} files were missing when it was made.", err=True)
+        click.echo(f"Warning: {len(manifest.lost_files):,} files were lost when it was made.", err=True)

@@ -1,5 +1,6 @@
 from .audit import AuditEntry
 from .challenge import Announcement, Challenge, Page, Resource
+from .files import FileDigest
 from .phase import Phase, ReportedResult, ScoresShown
 from .split import GoldVersion, Split, SubtrackGold
 from .subtrack import CodeList, IdMapping, Subtrack
@@ -12,6 +13,7 @@ __all__ = [
     "Challenge",
     "CodeList",
     "Extension",
+    "FileDigest",
     "GoldVersion",
     "IdMapping",
     "Invitation",

@@ -5,6 +5,7 @@ from django.db import models
 from django.urls import reverse
 
 from .fields import random_path, validate_time_zone, validate_words
+from .files import StoredFileField
 
 
 class Challenge(models.Model):
@@ -104,7 +105,7 @@ class Resource(models.Model):
     )
     title = models.CharField(max_length=200)
     filename = models.CharField(max_length=255)
-    file = models.FileField(upload_to=random_path)
+    file = StoredFileField(upload_to=random_path)
 
     class Meta:
         ordering = ("id",)

@@ -1,6 +1,5 @@
 """What the models' fields share."""
 
-import uuid
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -10,14 +9,12 @@ from django.db import models
 
 from evaluation.sources.columns import parse_columns
 
-from ..file_cleanup import note_new_file
+from .files import new_file_name
 
 
 def random_path(instance: models.Model, filename: str) -> str:
     """Make up a path. A stored file's name says nothing of its content or sender."""
-    name = f"{instance._meta.model_name}/{uuid.uuid4().hex}"
-    note_new_file(name)
-    return name
+    return new_file_name(str(instance._meta.model_name))
 
 
 def shown_filename(file: File, default: str) -> str:

@@ -6,6 +6,7 @@ from evaluation.model.result import variant_name
 
 from .challenge import Challenge
 from .fields import random_path
+from .files import StoredFileField
 from .subtrack import Subtrack
 
 
@@ -36,8 +37,8 @@ class Split(models.Model):
         default=TextsUse.RELEASED,
         help_text="For a corpus that teams must get elsewhere, under its own licence.",
     )
-    texts = models.FileField(upload_to=random_path, blank=True, help_text="The zip that teams download.")
-    original_names = models.FileField(upload_to=random_path, blank=True)
+    texts = StoredFileField(upload_to=random_path, blank=True, help_text="The zip that teams download.")
+    original_names = StoredFileField(upload_to=random_path, blank=True)
     documents = models.PositiveIntegerField(default=0)
     gold = models.ForeignKey(
         "GoldVersion", models.SET_NULL, null=True, blank=True, related_name="+", help_text="Boards show it."
@@ -133,7 +134,7 @@ class SubtrackGold(models.Model):
     version = models.ForeignKey(GoldVersion, models.CASCADE, related_name="parts")
     subtrack = models.ForeignKey(Subtrack, models.CASCADE, related_name="golds")
     scoring = models.JSONField()
-    annotations = models.FileField(upload_to=random_path)
+    annotations = StoredFileField(upload_to=random_path)
     documents = models.PositiveIntegerField()
     read_by_version = models.PositiveIntegerField(default=1, help_text="The scorer that read its files.")
 

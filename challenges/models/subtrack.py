@@ -14,6 +14,7 @@ from evaluation.sources.columns import NAMED
 
 from .challenge import Challenge
 from .fields import random_path, validate_columns, validate_word_pairs, validate_words
+from .files import StoredFileField
 
 
 def kind_choices() -> list[tuple[str, str]]:
@@ -24,7 +25,7 @@ class StoredTable(models.Model):
     """A file that scoring reads. It never changes: gold versions refer to it."""
 
     filename = models.CharField(max_length=255)
-    file = models.FileField(upload_to=random_path)
+    file = StoredFileField(upload_to=random_path)
     size = models.PositiveIntegerField()
 
     class Meta:

@@ -5,13 +5,14 @@ from dataclasses import asdict
 from typing import Any
 
 from challenges.models import SubtrackGold
-from challenges.stored import annotations_of, settings_from, texts_of, unpack_annotations
+from challenges.stored import annotations_of, settings_from, texts_of
 from evaluation.analysis.drawing import Listing, listings_of
 from evaluation.analysis.outcomes import judge_run
 from evaluation.analysis.summary import summarise_errors
 from evaluation.model.outcomes import Outcome, Outcomes
 from jobs.models import Queue
 from submissions.models import Run
+from submissions.scoring.derived_files import load_predictions
 
 from ..result_cache import Inputs, Request, packed, unpacked
 from .sources import code_names_of, stored_gold, training_of
@@ -44,7 +45,7 @@ def make_run_analysis(inputs: Inputs) -> bytes:
 def outcomes_of(predictions: str, gold: SubtrackGold) -> Outcomes:
     """Judge the stored file that `predictions` names. Reading it is slow, so this is for workers."""
     expected = annotations_of(gold)
-    run = unpack_annotations(predictions, only=set(expected.documents))
+    run = load_predictions(predictions, only=set(expected.documents))
     return judge_run(expected, run, settings_from(gold.scoring), texts_of(gold.version.split))
 
 

@@ -8,10 +8,11 @@ from itertools import chain
 from typing import Any
 
 from challenges.models import Phase, Subtrack, SubtrackGold
-from challenges.stored import annotations_of, settings_from, texts_of, unpack_annotations, zip_of
+from challenges.stored import annotations_of, settings_from, texts_of, zip_of
 from evaluation.analysis.silver import silver_files, vote
 from evaluation.model.annotations import Annotations
 from submissions.models import Run
+from submissions.scoring.derived_files import load_predictions
 
 from ..result_cache import Inputs, Request
 from .sources import best_official_runs, stored_gold
@@ -60,7 +61,7 @@ def make_silver(inputs: Inputs) -> bytes:
     def runs() -> Iterator[Annotations]:
         """Load the runs. One at a time, since a run can be large."""
         for voter, predictions in zip(inputs["voters"], inputs["predictions"], strict=True):
-            run = unpack_annotations(predictions, only=background)
+            run = load_predictions(predictions, only=background)
             voters.append(voter | {"documents": sum(map(bool, (run.mentions | run.rankings).values()))})
             yield run
 

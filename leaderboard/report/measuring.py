@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from challenges.models import Phase, SubtrackGold
-from challenges.stored import annotations_of, settings_from, texts_of, unpack_annotations
+from challenges.stored import annotations_of, settings_from, texts_of
 from evaluation.analysis.consensus import gold_mentions
 from evaluation.analysis.outcomes import judge_run
 from evaluation.model.outcomes import every_outcome
@@ -12,6 +12,7 @@ from evaluation.model.result import ALL
 from evaluation.model.settings import Rules, Spans, skips_discontinuous
 from evaluation.scoring import score_run
 from submissions.models import Run
+from submissions.scoring.derived_files import load_predictions
 
 from ..analysis.sources import stored_gold
 from ..result_cache import Inputs, Request, packed
@@ -51,7 +52,7 @@ def study_run(inputs: Inputs) -> bytes:
         settings_from(gold.scoring),
         texts_of(gold.version.split),
     )
-    run = unpack_annotations(inputs["predictions"], only=set(expected.documents))
+    run = load_predictions(inputs["predictions"], only=set(expected.documents))
     outcomes = judge_run(expected, run, settings, texts)
     found = sorted(
         (document, each.gold, each.tp) for document, rows in outcomes.items() for each in rows if each.gold

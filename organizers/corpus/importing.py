@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from accounts.models import User
@@ -28,7 +27,7 @@ from challenges.models import Challenge, Split, Subtrack
 from challenges.models.fields import shown_filename
 from challenges.roles import act_as_organizer, ensure_organizer
 from challenges.shown import NO_PAGE, Shown
-from challenges.stored import original_names_of
+from challenges.stored import original_names_of, stored_source
 from evaluation.formats import is_text
 from evaluation.model.annotations import Annotations
 from evaluation.model.findings import Finding, Refused
@@ -116,7 +115,8 @@ def request_import(
     if texts and split.imports.filter(status=CorpusImport.Status.QUEUED).exists():
         raise NotAllowed(f"Another import to {split} is still being read. Send this one when it has ended.")
     request.save()
-    queue_job("import_corpus", queue=Queue.FRESH, scope=split.challenge.job_scope, import_id=str(request.id))
+    scope = split.challenge.job_scope
+    queue_job("import_corpus", queue=Queue.FRESH, scope=scope, lane=scope, import_id=str(request.id))
     return request
 
 
@@ -260,8 +260,7 @@ class _Reader:
         file_id, number = address
         file = self._file(file_id)
         if file_id not in self.locations:
-            stream = self.files.enter_context(default_storage.open(str(file.file)))
-            source = self.files.enter_context(open_source(stream, name=file.filename, limits=settings.LIMITS))
+            source = self.files.enter_context(stored_source(file.file, file.filename))
             self.locations[file_id] = find_locations(source)
         if (location := locations_of(file)[number]) not in self.locations[file_id]:
             raise NotAllowed(f"An earlier version of Baremo listed {file} otherwise. Upload it again.")

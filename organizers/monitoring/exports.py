@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
-from django.core.files.storage import default_storage
 from zipstream import ZIP_DEFLATED, ZipStream
 
 from accounts.models import User
+from challenges.files import DamagedFile, open_stored
 from challenges.models import Challenge, Split
 from challenges.roles import act_as_organizer
 from challenges.stored import original_names_of
@@ -85,13 +85,14 @@ def export_runs(*, challenge: Challenge, actor: User) -> Iterator[bytes]:
         # The numbers keep names apart that differ only in what `_safe` drops.
         folder = f"{run.phase.slug}/{_safe(str(run.team))}-{run.team_id}"
         members.setdefault(run.upload, f"{folder}/{len(members) + 1:04}-{_safe(run.upload.filename)}")
-    return _streamed(_manifest(runs, members), members)
+    return _streamed(runs, members)
 
 
-def _manifest(runs: Sequence[Run], members: Mapping[Upload, str]) -> bytes:
+def _manifest(runs: Sequence[Run], members: Mapping[Upload, str], damaged: Mapping[Upload, str]) -> bytes:
     header = (
         *("id", "phase", "team", "subtrack", "run", "status", "unofficial", "withdrawn", "disqualification"),
         *("received_at", "file", "path_in_file", "sha256", "description", "method_tags"),
+        "damage",
     )
     rows = (
         (
@@ -99,22 +100,28 @@ def _manifest(runs: Sequence[Run], members: Mapping[Upload, str]) -> bytes:
             _yes_or_no(run.counts_as_unofficial),
             *(_yes_or_no(run.withdrawn_at), run.disqualification, run.upload.received_at.isoformat()),
             *(members[run.upload], run.path, run.upload.sha256, run.description, ", ".join(run.method_tags)),
+            damaged.get(run.upload),
         )
         for run in runs
     )
     return spreadsheet([header, *rows])
 
 
-def _streamed(manifest: bytes, members: Mapping[Upload, str]) -> Iterator[bytes]:
-    def chunks(upload: Upload) -> Iterator[bytes]:
-        with default_storage.open(str(upload.file)) as file:
-            yield from file.chunks()
-
-    archive = ZipStream(compress_type=ZIP_DEFLATED, compress_level=1)
-    archive.add(manifest, "manifest.csv")
+def _streamed(runs: Sequence[Run], members: Mapping[Upload, str]) -> Iterator[bytes]:
+    archive, damaged = ZipStream(compress_type=ZIP_DEFLATED, compress_level=1), {}
     for upload, name in members.items():
-        archive.add(chunks(upload), name, size=upload.size)
-    return iter(archive)
+        try:
+            file = open_stored(upload.file)
+        except DamagedFile as damage:
+            damaged[upload] = f"It is left out: on the server it {damage.fault}."
+            continue
+        with file:
+            archive.add(file.chunks(), name, size=upload.size)
+            yield from archive.all_files()
+    archive.add(_manifest(runs, members, damaged), "manifest.csv")
+    if damaged:
+        archive.add("".join(f"{members[each]}: {why}\n" for each, why in damaged.items()), "DAMAGED.txt")
+    yield from archive.finalize()
 
 
 def _safe(name: str) -> str:

@@ -10,6 +10,7 @@ from django.urls import reverse
 from accounts.models import User
 from challenges.corpus import has_new_settings, waiting_settings, waiting_versions
 from challenges.errors import NotAllowed
+from challenges.files import DamagedFile, damage_to, open_stored
 from challenges.given_mentions import why_mentions_wait
 from challenges.misread import misreading_in
 from challenges.models import Challenge, GoldVersion, Phase, ScoresShown, Split, Subtrack
@@ -55,18 +56,19 @@ def checklist(challenge: Challenge) -> list[Item]:
     for subtrack in subtracks:
         items += _of_subtrack(subtrack)
     for split in splits:
-        items += _of_split(split, subtracks)
+        items += _unless_damaged(_of_split(split, subtracks), split)
     for phase in phases:
-        items += _of_phase(phase)
-    return items
+        items += _unless_damaged(_of_phase(phase), phase.split)
+    return list(dict.fromkeys(items))
 
 
 def name_leak_of(split: Split) -> str | None:
     """Give how the released names tell scored texts from background, while that is still a secret."""
     if not split.gold or split.original_names or split.gold_released:
         return None
-    scored = {name for part in split.gold.parts.all() for name in annotations_of(part).documents}
-    return describe_name_leak(stored_texts_of(split), scored) if len(scored) < split.documents else None
+    whole = (part for part in split.gold.parts.all() if not damage_to(part.annotations))
+    scored = {name for part in whole for name in annotations_of(part).documents}
+    return describe_name_leak(stored_texts_of(split), scored) if 0 < len(scored) < split.documents else None
 
 
 @transaction.atomic
@@ -81,6 +83,15 @@ def set_open(*, challenge: Challenge, is_open: bool, actor: User) -> None:
         raise NotAllowed("It has teams or published results, so it stays open.")
     challenge.is_open = is_open
     challenge.save(update_fields=["is_open"])
+
+
+def _unless_damaged(items: Iterator[Item], split: Split) -> Iterator[Item]:
+    try:
+        yield from items
+    except DamagedFile as damage:
+        url = reverse("upload-corpus", args=[split.challenge.slug, split.pk])
+        remedy = "" if damage.name == split.texts.name else "Or upload the gold again"
+        yield Item(State.MISSING, f"No run can be scored on {split}. {damage}", remedy, url)
 
 
 def _of_subtrack(subtrack: Subtrack) -> Iterator[Item]:
@@ -127,6 +138,7 @@ def _of_split(split: Split, subtracks: list[Subtrack]) -> Iterator[Item]:
         meanwhile = " Runs are taken and checked, and scored once it is there." if scored_in else ""
         yield Item(State.WARN, f"{split} has no gold for {_titles(lacking)}.{meanwhile}", "Upload it", url)
     for part in split.gold.parts.select_related("subtrack") if split.gold else []:
+        open_stored(part.annotations).close()
         if misreading := misreading_in(part):
             text = f"An earlier release misread the gold of {split} for {part.subtrack}: {misreading}."
             yield Item(State.WARN, text, "Import it again", url)

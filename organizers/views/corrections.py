@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from accounts.types import UserRequest
+from challenges.files import DamagedFile
 from challenges.models import Challenge, GoldVersion
 from challenges.responses import errors_on, reporting
 from challenges.shown import Shown
@@ -45,7 +46,10 @@ def gold_version(request: UserRequest, challenge: Challenge, pk: int) -> HttpRes
         context |= _preview(version, every_run=request.GET.get("runs") == "all")
     # Polling shows only the preview.
     if version.texts_name == split.texts.name and "HX-Request" not in request.headers:
-        context |= _difference(request, version)
+        try:
+            context |= _difference(request, version)
+        except DamagedFile as damage:  # This version may be what replaces it.
+            messages.warning(request, f"What this version changes can't be shown. {damage}")
     return manage_page(request, "gold_version", challenge, **context)
 
 

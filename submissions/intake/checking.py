@@ -5,16 +5,16 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from accounts.models import User
 from challenges.errors import NotAllowed
+from challenges.files import open_stored
 from challenges.given_mentions import why_mentions_wait
 from challenges.models import Phase, Subtrack
-from challenges.roles import ensure_may_get_texts
+from challenges.roles import ensure_may_get_texts, team_of
 from challenges.shown import NO_PAGE, Shown
 from evaluation.model.findings import Finding, Refused
 from evaluation.model.wording import refusal
@@ -45,7 +45,9 @@ def request_check(
         check = Check.objects.create(
             phase=phase, subtrack=subtrack, name=name, trained_on=trained_on, upload=upload
         )
-        queue_job("check_upload", queue=Queue.FRESH, scope=phase.challenge.job_scope, check_id=str(check.id))
+        team, scope = team_of(sender, phase.challenge), phase.challenge.job_scope
+        lane = team.job_lane if team else scope
+        queue_job("check_upload", queue=Queue.FRESH, scope=scope, lane=lane, check_id=str(check.id))
     return check
 
 
@@ -61,7 +63,7 @@ def submit_checked(*, check: Check, sender: User, shown: Shown = NO_PAGE) -> lis
         raise NotAllowed(
             "This file can't be sent from here: it didn't pass, was sent, or was checked long ago."
         )
-    with default_storage.open(str(check.upload.file)) as stored:
+    with open_stored(check.upload.file) as stored:
         file = File(stored, name=check.upload.filename)
         # Taking the file from the check first keeps a double click from spending two runs.
         owner = Upload.objects.filter(pk=check.upload_id)

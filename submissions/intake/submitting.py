@@ -235,4 +235,6 @@ def queue_runs(runs: Sequence[Run], split: Split) -> None:
     if not split.first_run_at:
         split.first_run_at = upload.received_at
         split.save(update_fields=["first_run_at"])
-    queue_job("score_upload", queue=Queue.FRESH, scope=split.challenge.job_scope, upload_id=str(upload.id))
+    team, scope = runs[0].team, split.challenge.job_scope
+    lane = team.job_lane if team else scope
+    queue_job("score_upload", queue=Queue.FRESH, scope=scope, lane=lane, upload_id=str(upload.id))

@@ -1,8 +1,9 @@
 """Keeping an uploaded file, and opening it again."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import timedelta
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from datetime import datetime, timedelta
 from functools import partial
 
 from django.conf import settings
@@ -12,11 +13,16 @@ from django.utils import timezone
 from accounts.models import User
 from challenges.errors import NotAllowed
 from challenges.models.fields import shown_filename
+from challenges.models.files import digest_of_file
+from challenges.stored import stored_source
 from evaluation.model.limits import MIB
-from evaluation.reading import Source, open_source
+from evaluation.reading import Source
 
 from ..models import Check, Upload
-from .files import digest_of_file, on_rollback, verified
+from .files import on_rollback
+
+last_byte_at: ContextVar[datetime] = ContextVar("last_byte_at")
+"""When the request at hand had wholly arrived. It may have waited for a thread since."""
 
 
 class TooManyUploads(NotAllowed):
@@ -30,7 +36,7 @@ def too_large_message() -> str:
 @contextmanager
 def receiving(file: File, *, sender: User | None) -> Iterator[Upload]:
     """Hash and store a file before any transaction, and remove it again if nothing comes to use it."""
-    now = timezone.now()
+    now = last_byte_at.get(timezone.now())
     if sender:
         _ensure_within_limits(file, sender)
     upload = Upload(
@@ -55,13 +61,8 @@ def receiving(file: File, *, sender: User | None) -> Iterator[Upload]:
             raise
 
 
-@contextmanager
-def opened(upload: Upload) -> Iterator[Source]:
-    with (
-        verified(str(upload.file), upload.sha256) as file,
-        open_source(file, name=upload.filename, limits=settings.LIMITS) as source,
-    ):
-        yield source
+def opened(upload: Upload) -> AbstractContextManager[Source]:
+    return stored_source(upload.file, upload.filename)
 
 
 def _forget(upload: Upload) -> None:

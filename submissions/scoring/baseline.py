@@ -27,7 +27,8 @@ from ..signals import results_changed
 
 def queue_baseline(phase: Phase) -> None:
     """Call this whenever the phase's texts, training data or baseline distance change."""
-    queue_job("make_baseline", queue=Queue.BULK, scope=phase.challenge.job_scope, phase_id=phase.pk)
+    scope = phase.challenge.job_scope
+    queue_job("make_baseline", queue=Queue.BULK, scope=scope, lane=scope, phase_id=phase.pk)
 
 
 def make_baseline(claim: Claim, *, phase_id: int) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Container, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +11,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from challenges.file_cleanup import delete_on_commit
+from challenges.files import DamagedFile
 from challenges.models import Split, SubtrackGold
 from challenges.stored import annotations_of, pack_annotations, settings_from, texts_of, unpack_annotations
 from evaluation.model.annotations import Annotations
@@ -71,11 +73,16 @@ def rescore_run(claim: Claim, *, run_id: str, again: bool = False) -> None:
     run = Run.objects.select_related("upload", "phase__split", "subtrack").get(pk=run_id)
     golds = list((_golds_in_use if again else _golds_lacking)(run, run.phase.split))
     with on_rollback(partial(_drop_unused_predictions, [run])):
-        if reads_again := run.read_by_version != SCORER_VERSION:
+        predictions = None
+        if run.read_by_version == SCORER_VERSION:
+            documents = {name for gold in golds for name in annotations_of(gold).documents}
+            with suppress(DamagedFile):
+                predictions = predictions_of(run, only=documents)
+        reads_again = predictions is None
+        if predictions is None:
             with opened(run.upload) as source:
-                _read(run, source)
-        documents = {name for gold in golds for name in annotations_of(gold).documents}
-        evaluations = _evaluate(run, predictions_of(run, only=documents), golds)
+                predictions = _read(run, source)
+        evaluations = _evaluate(run, predictions, golds)
         with claim.finishing():
             split = run.phase.split.locked()
             if reads_again:

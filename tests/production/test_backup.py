@@ -1,6 +1,8 @@
 import hashlib
 import json
+import os
 import shutil
+import signal
 import sqlite3
 import sys
 import zipfile
@@ -218,3 +220,35 @@ def test_a_lost_file_fails_the_command_but_the_rest_is_saved(saved, tmp_path):
     assert members_of(saved.file).keys() - members_of(tmp_path / "backup.zip").keys() == {
         f"files/upload/{lost.name}"
     }
+
+
+def test_damaged_files_are_named_by_the_health_check_and_the_backup(saved, tmp_path):
+    shutil.copytree(saved.folder / "data", tmp_path / "data")
+    assert "Files checked: " in baremo(tmp_path, "health", "--files")
+    gold, predictions = (next((tmp_path / "data/files" / name).iterdir()) for name in ("subtrackgold", "run"))
+    predictions.write_bytes(b"")
+    assert "A worker makes it again" in baremo(tmp_path, "health", "--files")
+    gold.write_bytes(gold.read_bytes()[:-1])
+    done = run(tmp_path, BAREMO, "health", "--files")
+    assert (done.returncode, f"{gold.name} no longer has the SHA-256" in done.stdout) == (1, True)
+    assert "lacks 2 files" in refusal(tmp_path, "backup", tmp_path / "backup.zip")
+    lost = json.loads(members_of(tmp_path / "backup.zip")["manifest.json"])["lost_files"]
+    assert lost == [f"run/{predictions.name}", f"subtrackgold/{gold.name}"]
+
+
+@pytest.mark.parametrize(
+    "number", [signal.SIGHUP, signal.SIGTERM, signal.SIGKILL], ids=lambda each: each.name
+)
+def test_a_backup_that_is_cut_off_leaves_no_draft_or_one_that_the_next_clears(saved, tmp_path, number):
+    shutil.copytree(saved.folder / "data", tmp_path / "data")
+    (out := tmp_path / "out").mkdir()
+    (tmp_path / "data/files/zz-large").write_bytes(os.urandom(2**20))
+    os.mkfifo(endless := tmp_path / "data/files/zz-never-ends")
+    with started(tmp_path, BAREMO, "backup", out / "monday.zip") as child:
+        eventually(lambda: any(draft.stat().st_size > 2**19 for draft in out.iterdir()))
+        child.send_signal(number)
+        child.wait(timeout=60)
+    assert len(list(out.iterdir())) == (number == signal.SIGKILL)
+    endless.unlink()
+    baremo(tmp_path, "backup", out / "tuesday.zip")
+    assert [path.name for path in out.iterdir()] == ["tuesday.zip"]

@@ -1,0 +1,77 @@
+"""A field for stored files, which records each one's digest."""
+
+import hashlib
+import time
+import uuid
+from contextlib import suppress
+from contextvars import ContextVar
+from typing import Any
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import models
+from django.db.models.fields.files import FieldFile
+
+DRAFTS = "drafts"
+draft_markers: ContextVar[list[str] | None] = ContextVar("draft_markers", default=None)
+"""Those of the block at hand, inside `deleting_new_files_on_error`."""
+
+
+class FileDigest(models.Model):
+    """What a stored file held when it was written."""
+
+    name = models.CharField(max_length=100, primary_key=True)
+    sha256 = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class StoredFile(FieldFile):
+    def save(self, name: str, content: File, save: bool = True) -> None:
+        sha256 = digest_of_file(content)
+        super().save(name, content, save=False)
+        try:
+            FileDigest.objects.create(name=str(self), sha256=sha256)
+        except Exception:
+            with suppress(OSError):
+                super().delete(save=False)
+            raise
+        if save:
+            self.instance.save()
+
+    def delete(self, save: bool = True) -> None:
+        name = str(self)
+        super().delete(save)
+        FileDigest.objects.filter(name=name).delete()
+
+
+class StoredFileField(models.FileField):
+    attr_class = StoredFile
+
+    def deconstruct(self) -> Any:
+        """Pass for Django's own field, from which it doesn't differ in the database."""
+        name, _, arguments, options = super().deconstruct()
+        return name, "django.db.models.FileField", arguments, options
+
+
+def digest_of_file(file: File) -> str:
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk.encode() if isinstance(chunk, str) else chunk)
+    return digest.hexdigest()
+
+
+def new_file_name(folder: str) -> str:
+    """Make up a name. Inside a block that may be undone, a marker in the storage outlasts a kill."""
+    key = uuid.uuid4().hex
+    if (markers := draft_markers.get()) is not None:
+        markers.append(default_storage.save(f"{DRAFTS}/{int(time.time())}-{folder}-{key}", ContentFile(b"")))
+    return f"{folder}/{key}"
+
+
+def read_marker(marker: str) -> tuple[int, str]:
+    """Give when a draft was begun, and its name."""
+    seconds, folder, key = marker.removeprefix(f"{DRAFTS}/").split("-")
+    return int(seconds), f"{folder}/{key}"

@@ -1,0 +1,37 @@
+"""Making a damaged file again, if it is derived: a run's predictions, or the baseline's upload."""
+
+from collections.abc import Collection
+
+from challenges.files import DamagedFile
+from challenges.stored import unpack_annotations
+from evaluation.model.annotations import Annotations
+from jobs.handlers import queue_jobs
+
+from ..intake.reading import read_uploaded_run
+from ..intake.uploads import opened
+from ..models import Run
+from .baseline import queue_baseline
+
+
+def load_predictions(name: str, *, only: Collection[str]) -> Annotations:
+    """Read stored predictions or, if those are damaged, their upload."""
+    try:
+        return unpack_annotations(name, only)
+    except DamagedFile:
+        if not (run := Run.objects.filter(predictions=name).first()):
+            raise
+    with opened(run.upload) as source:
+        annotations = read_uploaded_run(source, run.phase, run.subtrack, run.path).annotations
+    remake(name)
+    return annotations.only(only)
+
+
+def remake(name: str) -> bool:
+    """Queue the job that replaces a damaged file, or give False if there is none."""
+    if run := Run.objects.filter(predictions=name).first():
+        queue_jobs("rescore_run", [{"run_id": str(run.pk)}], scope=run.phase.challenge.job_scope)
+    elif run := Run.objects.filter(
+        upload__file=name, team=None, is_reference=False, withdrawn_at=None
+    ).first():
+        queue_baseline(run.phase)
+    return run is not None
