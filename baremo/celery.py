@@ -1,6 +1,5 @@
 """The worker's entry point: `celery -A baremo.celery worker`."""
 
-import gc
 import os
 
 import django
@@ -9,8 +8,6 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "baremo.settings")
 # The pool has a process for each core. Threads on top would gain nothing, and count against a job's memory.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 django.setup()
-# A run is many small tuples that form no cycles. By default, a third of scoring goes into scanning them.
-gc.set_threshold(100_000, 2, 2)
 
 from jobs.celery.worker import app  # noqa: E402
 

@@ -10,17 +10,12 @@ from pathlib import Path
 BAREMO = Path(sys.executable).with_name("baremo")
 CODES_PER_DOCUMENT = 750
 
-# The least that any scorer must do.
+# The least that any scorer must do. It reads no texts, and `python -S` loads nothing that it doesn't need.
 READ_AND_SPLIT = """
-import pathlib, sys, zipfile
+import pathlib, sys
 for path in map(pathlib.Path, sys.argv[1:]):
-    if path.suffix == ".zip":
-        archive = zipfile.ZipFile(path)
-        files = map(archive.read, archive.namelist())
-    else:
-        files = map(pathlib.Path.read_bytes, path.iterdir() if path.is_dir() else [path])
-    for data in files:
-        rows = [line.split("\\t") for line in data.decode().splitlines()]
+    for file in path.glob("*.ann") if path.is_dir() else [path]:
+        rows = [line.split("\\t") for line in file.read_bytes().decode().splitlines()]
 """
 
 
@@ -58,8 +53,10 @@ def main(reference: Path, scratch: Path) -> None:
         ("coding", table, "coding.tsv"),
     ]:
         run = reference / "runs/crf" / file
+        if run.suffix == ".zip":
+            shutil.unpack_archive(run, run := scratch / kind)
         scoring = (BAREMO, "score", "-g", gold, "-p", run, "-s", kind, "-c", codes)
-        reading = (sys.executable, "-c", READ_AND_SPLIT, gold, run, codes)
+        reading = (sys.executable, "-S", "-c", READ_AND_SPLIT, gold, run, codes)
         # In turns, so that a slow spell of the machine meets both.
         turns = [(measure(*scoring, repeats=1), measure(*reading, repeats=1)) for _ in range(15)]
         (seconds, peak), (floor, _) = map(min, zip(*turns, strict=True))

@@ -6,12 +6,12 @@
 import json
 import os
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
 
 from baremo.commands.environment import start_django
-from challenges.stored import annotations_of
 from evaluation.metrics.counting import totals_of
 from evaluation.metrics.f1 import F1
 from evaluation.metrics.precision import PRECISION
@@ -19,7 +19,8 @@ from evaluation.metrics.recall import RECALL
 
 start_django(Path(os.environ["BAREMO_DATA_DIR"]))
 
-from django.db import connection
+from django.core.files import File
+from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -27,9 +28,13 @@ from django.utils import timezone
 from accounts.models import Token, User
 from baremo.demo.examples import FOLDER
 from challenges.models import Membership, Phase, Team
+from challenges.stored import annotations_of
 from evaluation.model.result import Result
+from jobs.celery.broker import TASK
+from jobs.models import Job
 from leaderboard.resampling import queue_statistics
 from organizers.setup.loading import load_challenge
+from submissions.intake.submitting import submit_runs
 from submissions.models import Evaluation, Run
 from submissions.scoring.counts import digest_of, pack_counts, unpack_counts
 
@@ -93,6 +98,23 @@ def board(size: str) -> str:
     connection.cursor().execute("ANALYZE")
     queue_statistics(phase=phase, subtrack=run.subtrack)
     return f"/challenges/cantemist/phases/{phase.slug}/leaderboard/norm/"
+
+
+def scoring_seconds(subtrack: str, path: str) -> float:
+    """The least processor time of seven jobs that each score that run, as a worker's process does them."""
+    from baremo.celery import app
+
+    phase, member, seconds = Phase.objects.get(slug="open"), Membership.objects.earliest("pk").user, []
+    for _ in range(7):
+        with Path(path).open("rb") as file, transaction.atomic():
+            track = phase.challenge.subtracks.get(slug=subtrack)
+            (run,) = submit_runs(sender=member, phase=phase, subtrack=track, file=File(file))
+            started = time.process_time()
+            app.tasks[TASK].run(Job.objects.get(subject=f"upload_id={run.upload_id}").id)
+            seconds.append(time.process_time() - started)
+            assert run.evaluations.exists()
+            transaction.set_rollback(True)
+    return min(seconds)
 
 
 def queries(path: str) -> int:

@@ -74,6 +74,9 @@ def upload_to_board(installation: Installation) -> None:
             installation.seconds_to_board(subtrack, distinct_run(subtrack, 4000 + n)) for n in range(5)
         ]
         print(f"{subtrack} to board: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s")
+    installation.rest()
+    used = seed(installation.env, "scoring_seconds", "ner", reference() / "runs/crf/ner.zip")
+    print(f"a worker's processor time for a NER run: {used:.2f} s")
 
 
 def rescoring(installation: Installation) -> None:

@@ -28,6 +28,8 @@ from .models.subtrack import plain_settings
 from .spooled import SpooledTexts
 
 HELD_BYTES = 32 * 2**20
+_NOTHING: list[object] = [[], None]
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def zip_of(files: Iterable[tuple[str, str | bytes]]) -> bytes:
@@ -76,13 +78,13 @@ def original_names_of(split: Split) -> Mapping[str, str]:
 
 def pack_annotations(annotations: Annotations) -> ContentFile:
     """Write a line for each document, name first, so that reading can skip the background."""
-    buffer = io.BytesIO()
+    buffer, nothing = io.BytesIO(), _encode(_NOTHING)
     with gzip.open(buffer, "wt", encoding="ascii", compresslevel=1) as file:
         for name in annotations.named_documents:
             content: list[object] = [annotations.mentions.get(name), annotations.rankings.get(name)]
             if annotations.relations:
                 content += [annotations.relations.get(name), annotations.entities.get(name)]
-            file.write(f"{json.dumps(name)}\t{json.dumps(content, separators=(',', ':'))}\n")
+            file.write(f"{_encode(name)}\t{nothing if content == _NOTHING else _encode(content)}\n")
     return ContentFile(buffer.getvalue())
 
 
@@ -91,7 +93,7 @@ def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = No
     with open_stored(stored) as file, gzip.open(file, "rt", encoding="ascii") as lines:
         for line in lines:
             quoted_name, _, content = line.partition("\t")
-            name = json.loads(quoted_name)
+            name = json.loads(quoted_name) if "\\" in quoted_name else quoted_name[1:-1]
             if only is None or name in only:
                 mentions, ranking, relations, entities = [*json.loads(content), None, None][:4]
                 if mentions is not None:

@@ -1,5 +1,6 @@
 """The `baremo` command, as far as it needs no server."""
 
+import atexit
 import gc
 from collections.abc import Mapping
 from importlib import import_module
@@ -26,7 +27,8 @@ class LazyGroup(click.Group):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         # Only the script comes through here. A run is many small tuples, which the collector scans in vain.
-        gc.set_threshold(100_000)
+        gc.set_threshold(1_000_000, 2, 2)
+        atexit.register(gc.freeze)
         return super().__call__(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -100,12 +100,12 @@ class Checks:
     def run(self, texts: Mapping[str, str | None]) -> None:
         self.parsed.join_lines(texts)
         self.parsed.sort_by_rank()
+        has_relations, has_classes = self.parsed.needs_relations, Content.CLASSES in self.settings.kind.reads
         for name, document in self.parsed.documents.items():
-            if self.parsed.needs_relations:
-                self._check_relations(name, document)
+            if has_relations or has_classes:
+                (self._check_relations if has_relations else self._check_class)(name, document)
                 continue
-            if Content.CLASSES in self.settings.kind.reads:
-                self._check_class(name, document)
+            if not (document.mentions or document.ranking):
                 continue
             keys = self._check_ranking(document) if self.parsed.ranked else self._check_mentions(document)
             depth = self.settings.max_depth
@@ -231,18 +231,20 @@ class Checks:
         """Give the valid codes."""
         seen: set[tuple[str, Span]] = set()
         spans: dict[Span, dict[str, str]] = {}
-        valid = set()
+        valid, needs_codes = set(), self.parsed.needs_codes
         self.mentions += len(document.mentions)
         for index, (label, span, text, codes, _) in enumerate(document.mentions):
-            if (key := self.label(label)) is None or self.gold:
+            if label in self.gold_labels.places:
+                self.gold_labels.counts[label] += 1
+            elif self.gold or self.label(label) is None:
                 self._count_label(label, document.place(index))
-            if key is None:
+            if (key := self.label(label)) is None:
                 continue
             self.labelled += 1
             if len(span) > 1 and skips_discontinuous(self.settings):
                 self.skipped += 1
                 self.findings.note(_DISCONTINUOUS, document.place(index), _show(span, text))
-            elif not self.parsed.needs_codes:
+            elif not needs_codes:
                 if (key, span) in seen:
                     self.findings.note(_DUPLICATE, document.place(index), _show(span, text))
                 seen.add((key, span))

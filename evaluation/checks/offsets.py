@@ -96,11 +96,17 @@ def check_offsets(
     wrong: list[_Placed] = []
     blemished: list[_Placed] = []
     right: list[_Placed] = []
-    for name, document in parsed.documents.items():
-        if (text := texts.get(name)) is None or Content.CLASSES in parsed.settings.kind.reads:
+    for name, document in (
+        parsed.documents.items() if Content.CLASSES not in parsed.settings.kind.reads else ()
+    ):
+        if not document.mentions or (text := texts.get(name)) is None:
             continue
         for index, mention in enumerate(document.mentions):
-            if not _fits(mention, text):
+            span, written = mention.span, mention.text
+            start, end = span[0] if len(span) == 1 else (0, -1)
+            if not (
+                (end - start == len(written) and text.startswith(written, start)) or _fits(mention, text)
+            ):
                 is_blemish = parsed.is_gold and _fits(mention, text, _same_but_for_spelling)
                 (blemished if is_blemish else wrong).append(_Placed(mention, text, document.place(index)))
                 if is_blemish or trusted:

@@ -37,7 +37,11 @@ FORMATS: dict[str, Format] = {
 
 
 def format_named_by(path: str) -> Format | None:
-    return next((each for each in FORMATS.values() if path.lower().endswith(each.suffixes)), None)
+    path = path.lower()
+    for each in FORMATS.values():
+        if path.endswith(each.suffixes):
+            return each
+    return None
 
 
 def recognise(sample: Sample) -> Format | None:

@@ -13,7 +13,7 @@ from ..model.wording import refusal
 from ..sources.cells import is_offset, offset
 from ..sources.finding_collector import Place
 from ..sources.lines import read_text
-from ..sources.paths import document_name, file_name, tidy_path
+from ..sources.paths import document_named, file_name
 from ..sources.source import SourceFile
 from .base import Format, Loss, Sample, changed_codes, id_lists
 from .bioc_xml import UNWRITABLE, documents_in_xml, xml_of
@@ -113,7 +113,7 @@ class BiocJson(BiocXml):
 
 
 def _name(document: Mapping[str, Any]) -> str:
-    if not (name := document_name(tidy_path(document["id"].strip()))):
+    if not (name := document_named(document["id"].strip())):
         raise ValueError
     return name
 

@@ -3,7 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations, count
+from itertools import combinations, count, repeat
+from operator import gt
 
 from ..model.annotations import UNNAMED, Annotations, Content, Mention, Relation, Span, length_of
 from ..model.findings import Refused
@@ -12,13 +13,18 @@ from ..model.wording import quote, shorten
 from ..sources.cells import on_one_line
 from ..sources.finding_collector import Place, Problem
 from ..sources.paths import document_name, is_debris
-from ..sources.source import SourceFile
+from ..sources.source import CHUNK, SourceFile
 from .base import Format, Loss
 from .parsed import UNREADABLE, Link, Parsed, ParsedDocument
 
 # The two lines that make up nearly every file, exactly as brat writes them.
 _PLAIN_MENTION = re.compile(r"(T[0-9]++)\t(\S++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t]*+)").fullmatch
 _PLAIN_NOTE = re.compile(r"#[0-9]++\tAnnotatorNotes (T[0-9]++)\t([^\s:]++)").fullmatch
+_PLAIN_ROWS = re.compile(
+    r"^(T[0-9]++)\t([^\s\0]++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t\r\n\0]*+)\n"
+    r"(?:#[0-9]++\tAnnotatorNotes \1\t([^\s:\0]++)\n)?",
+    re.MULTILINE,
+).findall
 
 _OFFSET = r"[0-9]{1,9}(?:\.0++)?"
 _FRAGMENT = rf"{_OFFSET}[ \t]++{_OFFSET}"
@@ -33,7 +39,7 @@ _REFERENCE = re.compile(
 ).match
 _RELATION = re.compile(r"R\S*+\s++(\S++)\s++([^\s:]++):(\S++)\s++([^\s:]++):(\S++)\s*+").fullmatch
 _EQUIVALENCE = re.compile(r"\*\s++(\S++)((?:\s++\S++){2,100})\s*+").fullmatch
-_HALF = re.compile(r"\.a([12])\Z", re.IGNORECASE)
+_HALF = {".a1": "1", ".a2": "2", ".A1": "1", ".A2": "2"}.get
 _READ_PAST = re.compile(r"(?:[REAM][0-9]\S*+|\*)\s.*?[TER][0-9]").match
 _GLUED = re.compile(
     r"T[0-9]{1,9}\t\S{1,99} [0-9]+ [0-9]|[#N][0-9]{1,9}\t(?:AnnotatorNotes|Reference)\s"
@@ -94,15 +100,24 @@ class Brat(Format):
     def read(self, files: Sequence[SourceFile], parsed: Parsed) -> None:
         paths: dict[str, list[str]] = defaultdict(list)
         unfinished: dict[str, _Reader] = {}
+        small = min(CHUNK, parsed.limits.line_bytes, parsed.limits.lines)
+        if parsed.needs_relations or parsed.keeps_ids:
+            small = -1
         for file in files:
-            name, half = document_name(_HALF.sub("", file.path)), _HALF.search(file.path)
+            half = _HALF(file.path[-3:])
+            name = document_name(file.path[:-3] if half else file.path)
             paths[name].append(file.path)
             other = unfinished.pop(name, None)
-            if len(paths[name]) > 1 and not (other and half and not paths[name][0].endswith(half[1])):
+            if len(paths[name]) > 1 and not (other and half and not paths[name][0].endswith(half)):
                 parsed.note_second_file(paths[name][0], Place(file.path))
                 continue
             # An unknown document is read too: a run's faults must not depend on which documents are scored.
-            reader = other or _Reader(parsed.document(name, file.path) or ParsedDocument(file.path), parsed)
+            document = parsed.document(name, file.path)
+            if file.size <= small and not half:
+                if _read_plain(data := file.read(), document, parsed, file.path):
+                    continue
+                file = file.held(data)
+            reader = other or _Reader(document or ParsedDocument(file.path), parsed)
             reader.read(file)
             if half and not other:
                 unfinished[name] = reader
@@ -156,6 +171,36 @@ def brat_text(mentions: Iterable[Mention], ids: Iterable[str] = ()) -> str:
             else:  # In a note it would be a comment or a list.
                 lines.append(f"N{notes}\tReference {key} {on_one_line(code)}\t\n")
     return "".join(lines)
+
+
+def _read_plain(data: bytes, document: ParsedDocument | None, parsed: Parsed, path: str) -> bool:
+    """Read a file at one go, if it has only plain mentions, and a note below each or below none.
+
+    A run is thousands of such files. Any other is left to `_Reader`, which gives the same for these.
+    """
+    if not data:
+        return True
+    try:
+        text = data.decode() if data.endswith(b"\n") else data.decode() + "\n"
+    except UnicodeDecodeError:
+        return False
+    if not (rows := _PLAIN_ROWS(text)):
+        return False
+    ids, labels, starts, ends, texts, codes = zip(*rows, strict=True)
+    starts, ends, step = tuple(map(int, starts)), tuple(map(int, ends)), 2 if all(codes) else 1
+    if len(rows) * step != text.count("\n") or len(set(ids)) < len(ids) or any(map(gt, starts, ends)):
+        return False
+    parsed.count_mentions(len(rows), path)
+    if document is not None:
+        spans, lines = zip(zip(starts, ends, strict=True)), range(1, step * len(rows) + 1, step)
+        fields = zip(labels, spans, texts, zip(codes) if step == 2 else repeat(()), repeat(()), strict=False)
+        document.mentions = list(map(tuple.__new__, repeat(Mention), fields))
+        document.lines.extend(lines)
+        if step == 2:
+            document.code_lines = {
+                code: (path, n + 1) for code, n in zip(codes[::-1], lines[::-1], strict=True)
+            }
+    return True
 
 
 class _Reader:

@@ -8,7 +8,7 @@ from ..model.wording import quote, refusal
 from ..sources.cells import filled, join_cells
 from ..sources.columns import Column
 from ..sources.finding_collector import Place
-from ..sources.paths import document_name, tidy_path
+from ..sources.paths import document_named
 from ..sources.table import Table
 from .base import Sample
 from .parsed import UNREADABLE, Parsed
@@ -43,7 +43,7 @@ class ClassTable(TableFormat):
             if filled(cells[len(table.header) or 2 :]):
                 reason = f"the row has {len(cells)} cells. Give one label, or name the columns in a header"
                 parsed.findings.note(UNREADABLE, place, reason)
-            elif not (name := document_name(tidy_path("".join(cells[at_document:][:1])))):
+            elif not (name := document_named("".join(cells[at_document:][:1]))):
                 parsed.findings.note(UNREADABLE, place, "the document is missing. Give it on every row")
             elif label := "".join(cells[at_label:][:1]):
                 parsed.count_mentions(1, table.path)

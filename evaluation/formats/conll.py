@@ -11,7 +11,7 @@ from ..model.limits import Limits
 from ..model.wording import limit_passed, quote
 from ..sources.finding_collector import Place, Problem
 from ..sources.lines import read_text
-from ..sources.paths import document_name, file_name, tidy_path
+from ..sources.paths import document_name, document_named, file_name
 from ..sources.source import SourceFile
 from .alignment import Alignment, MissingToken
 from .base import Format, Loss, Sample, cases_where
@@ -140,7 +140,7 @@ def _blocks(text: str, file: SourceFile, is_document: bool, limits: Limits) -> I
     line = before.count("\n") + 1
     for number, part in enumerate(parts, start=1):
         heading, _, lines = part.partition("\n")
-        name = document_name(tidy_path(re.sub(r"(?:\s+(?:-X-|O))*+\s*\Z", "", heading[:1000]).strip()))
+        name = document_named(re.sub(r"(?:\s+(?:-X-|O))*+\s*\Z", "", heading[:1000]).strip())
         if not name and is_document and len(parts) == 1:
             name = _stem(file)
         yield _Block(

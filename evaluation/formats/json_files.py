@@ -10,7 +10,7 @@ from ..model.limits import Limits
 from ..sources.columns import Column
 from ..sources.finding_collector import Place
 from ..sources.lines import read_text
-from ..sources.paths import document_name, file_name, tidy_path
+from ..sources.paths import document_name, document_named, file_name
 from ..sources.source import SourceFile
 from .base import Format, Sample, id_lists
 from .items import UNREADABLE_ITEM, UNSTORABLE, columns_of, read_items, settle_content, show
@@ -165,7 +165,7 @@ def _label_studio_task(task: dict[str, Any], *, gold: bool) -> _Record:
 
 
 def _name(value: object) -> str:
-    return document_name(tidy_path(value.strip())) if isinstance(value, str) else ""
+    return document_named(value.strip()) if isinstance(value, str) else ""
 
 
 def _text(value: object) -> str | None:

@@ -10,7 +10,7 @@ from ..model.wording import quote, refusal
 from ..sources.cells import filled, is_offset, join_cells, offset, offsets_fault, split_cells, split_plain
 from ..sources.columns import Column, codes_in, fragments_in
 from ..sources.finding_collector import Place
-from ..sources.paths import document_name, tidy_path
+from ..sources.paths import document_named
 from ..sources.table import Table
 from .base import Loss, Sample, traceless_documents
 from .parsed import UNREADABLE, Parsed
@@ -104,7 +104,7 @@ def _essentials(
             "Put quotes around a text that holds the separator"
         )
     fragments = fragments_of(row) if table.has_mentions else []
-    name = document_name(tidy_path(row.get(Column.DOCUMENT, "").strip()))
+    name = document_named(row.get(Column.DOCUMENT, "").strip())
     label = row.get(Column.LABEL, "").strip()
     if not name or (Column.LABEL in table.columns and not label):
         raise ValueError(f"the {'label' if name else 'document'} is missing. Give it on every row")

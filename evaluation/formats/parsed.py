@@ -202,9 +202,10 @@ class Parsed:
                 document.sort_by_rank()
 
     def join_lines(self, texts: Mapping[str, str | None]) -> None:
-        for name, document in self.documents.items():
-            if any(len(each.span) > 1 for each in document.mentions) and (text := texts.get(name)):
-                document.mentions = join_lines(document.mentions, text)
+        parted = {name for name, each in self.documents.items() for m in each.mentions if len(m.span) > 1}
+        for name in parted:
+            if text := texts.get(name):
+                self.documents[name].mentions = join_lines(self.documents[name].mentions, text)
 
     def document(self, name: str, file: str, line: int | None = None) -> ParsedDocument | None:
         """Give where to put a document's annotations, or None if it isn't known."""

@@ -16,7 +16,7 @@ from ..model.wording import limit_passed
 from ..sources.cells import offset, offsets_fault, on_one_line, split_cells
 from ..sources.finding_collector import Place
 from ..sources.lines import read_lines
-from ..sources.paths import document_name, file_name, tidy_path
+from ..sources.paths import document_name, document_named, file_name
 from ..sources.source import SourceFile
 from .base import Format, Loss, Sample, cases_where, changed_codes, id_lists, traceless_documents
 from .parsed import UNREADABLE, Link, Parsed
@@ -80,7 +80,7 @@ class PubTator(Format):
         parts: dict[str, dict[str, tuple[str, Place]]] = defaultdict(dict)
         others = []
         for number, line in _numbered(read_lines(file, limits, allow_nul=True)):
-            if (match := _TEXT_LINE(line)) and (name := document_name(tidy_path(match[1].strip()))):
+            if (match := _TEXT_LINE(line)) and (name := document_named(match[1].strip())):
                 here = Place(file.path, number)
                 if parts[name].setdefault(match[2], (match[3], here))[0] != match[3]:
                     others.append((name, match[3], here))
@@ -163,14 +163,14 @@ def _first_document(sample: Sample) -> str | None:
 def _read_line(line: str, place: Place, parsed: Parsed) -> str | None:
     """Give the document that the line adds to, if any."""
     if match := _TEXT_LINE(line):
-        name = document_name(tidy_path(match[1].strip()))
+        name = document_named(match[1].strip())
         cells = []
     else:
         cells = split_cells(line, "\t") if line.startswith('"') else line.split("\t")
         cells = [cell if at == 3 else cell.strip().strip('"') for at, cell in enumerate(cells)]
         if len(cells) in (4, 5) and _RELATION_TYPE(cells[1]):
             return _read_relation(cells, place, parsed)
-        name = document_name(tidy_path(cells[0]))
+        name = document_named(cells[0])
     if reason := _fault(name, cells):
         parsed.findings.note(UNREADABLE, place, reason)
         return None
@@ -190,7 +190,7 @@ def _read_line(line: str, place: Place, parsed: Parsed) -> str | None:
 
 
 def _read_relation(cells: list[str], place: Place, parsed: Parsed) -> str | None:
-    name = document_name(tidy_path(cells[0]))
+    name = document_named(cells[0])
     if not parsed.needs_relations:
         parsed.note_unread("relation", place)
         return None

@@ -11,7 +11,7 @@ from ..model.wording import limit_passed, quote
 from ..sources.cells import filled, join_cells, separator_of, split_cells, split_plain
 from ..sources.columns import Column, codes_in
 from ..sources.finding_collector import Place, Problem
-from ..sources.paths import document_name, tidy_path
+from ..sources.paths import document_named, tidy_path
 from ..sources.spreadsheets import REWRITTEN
 from ..sources.table import Table
 from .base import TABLE_SUFFIXES, Sample
@@ -68,7 +68,7 @@ def _read_lists(table: Table, parsed: Parsed) -> None:
     """Read rows that each list a document's codes. As the last column, the list takes the rest of its row."""
     at_document, at_codes = table.columns[Column.DOCUMENT], table.columns[Column.CODES]
     for place, cells in filled_rows(table):
-        if not (name := document_name(tidy_path("".join(cells[at_document:][:1])))):
+        if not (name := document_named("".join(cells[at_document:][:1]))):
             parsed.findings.note(UNREADABLE, place, "the document's name is missing. Repeat it on every row")
             continue
         codes = codes_in(
@@ -137,7 +137,7 @@ class _Reader:
             return None
         if not self.width:
             self.width, self.at_score = len(cells), 2 if len(cells) == 3 else None
-        name = document_name(tidy_path(cells[self.at_document]))
+        name = document_named(cells[self.at_document])
         document = self.parsed.document(name, self.table.path, number)
         code = self.distinct.setdefault(cells[self.at_code], cells[self.at_code])
         if len(self.distinct) > self.parsed.limits.codes:

@@ -11,7 +11,7 @@ from ..model.wording import refusal
 from ..sources.cells import filled, join_cells
 from ..sources.columns import Column, find_columns
 from ..sources.finding_collector import Place
-from ..sources.paths import document_name, tidy_path
+from ..sources.paths import document_named
 from ..sources.source import SourceFile
 from ..sources.table import Table, open_table
 from .base import Format, Sample
@@ -59,7 +59,7 @@ class RelationTable(Format):
                 continue
             parsed.count_mentions(1, table.path)
             first, second = (match[2] for match in sorted(arguments, key=lambda match: match[1] or ""))
-            if document := parsed.document(document_name(tidy_path(cells[0])), table.path, place.line):
+            if document := parsed.document(document_named(cells[0]), table.path, place.line):
                 document.links.append(Link(sys.intern(cells[1]), first, second, True, place))
 
     def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:

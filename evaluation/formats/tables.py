@@ -6,7 +6,7 @@ from ..model.wording import refusal
 from ..sources.cells import split_cells
 from ..sources.columns import Column
 from ..sources.finding_collector import Place
-from ..sources.paths import document_name, tidy_path
+from ..sources.paths import document_named
 from ..sources.source import SourceFile
 from ..sources.table import Table, open_table
 from .base import Format
@@ -49,7 +49,7 @@ def _check_title(table: Table, parsed: Parsed) -> None:
     at = table.columns.get(Column.DOCUMENT, 0)
     for number, line in table.title:
         cells = split_cells(line, table.separator)
-        name = document_name(tidy_path(cells[at].strip())) if len(cells) == len(table.header) else ""
+        name = document_named(cells[at].strip()) if len(cells) == len(table.header) else ""
         if name in (parsed.documents if parsed.known is None else parsed.known):
             reason = (
                 f"the row stands above the header of line {table.header_line}. Move the header to the top"

@@ -115,10 +115,11 @@ def by_span(
     mentions: Sequence[Mention], code_key: Callable[[str], str] = cached_code_key
 ) -> dict[Span, Mention]:
     """Give one mention for each span that has a code, holding all the span's distinct codes."""
-    first: dict[Span, Mention] = {}
-    codes: dict[Span, dict[str, None]] = {}
-    for mention in sorted(mentions):
-        for code in mention.codes:
-            first.setdefault(mention.span, mention)
-            codes.setdefault(mention.span, {})[code_key(code)] = None
-    return {span: Mention(label, span, text, tuple(codes[span])) for label, span, text, *_ in first.values()}
+    merged: dict[Span, Mention] = {}
+    for label, span, text, codes, _ in sorted(mentions):
+        if len(codes) == 1 and span not in merged:
+            merged[span] = Mention(label, span, text, (code_key(codes[0]),))
+        elif codes:
+            first = merged.get(span) or Mention(label, span, text)
+            merged[span] = first._replace(codes=tuple(dict.fromkeys([*first.codes, *map(code_key, codes)])))
+    return merged

@@ -1,5 +1,6 @@
 """What a gold or a run says about its documents, whatever format it came in."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -62,12 +63,12 @@ class Annotations:
 
     @property
     def documents(self) -> list[str]:
-        return sorted(self.mentions.keys() | self.rankings.keys() | self.relations.keys())
+        return sorted(self.mentions | self.rankings | self.relations)
 
     @property
     def named_documents(self) -> list[str]:
         """Its documents, and those that only have entities."""
-        return sorted({*self.documents, *self.entities})
+        return sorted(self.mentions | self.rankings | self.relations | self.entities)
 
     @property
     def codes(self) -> set[str]:
@@ -117,7 +118,7 @@ class Annotations:
 
 def mention_from_json(row: Sequence[Any]) -> Mention:
     label, span, text, *ids = row
-    return Mention(label, tuple((start, end) for start, end in span), text, *map(tuple, ids))
+    return Mention(sys.intern(label), tuple(map(tuple, span)), text, *map(tuple, ids))
 
 
 def text_at(mention: Mention, text: str | None) -> str:

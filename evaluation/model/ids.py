@@ -14,6 +14,7 @@ _TAXA = re.compile(r"(?:\(Tax: ?[0-9]++\)\s*+)++(\Z)?", re.IGNORECASE)
 _VARIANT = re.compile(r"[a-z]?\|(?:SUB|DEL|INS|INDEL|DUP|FS|ALLELE)", re.IGNORECASE).match
 """tmVar's form, such as `c|SUB|C|42|T`."""
 _COMPOSITE = re.compile(r"[+|]")
+_HAS_STRUCTURE = re.compile(r"[:+|(]").search
 _ONE_WORD = re.compile(r"\S++").fullmatch
 _SPACE_INSIDE_ID = re.compile(r"(?<=[:+|]) ++|(?<! ) ++(?=[+|])")
 _VARIANT_FIELD = re.compile(r"(?:VARIANTGROUP|GENE|DISEASE|SPECIES|CORRESPONDING.*)").fullmatch
@@ -28,6 +29,8 @@ class Part(NamedTuple):
 
 def parse_id(code: str) -> list[Part]:
     """Split an id into its parts, of which only a composite has several. A part's value may be empty."""
+    if not _HAS_STRUCTURE(code):
+        return [Part(code.strip(), "")]
     is_variant = _VARIANT(_part(code).value)
     return [_part(each) for each in ([code] if is_variant else _COMPOSITE.split(code))]
 

@@ -5,7 +5,7 @@ from ..model.labels import label_key
 from ..model.wording import limit_passed, refusal
 from ..sources.columns import Column, find_columns
 from ..sources.lines import read_lines
-from ..sources.paths import document_name, tidy_path
+from ..sources.paths import document_named
 from ..sources.source import Source
 from ..sources.table import open_table
 from .codes import only_file
@@ -19,7 +19,7 @@ def read_document_list(source: Source) -> list[str]:
     at = table.columns.get(Column.DOCUMENT, 0)
     names: dict[str, None] = {}
     for place, cells in filled_rows(table):
-        name = document_name(tidy_path("".join(cells[at:][:1])))
+        name = document_named("".join(cells[at:][:1]))
         if name and (names or not find_columns([label_key(name)], [Column.DOCUMENT])):
             names[name] = None
         if len(names) > source.limits.files:

@@ -14,8 +14,10 @@ from ..model.settings import Settings
 
 def fingerprint(annotations: Annotations, settings: Settings) -> str:
     label, key = scored_label(settings.for_run), cache(code_key)
-    digest = hashlib.sha256()
+    digest, encode = hashlib.sha256(), json.JSONEncoder(check_circular=False).encode
     for name in annotations.documents:
+        if annotations.mentions.get(name) == [] and not (annotations.rankings or annotations.relations):
+            continue
         mentions = [m for m in annotations.mentions.get(name, ()) if label(m.label) is not None]
         predictions: list[object]
         if name in annotations.rankings:
@@ -31,5 +33,5 @@ def fingerprint(annotations: Annotations, settings: Settings) -> str:
         else:
             predictions = [*sorted({(m.span, key(code)) for m in mentions for code in m.codes})]
         if predictions:  # A table has no row where Brat has an empty file.
-            digest.update(json.dumps([name, predictions]).encode())
+            digest.update(encode([name, predictions]).encode())
     return digest.hexdigest()

@@ -17,7 +17,7 @@ from ..model.limits import Limits
 from ..model.settings import Settings
 from ..model.wording import counted, listed, with_nearest
 from ..sources.finding_collector import FindingCollector, Place
-from ..sources.paths import document_name, tidy_path
+from ..sources.paths import document_named
 from . import Gold, Source
 
 Item = Mention | Relation | tuple[Any, ...] | Mapping[str, Any] | str
@@ -59,7 +59,7 @@ def read_run_data(
 
 def name_of(document: object) -> str:
     """Give a document's name. As in a table, `texts/caso1.txt` names the document `caso1`."""
-    return document_name(tidy_path(str(document).strip()))
+    return document_named(str(document).strip())
 
 
 def _parse(

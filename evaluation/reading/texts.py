@@ -75,7 +75,7 @@ def _texts_in(
     """Give a file's texts, if its format is as `usual` as is asked. A plain text is usual."""
     if (named := format_named_by(entry.path)) and not named.holds_texts:
         return
-    data = b"".join(entry.chunks())
+    data = entry.read()
     held, limits = entry.held(data), findings.source.limits
     holder = format_holding_texts(held, limits)
     if usual not in (None, holder.is_usual if holder else True):

@@ -36,7 +36,7 @@ def read_text(
     file: SourceFile, limits: Limits, on_replaced: Callable[[int], None] = lambda line: None
 ) -> str:
     """Give a whole file with LF for its line ends, for a format in which one line may hold it all."""
-    data = b"".join(file.chunks())
+    data = file.read()
     if data.startswith(NOT_TEXT):
         raise refusal("wrong-format", what_else(data[:HEAD]), file.path)
     text: str = webencodings.decode(data, webencodings.UTF8, "baremo-mark")[0]

@@ -4,8 +4,9 @@ import re
 import unicodedata
 
 _EXTENSIONS = (".txt", ".ann")
-_DEBRIS = re.compile(r"(?:^|/)(?:\.|~\$|__MACOSX(?:/|$))")
+_DEBRIS = re.compile(r"/(?:\.|~\$|__MACOSX(?:/|$))")
 _ABOUT_THE_FILES = re.compile(r"(?:read_?me|l[eé]eme|licen[cs]e|licencia|requirements)(?:[._ -].*)?", re.I)
+_UNTIDY = re.compile(r"[\\\0]|/\.{0,2}/").search
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -13,12 +14,14 @@ def tidy_path(path: str) -> str:
     """Give the path with forward slashes and composed accents, whichever system wrote it."""
     if not path.isascii():
         path = unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", path))
+    elif not _UNTIDY(f"/{path}/"):
+        return path
     parts = path.replace("\\", "/").replace("\0", "\ufffd").split("/")
     return "/".join([part for part in parts if part not in ("", ".", "..")])
 
 
 def is_debris(path: str) -> bool:
-    return _DEBRIS.search(path) is not None
+    return _DEBRIS.search(f"/{path}") is not None
 
 
 def folder_of(path: str) -> str:
@@ -31,11 +34,16 @@ def file_name(path: str) -> str:
 
 def document_name(path: str) -> str:
     """Give the last part of a tidy path, without `.txt` or `.ann`, however many of them it has."""
-    name = file_name(path)
+    name = path.rpartition("/")[2]
     end = len(name)
-    while end > 4 and name[end - 4 : end].lower() in _EXTENSIONS:
+    while end > 4 and name[end - 4] == "." and name[end - 4 : end].lower() in _EXTENSIONS:
         end -= 4
     return name[:end]
+
+
+def document_named(text: str) -> str:
+    """Give the document that a cell or a field names, perhaps by a path."""
+    return document_name(tidy_path(text))
 
 
 def is_archive(path: str) -> bool:

@@ -2,10 +2,11 @@
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from functools import partial
 from io import BytesIO
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, NoReturn
 from zipfile import BadZipFile
 
 from ..model.findings import Refused
@@ -39,16 +40,28 @@ class SourceFile(NamedTuple):
             with self.open() as stream:
                 while chunk := stream.read(CHUNK):
                     yield chunk
-        except Refused:
-            raise
         except DAMAGE as error:
-            if self.archive is None and isinstance(error, OSError):
-                raise unopenable(self.path, error) from error
-            raise damaged(self.archive or self.path) from error
+            self._refuse(error)
+
+    def read(self) -> bytes:
+        try:
+            with self.open() as stream:
+                # Asking for one byte more finds the end, and a checksum's fault, without a further call.
+                data = stream.read(self.size + 1)
+                return data if len(data) == self.size else data + stream.read()
+        except DAMAGE as error:
+            self._refuse(error)
+
+    def _refuse(self, error: Exception) -> NoReturn:
+        if isinstance(error, Refused):
+            raise error
+        if self.archive is None and isinstance(error, OSError):
+            raise unopenable(self.path, error) from error
+        raise damaged(self.archive or self.path) from error
 
     def held(self, data: bytes) -> "SourceFile":
         """Hold the file, or its start, in memory. A tar.gz would be unpacked from the top again."""
-        return self._replace(open=lambda: nullcontext(BytesIO(data)))
+        return SourceFile(self.path, self.size, partial(BytesIO, data), self.archive)
 
 
 class SizeBudget:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, starmap, zip_longest
+from operator import eq
 from typing import Any, NamedTuple
 
 from ..model.labels import label_key
@@ -44,7 +45,8 @@ class Table:
 
     def repeats_header(self, cells: list[str]) -> bool:
         """Tell whether a row is the header again, as in tables that were joined end to end."""
-        return bool(self.header) and filled(list(map(label_key, cells))) == filled(self.header)
+        keys = filter(None, map(label_key, cells))
+        return bool(self.header) and all(starmap(eq, zip_longest(keys, filter(None, self.header))))
 
 
 class Header(NamedTuple):

@@ -1,5 +1,6 @@
 """What a Celery worker does: perform the jobs whose ids arrive, sweep, see to mail, and report in."""
 
+import gc
 import logging
 import os
 import threading
@@ -34,6 +35,9 @@ os.register_at_fork(
     before=_sweeping.acquire, after_in_parent=_sweeping.release, after_in_child=_sweeping.release
 )
 
+# A run is many small tuples that form no cycles, so the collector waits for the end of most jobs.
+gc.set_threshold(1_000_000, 2, 2)
+
 mend_redis_transport()
 app.steps["consumer"].add(Liveness)
 
@@ -41,6 +45,7 @@ app.steps["consumer"].add(Liveness)
 @app.task(name=TASK)
 def perform_job(job_id: str) -> None:
     perform(job_id, within=limited_memory)
+    gc.collect(0)
 
 
 @worker_ready.connect

@@ -2,9 +2,12 @@ import zipfile
 
 import pytest
 from brat_parser import get_entities_relations_attributes_groups
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evaluation.kinds.norm import NORM
 from evaluation.model.annotations import Mention
+from evaluation.model.findings import Refused
 from evaluation.model.settings import Settings
 from evaluation.reading import open_source, read_gold
 from tests.evaluation.reading.samples import ANN, MENTIONS, error_of, places, read, read_ann
@@ -29,6 +32,33 @@ SAVED_AGAIN = {
 def test_saving_changes_nothing(way):
     run = read_ann(SAVED_AGAIN[way])
     assert (run.annotations.mentions["caso1"], run.warnings) == (MENTIONS, ())
+
+
+PLAIN_ROWS = st.tuples(
+    st.integers(1, 9),
+    st.sampled_from(["MORFO", "otra"]),
+    st.sampled_from(["11 16", "32 42", "0 4", "16 11", "5 5"]),
+    st.sampled_from(["tumor", "metástasis", "Niña", "", "a\u2028b", "\ufeff "]),
+    st.sampled_from(["8000/1", "8000/6", "8000/1|8000/6", "a+b", "X:1", "mar-40", None]),
+)
+
+
+@given(st.lists(PLAIN_ROWS, max_size=4), st.sampled_from(["ner", "norm"]), st.booleans())
+def test_file_read_at_one_go_is_as_if_read_line_by_line(rows, kind, ends_its_line):
+    def outcome(text):
+        try:
+            run = read_ann(text, kind)
+        except Refused as refused:
+            return refused.errors, refused.warnings
+        return run.annotations, run.warnings
+
+    text = "".join(
+        f"T{n}\t{label} {span}\t{words}\n" + (f"#{n}\tAnnotatorNotes T{n}\t{code}\n" if code else "")
+        for n, label, span, words, code in rows
+    )
+
+    # A blank line makes it no plain file.
+    assert outcome(text if ends_its_line else text.removesuffix("\n")) == outcome(text + "\n")
 
 
 def test_fragments_are_sorted_and_codes_kept_in_order():
