@@ -4,7 +4,7 @@ BIN := .venv/bin
 # A module stays on one worker, since its tests may share a server.
 PYTEST := env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test test-all test-systems lint install install-dev lock
+.PHONY: demo test test-all test-systems test-lowest lint install install-dev lock
 
 demo: install
 	$(BIN)/baremo demo $(ARGS)
@@ -17,6 +17,13 @@ test-all: install-dev
 
 test-systems: .venv-systems/installed
 	env -u PYTHONDONTWRITEBYTECODE .venv-systems/bin/pytest tests/systems $(ARGS)
+
+# The tests keep their own tools, and start a demo that has the lowest versions.
+test-lowest: install-dev
+	$(UV) venv --quiet --clear --python $(PYTHON) .venv-lowest
+	$(UV) pip install --quiet --python .venv-lowest --compile-bytecode --resolution lowest-direct --editable .
+	BAREMO_TEST_COMMAND="$(CURDIR)/.venv-lowest/bin/baremo" $(PYTEST) \
+		tests/e2e/test_demo.py tests/leaderboard/report/test_browser.py $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check .
