@@ -12,6 +12,7 @@ NAMES = (
     "board_statistics",
     "server",
     "scaling",
+    "large_task",
     "recovery",
 )
 

@@ -54,7 +54,7 @@ def measure(copies: int, scratch: Path) -> dict[str, float]:
             seconds[subtrack] = statistics.median(
                 installation.seconds_to_board(subtrack, run) for _ in range(3)
             )
-        print(f"{copies} times the documents: worker's peak {installation.worker_peak_mb():.0f} MB")
+        print(f"{copies} times the documents: worker's peak {installation.peak_mb():.0f} MB")
         if copies == 1:
             with zipfile.ZipFile(corpus) as archive:
                 names = {
@@ -64,7 +64,7 @@ def measure(copies: int, scratch: Path) -> dict[str, float]:
                 }
             write_deep_run(scratch / "deep.tsv", sorted(names), reference() / "data/valid-codes.tsv")
             taken = installation.seconds_to_board("coding", (scratch / "deep.tsv").read_bytes())
-            print(f"3.9 million rows: {taken:.1f} s, worker's peak {installation.worker_peak_mb():.0f} MB")
+            print(f"3.9 million rows: {taken:.1f} s, worker's peak {installation.peak_mb():.0f} MB")
     return seconds
 
 

@@ -8,8 +8,10 @@ import os
 import sys
 import time
 from pathlib import Path
+from random import Random
 
 import numpy as np
+from celery.signals import worker_process_init
 
 from baremo.commands.environment import start_django
 from evaluation.metrics.counting import totals_of
@@ -26,49 +28,84 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from accounts.models import Token, User
-from baremo.demo.examples import FOLDER
-from challenges.models import Membership, Phase, Team
-from challenges.stored import annotations_of
+from challenges.models import Membership, Phase, Split, Team
+from challenges.stored import annotations_of, pack_annotations
+from evaluation.model.annotations import Annotations
 from evaluation.model.result import Result
 from jobs.celery.broker import TASK
 from jobs.models import Job
 from leaderboard.resampling import queue_statistics
+from organizers.corpus.importing import locations_of, request_import
+from organizers.corpus.locations import WHOLE
+from organizers.models import CorpusFile
 from organizers.setup.loading import load_challenge
 from submissions.intake.submitting import submit_runs
 from submissions.models import Evaluation, Run
 from submissions.scoring.counts import digest_of, pack_counts, unpack_counts
+from submissions.scoring.evaluating import predictions_of
+
+from .large_corpus import with_slips
 
 
-def cantemist(corpus: str, codes: str, teams: str) -> dict[str, object]:
+def cantemist(description: str, corpus: str, codes: str, teams: str) -> dict[str, object]:
     """The challenge with that many teams. It gives their API tokens and the organizer's."""
     organizer = User.objects.create_user("organizer@example.org")
     challenge, _ = load_challenge(
-        FOLDER / "cantemist/challenge.toml", organizer=organizer, corpus=Path(corpus), codes=Path(codes)
+        Path(description), organizer=organizer, corpus=Path(corpus), codes=Path(codes)
     )
     # Only the open phase is measured, and the blind one would hide its boards.
     challenge.phases.filter(slug="test").delete()
     tokens = []
     for number in range(int(teams)):
         member = User.objects.create_user(f"team{number}@example.org")
-        team = Team.objects.create(challenge=challenge, name=f"Team {number}", is_approved=True)
+        team = challenge.teams.create(name=f"Team {number}", is_approved=True, shares_predictions=True)
         Membership.objects.create(challenge=challenge, team=team, user=member)
         tokens.append(Token.objects.create(member)[1])
-    return {"organizer": Token.objects.create(organizer)[1], "teams": tokens}
+    (client := Client()).force_login(organizer)
+    cookies = {name: each.value for name, each in client.cookies.items()}
+    return {"organizer": Token.objects.create(organizer)[1], "teams": tokens, "cookies": cookies}
+
+
+def request_corpus_import() -> None:
+    """Import the test split: all texts of the last corpus file, and its folder `gold` for each subtrack."""
+    file, split = CorpusFile.objects.latest("pk"), Split.objects.get(slug="test")
+    at = {(each.content, each.path): (file.pk, number) for number, each in enumerate(locations_of(file))}
+    gold = dict.fromkeys(split.challenge.subtracks.all(), at["brat", "gold"])
+    request_import(split=split, texts=[at["texts", WHOLE]], gold=gold, actor=split.challenge.organizers.get())
+
+
+def crowd(size: str) -> str:
+    """A new phase whose Norm board has that many teams. Each run drops and shifts its own random mentions."""
+    real = _real_evaluation()
+    predictions, chance, phase = predictions_of(real.run), Random(0), _new_phase(real.run, f"crowd-{size}")
+    scored = annotations_of(real.gold_version.parts.get(subtrack=real.run.subtrack)).documents
+    for number in range(int(size)):
+        team = Team.objects.create(challenge=phase.challenge, name=f"Crowd {number}", is_approved=True)
+        run = Run(phase=phase, subtrack=real.run.subtrack, team=team, name="run", upload=real.run.upload)
+        run.status, run.read_by_version = Run.Status.SCORED, real.run.read_by_version
+        varied = {name: list(with_slips(predictions.mentions[name], chance)) for name in scored}
+        run.predictions.save("predictions", pack_annotations(Annotations(predictions.mentions | varied)))
+        real.pk, real.run = None, run
+        real.save()
+    return f"/challenges/cantemist/phases/{phase.slug}/leaderboard/norm/analysis/"
+
+
+def _real_evaluation() -> Evaluation:
+    of_teams = Evaluation.objects.filter(run__phase__slug="open", run__team__isnull=False)
+    return of_teams.filter(run__subtrack__slug="norm").latest("id")
+
+
+def _new_phase(like: Run, slug: str) -> Phase:
+    where = {"challenge": like.phase.challenge, "split": like.phase.split, "slug": slug, "title": slug}
+    return Phase.objects.create(**where, opens_at=timezone.now(), scores_shown="at_once")
 
 
 def board(size: str) -> str:
     """A new phase whose Norm board has that many runs: each is a real one that skips random documents."""
-    real = Evaluation.objects.filter(run__subtrack__slug="norm", run__team__isnull=False).latest("id")
+    real = _real_evaluation()
     run, counts, random = real.run, unpack_counts(real.counts), np.random.default_rng(0)
     gold, teams = real.gold_version.parts.get(subtrack=run.subtrack), list(Team.objects.all())
-    phase = Phase.objects.create(
-        challenge=run.phase.challenge,
-        slug=f"board-{size}",
-        title=size,
-        split=run.phase.split,
-        opens_at=timezone.now(),
-        scores_shown="at_once",
-    )
+    phase = _new_phase(run, f"board-{size}")
     shared = {"phase": phase, "subtrack": run.subtrack, "upload": run.upload, "status": Run.Status.SCORED}
     runs = [Run(team=teams[n % len(teams)], name=f"run {n}", **shared) for n in range(int(size))]
     evaluations = []
@@ -104,6 +141,7 @@ def scoring_seconds(subtrack: str, path: str) -> float:
     """The least processor time of seven jobs that each score that run, as a worker's process does them."""
     from baremo.celery import app
 
+    worker_process_init.send(None)
     phase, member, seconds = Phase.objects.get(slug="open"), Membership.objects.earliest("pk").user, []
     for _ in range(7):
         with Path(path).open("rb") as file, transaction.atomic():

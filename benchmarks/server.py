@@ -2,13 +2,16 @@
 
 import io
 import random
+import socket
 import statistics
 import threading
 import time
 import zipfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import cache
+from urllib.parse import urlsplit
 
 import requests
 
@@ -17,7 +20,7 @@ from .installation import PHASE, TEAMS, Installation, cantemist, reference, seed
 FILES = {"ner": "ner.zip", "norm": "norm.zip", "coding": "coding.tsv"}
 RUNS_IN_2020 = {"ner": 62, "norm": 30, "coding": 29}
 RUNS_A_TEAM, LAST_MINUTE, VISITORS, PAUSE = 5, 55, 8, 0.5
-VARIED_DOCUMENTS = 12
+VARIED_DOCUMENTS, STALLED = 12, 200
 
 
 @cache
@@ -130,9 +133,26 @@ def last_minute(installation: Installation) -> None:
             over.set()
     scored, seconds = time.perf_counter() - started, [each for visit in visits for each in visit]
     print(f"{len(replies)} uploads in {received:.0f} s: {dict(outcomes)} after {scored:.0f} s")
-    print(
-        f"{len(seconds)} pages: p95 {p95_ms(seconds)}; worker's peak {installation.worker_peak_mb():.0f} MB"
-    )
+    print(f"{len(seconds)} pages: p95 {p95_ms(seconds)}; worker's peak {installation.peak_mb():.0f} MB")
+
+
+def stalled_uploads(installation: Installation) -> None:
+    server, board = installation.server, f"{installation.server.url}/{PHASE}/leaderboard/ner/"
+    head = f"POST /api/v1/{PHASE}/runs/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1000000\r\n\r\n"
+    installation.rest()
+    before = [fetch(board) for _ in range(200)]
+    with ExitStack() as stack:
+        for _ in range(STALLED):
+            client = stack.enter_context(socket.create_connection(("127.0.0.1", urlsplit(server.url).port)))
+            client.sendall(head.encode() + bytes(500_000))
+        during = [fetch(board) for _ in range(200)]
+        taken = installation.seconds_to_board("ner", distinct_run("ner", 3000))
+    print(f"{STALLED} stalled uploads: p95 {p95_ms(during)}, from {p95_ms(before)}; to board {taken:.2f} s")
+
+
+def board_analysis(installation: Installation) -> None:
+    path = seed(installation.env, "crowd", 2000)
+    print(f"board analysis with 2,000 teams: {installation.seconds_to_page(path):.0f} s")
 
 
 def boards(installation: Installation) -> None:
@@ -150,5 +170,5 @@ def boards(installation: Installation) -> None:
 
 if __name__ == "__main__":
     with cantemist(reference() / "data/cantemist.zip") as served:
-        for measure in (upload_to_board, rescoring, last_minute, boards):
+        for measure in (upload_to_board, rescoring, last_minute, stalled_uploads, boards, board_analysis):
             measure(served)
