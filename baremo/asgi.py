@@ -1,3 +1,4 @@
+import gc
 import os
 
 import django
@@ -11,3 +12,6 @@ from .request_handler import PooledHandler  # noqa: E402
 application = PooledHandler()
 # This imports every view, which the first visitor would otherwise wait for.
 reverse("home")
+# The collector would scan all of that, and every gold that is read, again and again.
+gc.freeze()
+gc.set_threshold(50_000, 10, 10)

@@ -36,6 +36,7 @@ from .errors import NotAllowed
 from .file_cleanup import delete_on_commit, deleting_new_files_on_error
 from .models import CodeList, GoldVersion, IdMapping, Split, Subtrack, SubtrackGold
 from .roles import act_as_organizer
+from .spooled import SelectedTexts, SpooledTexts
 from .stored import (
     annotations_of,
     original_names_of,
@@ -55,23 +56,33 @@ class NamedTexts:
 
     @classmethod
     def of(cls, split: Split) -> "NamedTexts":
-        stored, names = (
-            stored_texts_of(split),
-            {name: each for each, name in original_names_of(split).items()},
-        )
-        return cls({name: stored[released] for name, released in names.items()}, names)
+        names = {name: released for released, name in original_names_of(split).items()}
+        return cls(SelectedTexts(stored_texts_of(split), names), names)
 
 
 @dataclass(frozen=True)
 class NewTexts(NamedTexts):
     is_opaque: bool
-    archive: ContentFile
+    archive: File
     warnings: Sequence[Finding]
 
 
 @dataclass(frozen=True)
+class PackedGold:
+    """A subtrack's gold as it will be stored. Unpacked, those of one import wouldn't fit in memory."""
+
+    file: File
+    documents: int
+    named_documents: Sequence[str]
+
+    @classmethod
+    def of(cls, annotations: Annotations) -> "PackedGold":
+        return cls(pack_annotations(annotations), len(annotations.documents), annotations.named_documents)
+
+
+@dataclass(frozen=True)
 class NewGold:
-    annotations: Mapping[Subtrack, Annotations]
+    annotations: Mapping[Subtrack, PackedGold]
     texts_name: str
     warnings: Sequence[Finding]
     copied: Mapping[Subtrack, SubtrackGold] = field(default_factory=dict)
@@ -84,9 +95,13 @@ def read_split_texts(split: Split, sources: Sequence[Source], *, adding: bool = 
     A document that has an opaque name keeps it.
     """
     present = NamedTexts.of(split)
-    texts = dict(present.texts) if adding else {}
+    texts = SpooledTexts(present.texts.items() if adding else ())
     for source in sources:
-        found = dict.fromkeys(read_document_list(source), "") if split.is_list else read_texts(source)
+        found = (
+            dict.fromkeys(read_document_list(source), "")
+            if split.is_list
+            else read_texts(source, SpooledTexts())
+        )
         for name, text in found.items():
             if texts.setdefault(name, text) != text:
                 message = f"Two different texts are both named {name}. Rename one of them."
@@ -102,11 +117,11 @@ def read_split_texts(split: Split, sources: Sequence[Source], *, adding: bool = 
     if split.opaque_names:
         given = present.released_names if split.original_names else {}
         names = {name: given.get(name) or f"doc-{secrets.token_hex(8)}" for name in texts}
-    archive = pack_texts({names[name]: text for name, text in texts.items()})
+    archive = pack_texts(SelectedTexts(texts, {released: name for name, released in names.items()}))
     return NewTexts(texts, names, split.opaque_names, archive, warnings)
 
 
-def with_documents_of(split: Split, golds: Iterable[Annotations]) -> NewTexts | None:
+def with_documents_of(split: Split, golds: Iterable[PackedGold]) -> NewTexts | None:
     """Extend a list of documents by those that the golds name, or give None if it has them all."""
     present = stored_texts_of(split)
     if not (added := {name for gold in golds for name in gold.named_documents} - present.keys()):
@@ -189,7 +204,8 @@ def read_split_gold(
             errors += _of_subtrack(subtrack, refused.errors)
             continue
         warnings += _of_subtrack(subtrack, gold.warnings)
-        annotations[subtrack] = gold.annotations.renamed(names)
+        annotations[subtrack] = PackedGold.of(gold.annotations.renamed(names))
+        del gold
     if errors:
         raise Refused(errors, warnings)
     return NewGold(annotations, split.texts.name or "", warnings)
@@ -221,12 +237,12 @@ def store_gold(*, split: Split, gold: NewGold, actor: User) -> GoldVersion:
         created_by=actor,
     )
     act_as_organizer(actor, split.challenge, f"Added {version} to the split {split}")
-    for subtrack, annotations in gold.annotations.items():
-        part = SubtrackGold(version=version, subtrack=subtrack, documents=len(annotations.documents))
+    for subtrack, packed in gold.annotations.items():
+        part = SubtrackGold(version=version, subtrack=subtrack, documents=packed.documents)
         original = gold.copied.get(subtrack)
         part.scoring = original.scoring if original else subtrack.scoring
         part.read_by_version = original.read_by_version if original else SCORER_VERSION
-        part.annotations.save("gold", pack_annotations(annotations))
+        part.annotations.save("gold", packed.file)
     if split.gold:
         for kept in split.gold.parts.exclude(subtrack__in=gold.annotations):
             version.parts.create(

@@ -27,7 +27,8 @@ from .models import Challenge, CodeList, IdMapping, Phase, Resource, Split, Subt
 from .models.subtrack import plain_settings
 from .roles import is_organizer, participating_team
 from .secrecy import also_in, secret_splits, unreleased_test_splits
-from .stored import annotations_of, stored_texts_of, texts_of, zip_of
+from .spooled import SelectedTexts
+from .stored import annotations_of, pack_texts, stored_texts_of, texts_of, zip_of
 
 
 @dataclass(frozen=True)
@@ -200,7 +201,7 @@ def _texts(split: Split, left_out: frozenset[str]) -> Download:
         if not left_out:
             return open_stored(split.texts)
         texts = texts_of(split)
-        return io.BytesIO(zip_of((f"{name}.txt", texts[name]) for name in texts.keys() - left_out))
+        return pack_texts(SelectedTexts(texts, {name: name for name in texts.keys() - left_out}))
 
     count = split.documents - len(left_out)
     zipped = Download(

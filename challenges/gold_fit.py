@@ -8,9 +8,9 @@ from evaluation.model.annotations import Annotations, Mention
 from evaluation.model.findings import Finding, Refused
 from evaluation.model.wording import counted, finding, listed
 
-from .corpus import NamedTexts
+from .corpus import NamedTexts, PackedGold
 from .models import GoldVersion, Split, Subtrack, SubtrackGold
-from .stored import annotations_of
+from .stored import annotations_of, scored_documents
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class KeptGold:
 
     versions: list[GoldVersion] = field(default_factory=list)
     """Those that can still be used as they are."""
-    annotations: dict[Subtrack, Annotations] = field(default_factory=dict)
+    annotations: dict[Subtrack, PackedGold] = field(default_factory=dict)
     """If the published version isn't among them, its parts that fit. They need a new version."""
     copied: dict[Subtrack, SubtrackGold] = field(default_factory=dict)
     warnings: list[Finding] = field(default_factory=list)
@@ -55,7 +55,7 @@ def keep_gold(split: Split, texts: NamedTexts, *, replaced: Collection[Subtrack]
     copied = [] if split.gold in spared else fitting
     return KeptGold(
         spared,
-        {part.subtrack: change.renamed(part) for part in copied},
+        {part.subtrack: PackedGold.of(change.renamed(part)) for part in copied},
         {part.subtrack: part for part in copied},
         [finding(kind, message.format(listed(names))) for kind, message, names in notes if names],
     )
@@ -107,7 +107,7 @@ class _TextChange:
 
     def edited(self, part: SubtrackGold) -> set[str]:
         """Name the documents of a gold that fits whose text has changed outside its mentions."""
-        names = (self._original_names[name] for name in annotations_of(part).documents)
+        names = (self._original_names[name] for name in scored_documents(part))
         return {name for name in names if self.old.texts[name] != self.new.texts[name]}
 
     @cached_property

@@ -1,23 +1,27 @@
 """What the pages' views share."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
 from django.contrib import messages
+from django.core.files import File
 from django.db.models.fields.files import FieldFile
 from django.forms import BaseForm, BooleanField, CheckboxInput
-from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 from django.utils.html import escape
+from zipstream import ZIP_DEFLATED, ZipStream
 
 from evaluation.model.findings import Refused
 
 from .errors import NotAllowed
 from .files import open_stored
 from .shown import INPUT_NAME, NeedsConfirmation
+
+ZipMember = tuple[str, str | bytes | File]
 
 CONTENT_TYPES = {
     "html": "text/html; charset=utf-8",
@@ -89,6 +93,38 @@ def attachment(content: bytes | IO[bytes], filename: str) -> FileResponse:
     # What it holds depends on who asks, and when.
     add_never_cache_headers(reply)
     return reply
+
+
+def zip_attachment(files: Iterable[ZipMember], filename: str) -> StreamingHttpResponse:
+    """Send a zip that is made as it is sent, one file at a time."""
+
+    def chunks() -> Iterator[bytes]:
+        archive = ZipStream(compress_type=ZIP_DEFLATED, compress_level=1)
+        for name, content in files:
+            if isinstance(content, File):
+                archive.add(content.chunks(), name, size=content.size)
+            else:
+                archive.add(content, name)
+            yield from archive.all_files()
+        yield from archive.finalize()
+
+    disposition = f'attachment; filename="{filename}"'
+    reply = StreamingHttpResponse(
+        _in_blocks(chunks()), CONTENT_TYPES["zip"], headers={"Content-Disposition": disposition}
+    )
+    add_never_cache_headers(reply)
+    return reply
+
+
+def _in_blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Join small chunks, since each that is sent costs a turn of a thread."""
+    block = bytearray()
+    for chunk in chunks:
+        block += chunk
+        if len(block) >= File.DEFAULT_CHUNK_SIZE:
+            yield bytes(block)
+            block.clear()
+    yield bytes(block)
 
 
 def is_sent_by_script(request: HttpRequest) -> bool:

@@ -7,14 +7,17 @@ import gzip
 import io
 import json
 import sys
+import threading
 import zipfile
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import IO, Any
 
+from cachetools import LRUCache, cached
 from django.conf import settings
+from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db.models.fields.files import FieldFile
 
@@ -25,26 +28,33 @@ from evaluation.reading import Source, open_source, read_codes, read_mapping
 from .files import open_stored
 from .models import CodeList, IdMapping, Split, SubtrackGold
 from .models.subtrack import plain_settings
-from .spooled import SpooledTexts
+from .spooled import ScratchFile, SelectedTexts, ZippedTexts
 
 HELD_BYTES = 32 * 2**20
+HELD_ANNOTATIONS = 300_000
+"""Of golds, in one process. They take about 100 MB. A larger gold is held alone."""
 _NOTHING: list[object] = [[], None]
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def zip_of(files: Iterable[tuple[str, str | bytes]]) -> bytes:
-    """Zip files in name order with one date, so that nothing tells where a file came from."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, text in sorted(files):
-            member = zipfile.ZipInfo(name)
-            member.external_attr = 0o100644 << 16
-            archive.writestr(member, text, zipfile.ZIP_DEFLATED)
+    _write_zip(buffer := io.BytesIO(), dict(files))
     return buffer.getvalue()
 
 
-def pack_texts(texts: Mapping[str, str]) -> ContentFile:
-    return ContentFile(zip_of((f"{name}.txt", text) for name, text in texts.items()))
+def pack_texts(texts: Mapping[str, str]) -> File:
+    _write_zip(file := ScratchFile(), SelectedTexts(texts, {f"{name}.txt": name for name in texts}))
+    file.seek(0)
+    return file
+
+
+def _write_zip(file: IO[bytes], files: Mapping[str, str | bytes]) -> None:
+    """Zip files in name order with one date, so that nothing tells where a file came from."""
+    with zipfile.ZipFile(file, "w") as archive:
+        for name in sorted(files):
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o100644 << 16
+            archive.writestr(member, files[name], zipfile.ZIP_DEFLATED)
 
 
 def texts_of(split: Split) -> Mapping[str, str]:
@@ -64,8 +74,8 @@ def known_documents(split: Split) -> Mapping[str, str | None]:
 
 @lru_cache(maxsize=8)
 def _texts(stored_name: str) -> Mapping[str, str]:
-    with open_stored(stored_name) as file, zipfile.ZipFile(file) as archive:
-        return SpooledTexts((name.removesuffix(".txt"), archive.read(name)) for name in archive.namelist())
+    with open_stored(stored_name) as file:
+        return ZippedTexts(file)
 
 
 def original_names_of(split: Split) -> Mapping[str, str]:
@@ -123,7 +133,22 @@ def annotations_of(gold: SubtrackGold) -> Annotations:
     return Annotations({name: join_lines(rows, texts[name]) for name, rows in stored.mentions.items()})
 
 
-@lru_cache(maxsize=8)
+def scored_documents(gold: SubtrackGold) -> Sequence[str]:
+    """Give a gold's documents in order. They are kept when its annotations no longer are."""
+    return _scored_documents(gold.annotations.name)
+
+
+@lru_cache(maxsize=32)
+def _scored_documents(stored_name: str) -> Sequence[str]:
+    return _gold_annotations(stored_name)[0].documents
+
+
+def _weight(entry: tuple[Annotations, bool]) -> int:
+    parts = (entry[0].mentions, entry[0].rankings, entry[0].relations, entry[0].entities)
+    return min(sum(len(rows) + 1 for part in parts for rows in part.values()), HELD_ANNOTATIONS)
+
+
+@cached(LRUCache(HELD_ANNOTATIONS, _weight), lock=threading.Lock())
 def _gold_annotations(stored_name: str) -> tuple[Annotations, bool]:
     stored = unpack_annotations(stored_name)
     return stored, any(len(each.span) > 1 for rows in stored.mentions.values() for each in rows)
@@ -138,6 +163,11 @@ def codes_of(code_list: CodeList) -> Mapping[str, str]:
 def _codes(stored_name: str, filename: str) -> Mapping[str, str]:
     with stored_source(stored_name, filename) as source:
         return read_codes(source)
+
+
+@lru_cache(maxsize=4)
+def _valid_codes(stored_name: str, filename: str) -> frozenset[str]:
+    return frozenset(_codes(stored_name, filename))
 
 
 @lru_cache(maxsize=4)
@@ -159,9 +189,8 @@ def settings_from(scoring: Mapping[str, Any]) -> Settings:
     """Give the library's settings for a subtrack's `scoring`, or for a gold version's copy of it."""
     made = plain_settings(scoring)
     if scoring["code_list_id"]:
-        made = replace(
-            made, valid_codes=frozenset(codes_of(CodeList.objects.get(id=scoring["code_list_id"])))
-        )
+        codes = CodeList.objects.get(id=scoring["code_list_id"])
+        made = replace(made, valid_codes=_valid_codes(codes.file.name, codes.filename))
     if scoring["id_mapping_id"]:
         table = IdMapping.objects.get(id=scoring["id_mapping_id"])
         made = replace(made, mapping=_mapping(table.file.name, table.filename))

@@ -3,7 +3,6 @@
 Spelling and order that no score depends on are no change.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, fields
 from enum import StrEnum
@@ -45,14 +44,10 @@ class Difference:
     documents_changed: list[str]
     changes: list[Change]
     """By document. They include what an added or removed document holds."""
+    counts: dict[Verb, int]
 
     def __bool__(self) -> bool:
-        return bool(self.documents_added or self.documents_removed or self.changes)
-
-    @property
-    def counts(self) -> dict[Verb, int]:
-        verbs = Counter(change.verb for change in self.changes)
-        return {verb: verbs[verb] for verb in Verb}
+        return bool(self.documents_added or self.documents_removed or any(self.counts.values()))
 
 
 class SettingChange(NamedTuple):
@@ -60,18 +55,29 @@ class SettingChange(NamedTuple):
     description: str
 
 
-def gold_difference(before: Annotations, after: Annotations, kind: Kind) -> Difference:
-    """Compare mentions, with their codes if those are scored, or else each document's set of codes."""
+def gold_difference(
+    before: Annotations, after: Annotations, kind: Kind, *, listing: bool = True
+) -> Difference:
+    """Compare mentions, with their codes if those are scored, or else each document's set of codes.
+
+    Without `listing`, the changes are only counted.
+    """
     before, after = tell_apart(before, after, namespaces_in(before) | namespaces_in(after))
     old, new = set(before.documents), set(after.documents)
     changes: list[Change] = []
+    changed, counts = [], dict.fromkeys(Verb, 0)
     for name in sorted({*before.named_documents, *after.named_documents}):
+        if before.only([name]) == after.only([name]):
+            continue
         if kind.has_ranking:
-            changes += _code_changes(name, _codes(before, name), _codes(after, name))
+            found = list(_code_changes(name, _codes(before, name), _codes(after, name)))
         else:
-            changes += _mention_changes(name, _mentions(before, name, kind), _mentions(after, name, kind))
-    changed = {change.document for change in changes} & old & new
-    return Difference(sorted(new - old), sorted(old - new), sorted(changed), changes)
+            found = _mention_changes(name, _mentions(before, name, kind), _mentions(after, name, kind))
+        for change in found:
+            counts[change.verb] += 1
+        changes += found * listing
+        changed += [name] * bool(found and name in old and name in new)
+    return Difference(sorted(new - old), sorted(old - new), changed, changes, counts)
 
 
 def settings_difference(before: Settings, after: Settings) -> list[SettingChange]:

@@ -17,7 +17,12 @@ SCORER_VERSION: int = 2
 
 
 def score_run(
-    gold: Annotations, run: Annotations, settings: Settings, texts: Mapping[str, str] | None = None
+    gold: Annotations,
+    run: Annotations,
+    settings: Settings,
+    texts: Mapping[str, str] | None = None,
+    *,
+    by_labels: bool = True,
 ) -> Result:
     """Score the gold's documents, and no others."""
     if reason := why_invalid(settings):
@@ -27,7 +32,9 @@ def score_run(
     gold, run = kind.prepare(gold, settings), kind.prepare(run, settings)
     metrics = scored_metrics(settings).values()
     tables = {variant_name(without): CountTable(metrics, settings.metrics) for without in settings.variants}
-    labels = label_spellings(settings, gold, run.only(gold.documents)) if kind.label_metrics else {}
+    labels = (
+        label_spellings(settings, gold, run.only(gold.documents)) if kind.label_metrics and by_labels else {}
+    )
     is_whole = len(labels) == 1 and kind.label_metrics == kind.metrics
     label_tables = {} if is_whole else {key: CountTable(kind.label_metrics) for key in labels}
     for documents in paired_documents(gold, run, settings, texts or {}):

@@ -7,7 +7,7 @@ from challenges.models import SubtrackGold
 from challenges.models.phase import Phase
 from challenges.models.subtrack import plain_settings
 from challenges.shown import digest
-from challenges.stored import annotations_of
+from challenges.stored import scored_documents
 from evaluation.rules import scored_metrics
 from evaluation.statistics import ALPHA, compare_counts
 from submissions.visibility import Visibility
@@ -33,7 +33,7 @@ def compare_runs(inputs: Inputs) -> bytes:
     gold = SubtrackGold.objects.get(pk=inputs["gold"])
     first, second = counts_of(inputs["counts"], gold.variants.index(inputs["variant"]))
     metric = scored_metrics(plain_settings(gold.scoring))[inputs["metric"]]
-    result = compare_counts(first, second, metric, annotations_of(gold).documents)
+    result = compare_counts(first, second, metric, scored_documents(gold))
     won = [
         {"count": len(wins), "clearest": [win._asdict() for win in wins[:DOCUMENTS_KEPT]]}
         for wins in result.documents_won

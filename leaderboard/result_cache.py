@@ -5,12 +5,15 @@ announce a new gold version, a withdrawn run or a change of consent.
 """
 
 import gzip
+import io
 import json
+import threading
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from cachetools import LRUCache, cached
 from django.db import transaction
 
 from challenges.models import Phase
@@ -22,11 +25,14 @@ from jobs.progress import progress_of
 
 from .models import StoredResult
 
-ANALYSIS_VERSION = 3
+ANALYSIS_VERSION = 4
 """Raise it with any change to what a stored result holds."""
 
 LANE = "analyses"
 """Of every challenge together, so that they always leave a process for uploads."""
+
+HELD_BYTES = 48 * 2**20
+"""Of results, in one process."""
 
 Inputs = dict[str, Any]
 
@@ -55,10 +61,10 @@ class CachedResult:
 def result_of(request: Request, *, retry: bool = False) -> CachedResult:
     """Give the result if it is there. Otherwise a job is on its way, or has failed and waits for `retry`."""
     inputs = request.inputs | {"versions": [ANALYSIS_VERSION, SCORER_VERSION]}
-    row = StoredResult.objects.filter(phase=request.phase, subject=request.subject).first()
+    row = StoredResult.objects.filter(phase=request.phase, subject=request.subject).defer("result").first()
     if row and row.inputs == inputs:
-        if row.result is not None and row.revision == row.started:
-            return CachedResult(bytes(row.result))
+        if row.revision == row.started and (result := _result_under(row.ticket, row.revision)) is not None:
+            return CachedResult(result)
         if not progress_of(row.ticket).failed:
             return CachedResult(None)
         if not retry:
@@ -73,6 +79,14 @@ def result_of(request: Request, *, retry: bool = False) -> CachedResult:
             request.job, queue=request.queue, scope=scope, lane=LANE, batch=row.ticket, phase_id=row.phase_id
         )
     return CachedResult(None)
+
+
+@cached(LRUCache(HELD_BYTES, lambda result: len(result or b"") + 1000), lock=threading.Lock())
+def _result_under(ticket: uuid.UUID, revision: int) -> bytes | None:
+    result = (
+        StoredResult.objects.filter(ticket=ticket, revision=revision).values_list("result", flat=True).first()
+    )
+    return None if result is None else bytes(result)
 
 
 def caching(make: Callable[[Inputs], bytes]) -> Callable[..., None]:
@@ -110,3 +124,15 @@ def packed(data: object) -> bytes:
 
 def unpacked(result: bytes | memoryview) -> Any:
     return json.loads(gzip.decompress(result))
+
+
+def packed_rows(rows: Iterable[object]) -> bytes:
+    """Pack a large result, so that it is never whole in memory and its first row is quick to read."""
+    with gzip.open(buffer := io.BytesIO(), "wt", encoding="ascii", compresslevel=1) as file:
+        file.writelines(f"{json.dumps(row)}\n" for row in rows)
+    return buffer.getvalue()
+
+
+def unpacked_rows(result: bytes) -> Iterator[Any]:
+    with gzip.open(io.BytesIO(result)) as lines:
+        yield from map(json.loads, lines)

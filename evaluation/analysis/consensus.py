@@ -5,8 +5,9 @@ The first is section 4.3 of the Cantemist overview, which profiles those mention
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import median
+from typing import NamedTuple
 
 from ..model.annotations import Annotations, Mention, Span, length_of, overlap_of
 from ..model.icd import morphology_of
@@ -19,8 +20,7 @@ from .outcomes import judge_run
 from .training import Training
 
 
-@dataclass(frozen=True)
-class Located:
+class Located(NamedTuple):
     document: str
     mention: Mention
 
@@ -59,32 +59,34 @@ def gold_mentions(gold: Annotations, settings: Settings, texts: Mapping[str, str
     return hard_mentions([judge_run(gold, Annotations(), settings, texts)])
 
 
-def hard_mentions(runs: Sequence[Outcomes]) -> list[Located]:
+def hard_mentions(runs: Iterable[Outcomes]) -> list[Located]:
     """Give the gold mentions that are an FN in every one of the runs."""
-    missed = [
-        [Located(document, each.mention) for document, rows in run.items() for each in rows if each.fn]
-        for run in runs
-    ]
-    misses = Counter(each for rows in missed for each in rows)
-    return [each for each, count in misses.items() if count == len(runs)]
+    hard: list[Located] | None = None
+    for run in runs:
+        missed = dict.fromkeys(Located(name, each.mention) for name in run for each in run[name] if each.fn)
+        hard = list(missed) if hard is None else list(filter(missed.__contains__, hard))
+    return hard or []
 
 
-def likely_gold_errors(runs: Iterable[Outcomes], kind: Kind) -> list[Suspect]:
-    """Give the FPs of more than half of the runs, and of at least two, the best supported first."""
+def likely_gold_errors(
+    runs: Iterable[Mapping[str, Sequence[Mention]]], whole: Iterable[Located], kind: Kind
+) -> list[Suspect]:
+    """Give the FPs that more than half of the runs share, and at least two, the best supported first."""
     support: Counter[tuple[str, Span, str]] = Counter()
     examples: dict[tuple[str, Span, str], tuple[Mention, int]] = {}
-    gold: dict[str, list[Mention]] = {}
+    gold: dict[str, list[Mention]] = defaultdict(list)
+    for located in whole:
+        gold[located.document].append(located.mention)
     voters = 0
     for run in runs:
         voters += 1
-        for document, outcomes in run.items():
-            gold[document] = [each.gold for each in outcomes if each.gold]
-            for mention in (each.prediction for each in outcomes if each.fp and each.prediction):
+        for document, mentions in run.items():
+            for mention in mentions:
                 name = mention.codes[0] if kind.has_codes else mention.label
                 unit = (document, mention.span, name + mention.text * kind.has_relations)
                 support[unit] += 1
-                example = mention if kind.has_codes else mention._replace(codes=())
-                examples.setdefault(unit, (example, voters - 1))
+                if unit not in examples:
+                    examples[unit] = mention if kind.has_codes else mention._replace(codes=()), voters - 1
     agreed = sorted((-count, unit) for unit, count in support.items() if count >= max(2, voters // 2 + 1))
     suspects = []
     for count, unit in agreed:
@@ -101,8 +103,8 @@ def with_codes(mentions: Iterable[Located], coded: Annotations) -> list[Located]
         for mention in sorted(rows):
             codes[document, mention.span].update(dict.fromkeys(map(cached_code_key, mention.codes)))
     return [
-        replace(each, mention=each.mention._replace(codes=tuple(codes[each.document, each.mention.span])))
-        for each in mentions
+        Located(document, mention._replace(codes=tuple(codes[document, mention.span])))
+        for document, mention in mentions
     ]
 
 

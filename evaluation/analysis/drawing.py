@@ -6,8 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..model.annotations import Span
-from ..model.outcomes import Outcome, Outcomes
-from .summary import Summary
+from ..model.outcomes import Outcome
 
 LANES = 4
 """Mentions that overlap are drawn in lanes, gold above the text and predictions below. No more fit a line."""
@@ -41,12 +40,6 @@ class Piece(NamedTuple):
     """The outcomes whose first drawn character lies here."""
     ends: list[int]
     """The errors that have just ended. Such a piece holds their tags, and no text."""
-
-
-def listings_of(outcomes: Outcomes, summary: Summary) -> dict[str, Listing]:
-    """Give each document's listing. The codes that the summary links to are listed however low they rank."""
-    linked = {code for code, _ in summary.most_spurious if not summary.kind.has_spans}
-    return {document: listing_of(rows, keep=linked) for document, rows in outcomes.items()}
 
 
 def listing_of(outcomes: Iterable[Outcome], *, keep: Container[str] = ()) -> Listing:

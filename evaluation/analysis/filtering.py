@@ -1,7 +1,6 @@
 """Which outcomes the viewer shows. viewer.js applies the same filter to the same facts."""
 
 import unicodedata
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -48,6 +47,11 @@ class Filter:
             )
         )
 
+    @property
+    def terms(self) -> list[str]:
+        """What stands in the facts of each outcome that it lets through."""
+        return [*filter(None, [self.label, self.case]), *_folded(self.query).split()]
+
     def finds_in(self, listing: Listing) -> bool:
         return any(map(self.lets_through, listing.outcomes))
 
@@ -82,22 +86,6 @@ def offsets_case(offsets: str) -> str:
 
 def confusion_case(gold: str, predicted: str) -> str:
     return f"{gold} → {predicted}"
-
-
-def nearest_document(
-    listings: Mapping[str, Listing], shown: Filter, *, after: str | None, backwards: bool = False
-) -> str:
-    """Give the next that has an error to show, round the ends, or failing that a correct outcome.
-
-    If none has, `after` itself or the first.
-    """
-    names = list(listings)[:: -1 if backwards else 1]
-    start = names.index(after) + 1 if after in names else 0
-    for correct in (False, True):
-        for name in names[start:] + names[:start]:
-            if any(each.tp == correct and shown.lets_through(each) for each in listings[name].outcomes):
-                return name
-    return names[max(start - 1, 0)]
 
 
 def _folded(text: str) -> str:

@@ -13,11 +13,15 @@ from ..model.icd import name_of, wrong_parts
 from ..model.kind import Kind
 from ..model.outcomes import Verdict
 from ..model.rounding import format_score, format_share
-from .drawing import LANES, Listing, pieces_of
+from .drawing import LANES, pieces_of
 from .filtering import Filter, confusion_case, facts_of, wording_case
+from .listings import Listings
 from .summary import Summary
 
 STATIC = Path(__file__).with_name("static")
+
+MOST_CHOICES = 500
+"""Of documents, on a page that shows one. Any other is reached by its name."""
 
 
 def summary_html(
@@ -34,7 +38,7 @@ def summary_html(
 
 
 def viewer_html(
-    listings: Mapping[str, Listing],
+    listings: Listings,
     texts: Mapping[str, str],
     kind: Kind,
     code_names: Mapping[str, str],
@@ -43,16 +47,15 @@ def viewer_html(
     shown: Filter = Filter(),  # noqa: B008 (it is frozen)
 ) -> str:
     """Render every document, or `only` one, whose form asks the page's own address for the others."""
-    every = [outcome for listing in listings.values() for outcome in listing.outcomes]
-    labels = {side.label for each in every for side in (each.gold, each.prediction) if side}
     return render(
         "viewer.html",
         listings=listings,
+        choices=listings.around(only, MOST_CHOICES) if only else listings.packed.values(),
         texts=texts,
         kind=kind,
         verdicts=[*kind.errors, Verdict.CORRECT],
-        labels=sorted(labels | {shown.label} - {""}),
-        finds_nothing=shown != Filter() and not any(map(shown.lets_through, every)),
+        labels=sorted({*listings.labels, shown.label} - {""}),
+        finds_nothing=shown != Filter() and not listings.first_match(shown, listings),
         code_names=code_names,
         only=only,
         shown=shown,

@@ -1,14 +1,15 @@
 """Judging a whole run, document by document."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from ..matching.preparation import as_scored
 from ..matching.selection import paired_documents
-from ..model.annotations import Annotations, Mention
+from ..model.annotations import Annotations, Mention, shared
+from ..model.document import Document
 from ..model.kind import Kind
 from ..model.labels import label_spellings
-from ..model.outcomes import Outcome, Outcomes
+from ..model.outcomes import Outcome, Outcomes, Verdict
 from ..model.settings import Settings
 
 MAX_TEXT = 500
@@ -16,27 +17,47 @@ MAX_TEXT = 500
 
 
 def judge_run(
-    gold: Annotations, run: Annotations, settings: Settings, texts: Mapping[str, str] | None = None
+    gold: Annotations,
+    run: Annotations,
+    settings: Settings,
+    texts: Mapping[str, str] | None = None,
+    *,
+    errors_only: bool = False,
 ) -> Outcomes:
     """List each document's outcomes, which add up to the standard rules' TP, FP and FN with no code left out.
 
     The other rule sets count some predictions twice and others never, so their totals name no errors.
     """
-    spellings, outcomes = label_spellings(settings, gold, run), {}
-    for documents in paired_documents(*as_scored(gold, run, settings), texts or {}):
-        expected, predicted = next(settings.kind.select(*documents))
-        shown = partial(_as_shown, spellings=spellings, kind=settings.kind, text=expected.text)
-        outcomes[expected.name] = [
-            Outcome(verdict, shown(one), shown(other), rank)
+    return {
+        expected.name: [
+            Outcome(verdict, one and shown(one), other and shown(other), rank)
             for verdict, one, other, rank in settings.kind.judge(expected, predicted)
+            if not errors_only or verdict != Verdict.CORRECT
         ]
-    return outcomes
+        for expected, predicted, shown in _documents(gold, run, settings, texts or {})
+    }
 
 
-def _as_shown(
-    mention: Mention | None, spellings: Mapping[str, str], kind: Kind, text: str | None
-) -> Mention | None:
-    if mention is None:
-        return None
+def false_positives(
+    gold: Annotations, run: Annotations, settings: Settings, texts: Mapping[str, str]
+) -> dict[str, list[Mention]]:
+    """Give the FPs among the outcomes of `judge_run`, in half the time."""
+    return {
+        expected.name: list(map(shown, settings.kind.false_positives(expected, predicted)))
+        for expected, predicted, shown in _documents(gold, run, settings, texts)
+    }
+
+
+def _documents(
+    gold: Annotations, run: Annotations, settings: Settings, texts: Mapping[str, str]
+) -> Iterator[tuple[Document, Document, Callable[[Mention], Mention]]]:
+    """Give both sides of each document as they are scored, and what shows a mention of it."""
+    spellings = label_spellings(settings, gold, run)
+    for documents in paired_documents(*as_scored(gold, run, settings), texts):
+        expected, predicted = next(settings.kind.select(*documents))
+        yield expected, predicted, partial(_as_shown, spellings, settings.kind, expected.text)
+
+
+def _as_shown(spellings: Mapping[str, str], kind: Kind, text: str | None, mention: Mention) -> Mention:
     label, span, words, codes, _ = kind.as_shown(mention, text)
-    return Mention(spellings.get(label, label), span, words[:MAX_TEXT], codes)
+    return Mention(spellings.get(label, label), span, shared(words[:MAX_TEXT]), shared(codes))

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..model.annotations import Annotations
 from ..model.ids import code_key
 from ..model.settings import Settings
-from .drawing import listings_of
+from .listings import listings_of
 from .markup import STATIC, render, summary_html, viewer_html
 from .outcomes import judge_run
 from .summary import summarise_errors

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from ..matching.selection import rank_codes
-from ..model.annotations import Annotations, Mention
+from ..model.annotations import Annotations, Mention, shared
 from .dictionary import build_dictionary
 from .search import Searcher
 
@@ -24,7 +24,7 @@ def predict(
         mentions[document] = []
         for start, end in _outermost(found) if longest else sorted(found):
             label, codes = dictionary[found[start, end]]
-            mentions[document].append(Mention(label, ((start, end),), text[start:end], codes))
+            mentions[document].append(Mention(label, ((start, end),), shared(text[start:end]), codes))
     return Annotations(mentions, {document: rank_codes(rows) for document, rows in mentions.items()})
 
 

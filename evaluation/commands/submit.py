@@ -26,8 +26,8 @@ NOT_STATED = (
     "“Training not stated”. Say so on its page, and give --trained-on next time.\n"
 )
 OUTCOMES = {
-    "refused": "Refused. It cost your team no run.",
-    "failed": "The server failed on it. It cost your team no run: send it again, or tell the organizers.",
+    "refused": "Refused. It cost no run.",
+    "failed": "The server failed on it. It cost no run: send it again, or tell the organizers.",
     "passed": "It passed the check. Nothing was submitted.",
 }
 

@@ -6,7 +6,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, count, repeat
 from operator import gt
 
-from ..model.annotations import UNNAMED, Annotations, Content, Mention, Relation, Span, length_of
+from ..model.annotations import (
+    UNNAMED,
+    Annotations,
+    Content,
+    Mention,
+    Relation,
+    Span,
+    length_of,
+    new_mention,
+    numbered,
+    shared,
+)
 from ..model.findings import Refused
 from ..model.ids import ids_in_note, without_namespace
 from ..model.wording import quote, shorten
@@ -146,7 +157,7 @@ def _relations_text(entities: Mapping[str, Mention], relations: Sequence[Relatio
         *{m for r in relations for m in (r.first, r.second)}.difference(entities.values()),
     ]
     is_own = len(mentions) == len(entities) and all(re.fullmatch("T[0-9]+", key) for key in entities)
-    keys = list(entities) if is_own else [f"T{number}" for number in range(1, len(mentions) + 1)]
+    keys = list(entities if is_own else numbered(mentions))
     ids, lines = dict(zip(mentions, keys, strict=True)), []
     for number, (label, first, second, is_directed) in enumerate(relations, start=1):
         label, one, other = "_".join(label.split()), ids[first], ids[second]
@@ -192,14 +203,13 @@ def _read_plain(data: bytes, document: ParsedDocument | None, parsed: Parsed, pa
         return False
     parsed.count_mentions(len(rows), path)
     if document is not None:
-        spans, lines = zip(zip(starts, ends, strict=True)), range(1, step * len(rows) + 1, step)
-        fields = zip(labels, spans, texts, zip(codes) if step == 2 else repeat(()), repeat(()), strict=False)
-        document.mentions = list(map(tuple.__new__, repeat(Mention), fields))
-        document.lines.extend(lines)
-        if step == 2:
-            document.code_lines = {
-                code: (path, n + 1) for code, n in zip(codes[::-1], lines[::-1], strict=True)
-            }
+        spans, notes = zip(zip(starts, ends, strict=True)), zip(codes) if step == 2 else repeat(())
+        fields = zip(
+            map(shared, labels), spans, map(shared, texts), map(shared, notes), repeat(()), strict=False
+        )
+        document.mentions = list(map(new_mention, fields))
+        document.lines.extend(range(1, step * len(rows) + 1, step))
+        document.has_notes_below = step == 2
     return True
 
 
@@ -328,7 +338,7 @@ class _Reader:
                     problem, Place(path, number), f"{shorten(target)} with {quote(ids[0])}"
                 )
         self.document.mentions = [
-            Mention(label, span, text, *map(tuple, codes[identifier]))
+            Mention(shared(label), span, shared(text), *map(shared, map(tuple, codes[identifier])))
             for identifier, label, span, text, _ in self.mentions
         ]
         self.document.lines.extend([mention[4] for mention in self.mentions])

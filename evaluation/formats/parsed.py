@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from math import inf
 from typing import NamedTuple
 
-from ..model.annotations import UNNAMED, Annotations, Entities, Mention, Relation, Span, join_lines
+from ..model.annotations import UNNAMED, Annotations, Entities, Mention, Relation, Span, join_lines, numbered
 from ..model.limits import Limits
 from ..model.settings import Settings
 from ..model.wording import limit_passed, refusal
@@ -66,6 +66,7 @@ class ParsedDocument:
     __slots__ = (
         "code_lines",
         "file",
+        "has_notes_below",
         "ids",
         "lines",
         "links",
@@ -90,6 +91,8 @@ class ParsedDocument:
         """What checking makes of the links."""
         self.code_lines: dict[str, tuple[str, int]] = {}
         """The first file and line of each code that isn't on its mention's line."""
+        self.has_notes_below = False
+        """Whether each code is on the line after its mention's, so that `code_lines` needn't say."""
         self.second_file: tuple[int, str] | None = None
         """If it has two files, the index from which its mentions are the second's, and that file."""
 
@@ -103,10 +106,11 @@ class ParsedDocument:
         self.lines = array("I", [self.lines[index] for index in order])
 
     def entities(self) -> dict[str, Mention]:
-        ids = self.ids or (f"T{number}" for number in range(1, len(self.mentions) + 1))
-        return dict(zip(ids, self.mentions, strict=True))
+        return dict(zip(self.ids, self.mentions, strict=True)) if self.ids else numbered(self.mentions)
 
     def place_of_code(self, code: str, index: int) -> Place:
+        if self.has_notes_below:
+            return Place(self.file, self.lines[index] + 1)
         return Place(*self.code_lines[code]) if code in self.code_lines else self.place(index)
 
 

@@ -9,7 +9,7 @@ from ..matching.preparation import prepared
 from ..matching.selection import without_code
 from ..metrics.accuracy import ACCURACY
 from ..metrics.ranked import first_right
-from ..model.annotations import Annotations, Entities, Mention, Span, text_at
+from ..model.annotations import Annotations, Entities, Mention, Span, numbered, text_at
 from ..model.document import Document
 from ..model.frequency import most_frequent_first, wording_of
 from ..model.ids import cached_code_key, is_valid
@@ -75,7 +75,7 @@ class Linking(Kind):
             scored = {
                 m.span: Mention(*m[:3]) for m in sorted(rows) if m.codes and resolve(m.label) is not None
             }
-            given[name] = {f"T{number}": scored[span] for number, span in enumerate(sorted(scored), start=1)}
+            given[name] = numbered(scored[span] for span in sorted(scored))
         return given
 
     def baseline(

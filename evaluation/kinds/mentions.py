@@ -1,6 +1,6 @@
 """What the kinds that match mentions have in common."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 
@@ -54,6 +54,9 @@ class MentionKind(Kind):
     def judge(self, gold: Document, run: Document) -> list[Outcome]:
         outcomes = self._outcomes(self.matching(gold, run), gold.settings.spans)
         return sorted(outcomes, key=lambda outcome: (outcome.mention.span, outcome.gold is None))
+
+    def false_positives(self, gold: Document, run: Document) -> Iterable[Mention]:
+        return self.matching(gold, run).spurious
 
     def _outcomes(self, matching: Matching, spans: Spans) -> Iterator[Outcome]:
         """Pair FNs with FPs one to one: by span first, then by agreeing otherwise, then by overlap."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..model.annotations import Mention, Span
+from ..model.annotations import Mention, Span, new_mention
 from ..model.ids import cached_code_key, is_valid
 from ..model.settings import Settings, Spans
 from .bipartite import OVERLAP, pair_up
@@ -73,6 +73,9 @@ def _match_codes(gold: dict[Span, Mention], run: dict[Span, Mention], settings: 
     hits, spurious = [], []
     for span, (label, _, text, guesses, _) in run.items():
         acceptable = gold[span].codes if span in gold else ()
+        if guesses == acceptable[:1] and is_valid(cached_code_key(guesses[0]), settings.valid_codes):
+            hits.append((unmatched.pop(span), run[span]))
+            continue
         right = [
             code
             for code in acceptable
@@ -118,7 +121,7 @@ def by_span(
     merged: dict[Span, Mention] = {}
     for label, span, text, codes, _ in sorted(mentions):
         if len(codes) == 1 and span not in merged:
-            merged[span] = Mention(label, span, text, (code_key(codes[0]),))
+            merged[span] = new_mention((label, span, text, (code_key(codes[0]),), ()))
         elif codes:
             first = merged.get(span) or Mention(label, span, text)
             merged[span] = first._replace(codes=tuple(dict.fromkeys([*first.codes, *map(code_key, codes)])))

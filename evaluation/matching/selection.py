@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import filterfalse
 from typing import Any
 
-from ..model.annotations import Annotations, Mention, Relation, Span
+from ..model.annotations import Annotations, Mention, Relation, Span, new_mention
 from ..model.document import Document
 from ..model.ids import cached_code_key, code_key, is_valid, keys_meant_by
 from ..model.labels import scored_label
@@ -31,7 +31,7 @@ def documents_of(
 
     for name in names:
         mentions = [
-            Mention(key, span, text, codes, other_ids)
+            new_mention((key, span, text, codes, other_ids))
             for label, span, text, codes, other_ids in annotations.mentions.get(name, ())
             if (key := resolve(label)) is not None
         ]

@@ -1,9 +1,9 @@
 """What a gold or a run says about its documents, whatever format it came in."""
 
-import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -35,6 +35,10 @@ class Mention(NamedTuple):
     """In a gold, the acceptable codes. In a run, each is a prediction."""
     other_ids: tuple[str, ...] = ()
     """The ids that a run's list of ids holds after its first. The standard rules don't score them."""
+
+
+new_mention: Callable[[tuple[Any, ...]], Mention] = partial(tuple.__new__, Mention)
+"""Make one from all five fields, in half the time."""
 
 
 class Relation(NamedTuple):
@@ -116,9 +120,21 @@ class Annotations:
         return Annotations(*({new: part[old] for old, new in names.items() if old in part} for part in parts))
 
 
+@lru_cache(maxsize=2**15)
+def shared(value: Any) -> Any:
+    """Give an equal value that was seen lately. Labels, wordings and codes recur, and are then held once."""
+    return value
+
+
 def mention_from_json(row: Sequence[Any]) -> Mention:
-    label, span, text, *ids = row
-    return Mention(sys.intern(label), tuple(map(tuple, span)), text, *map(tuple, ids))
+    label, span, text, codes, *other_ids = row
+    fragments = (tuple(span[0]),) if len(span) == 1 else tuple(map(tuple, span))
+    return new_mention((shared(label), fragments, shared(text), shared(tuple(codes)), tuple(*other_ids)))
+
+
+def numbered(mentions: Iterable[Mention]) -> dict[str, Mention]:
+    """Give mentions the ids T1, T2 and so on."""
+    return {f"T{number}": each for number, each in enumerate(mentions, start=1)}
 
 
 def text_at(mention: Mention, text: str | None) -> str:

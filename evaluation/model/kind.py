@@ -88,9 +88,13 @@ class Kind(str):
         """List a document's TPs and errors, in the order in which they are shown."""
         raise NotImplementedError
 
+    def false_positives(self, gold: Document, run: Document) -> Iterable[Mention]:
+        return (each.prediction for each in self.judge(gold, run) if each.fp and each.prediction)
+
     def as_shown(self, mention: Mention, text: str | None) -> Mention:
         """Give one side of an outcome the text that people see."""
-        return mention._replace(text=text_at(mention, text))
+        label, span, _, codes, other_ids = mention
+        return Mention(label, span, text_at(mention, text), codes, other_ids)
 
     def as_mentions(self, annotations: Annotations, document: str) -> Sequence[Mention]:
         """List what a document holds, for comparing two golds."""

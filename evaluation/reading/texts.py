@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 
 from ..formats import FORMATS, format_named_by, is_text, is_worth_a_look
 from ..formats.base import Format, Sample
@@ -31,36 +31,41 @@ _TWO_TEXTS = Problem(
 )
 
 
-def read_texts(source: Source) -> dict[str, str]:
+def read_texts(source: Source, into: MutableMapping[str, str] | None = None) -> MutableMapping[str, str]:
     """Read every `.txt` but a readme or licence, and the texts inside files of a format that holds them.
 
     An unusual format's are taken only where there are no others: beside texts, it holds a run or a gold.
+    `into` is an empty mapping to fill, which may keep them on disk.
     """
     findings = FindingCollector(source)
     alone = len(source.entries) == 1
     files = [e for e in source.entries if alone or is_text(e.path) or is_worth_a_look(e.path)]
-    texts = decode_texts(files, findings, usual=True) or decode_texts(files, findings, usual=False)
+    texts = {} if into is None else into
+    for usual in (True, False):
+        if not texts:
+            _decode_into(texts, files, findings, usual)
     findings.close()
     return texts
 
 
-def decode_texts(
-    files: Iterable[SourceFile], findings: FindingCollector, *, usual: bool | None = None
-) -> dict[str, str]:
-    """Read texts by name. A file with annotations gives only the texts inside it, since it may be a gold.
+def decode_texts(files: Iterable[SourceFile], findings: FindingCollector) -> dict[str, str]:
+    """Read texts by name. A file with annotations gives only the texts inside it, since it may be a gold."""
+    _decode_into(texts := dict[str, str](), list(files), findings, None)
+    return texts
 
-    A document with two different texts is refused and left out, so that no error merely follows from that.
-    """
-    firsts: dict[str, tuple[str, Place]] = {}
-    ambiguous = set()
-    files = list(files)
+
+def _decode_into(
+    texts: MutableMapping[str, str], files: list[SourceFile], findings: FindingCollector, usual: bool | None
+) -> None:
+    """Refuse a document with two different texts, and leave it out, so that no error follows from that."""
+    firsts: dict[str, Place] = {}
     for file in files:
         for name, text, place in _texts_in(file, findings, usual, is_alone=len(files) == 1):
-            first, first_place = firsts.setdefault(name, (text, place))
-            if text != first and name not in ambiguous:
-                ambiguous.add(name)
-                findings.note(_TWO_TEXTS, place, f"{first_place} and {place}")
-    return {name: text for name, (text, _) in firsts.items() if name not in ambiguous}
+            if name not in firsts:
+                firsts[name], texts[name] = place, text
+            elif texts.get(name, text) != text:
+                del texts[name]
+                findings.note(_TWO_TEXTS, place, f"{firsts[name]} and {place}")
 
 
 def format_holding_texts(file: SourceFile, limits: Limits) -> Format | None:
@@ -113,11 +118,11 @@ def text_key(text: str) -> str:
 
 def shared_texts(splits: Mapping[str, Mapping[str, str]]) -> list[Finding]:
     """Give a warning if a text is in two splits, under any name and however it is spaced."""
-    homes: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    homes: dict[int, list[tuple[str, str]]] = defaultdict(list)
     for split, texts in splits.items():
-        for name, text in sorted(texts.items()):
-            if words := text_key(text):
-                homes[words].append((split, name))
+        for name in sorted(texts):
+            if words := text_key(texts[name]):
+                homes[hash(words)].append((split, name))
     shared = [
         " = ".join(f"{name} ({split})" for split, name in copies)
         for copies in homes.values()

@@ -44,8 +44,10 @@ app.steps["consumer"].add(Liveness)
 
 @app.task(name=TASK)
 def perform_job(job_id: str) -> None:
+    collections = gc.get_stats()
     perform(job_id, within=limited_memory)
-    gc.collect(0)
+    # Only a large job has left garbage in the older generations, which take long to scan.
+    gc.collect(0 if gc.get_stats() == collections else 2)
 
 
 @worker_ready.connect
@@ -56,6 +58,12 @@ def start_sweeping(sender: Any, **_: Any) -> None:
 @worker_shutting_down.connect
 def stop_sweeping(**_: Any) -> None:
     _stopping.set()
+
+
+@worker_process_init.connect
+def prepare_process(**_: Any) -> None:
+    gc.freeze()
+    os.nice(5)  # On one machine, pages come before jobs.
 
 
 @worker_process_init.connect

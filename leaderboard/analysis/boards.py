@@ -5,7 +5,6 @@ All of it reveals the gold and the teams' predictions. The caller decides who ma
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from itertools import chain
 from typing import Any, Self
 
 from challenges.models import Phase, Subtrack, SubtrackGold
@@ -19,13 +18,14 @@ from evaluation.analysis.consensus import (
     with_codes,
 )
 from evaluation.analysis.filtering import offsets_case
+from evaluation.analysis.outcomes import false_positives, judge_run
 from evaluation.matching.preparation import prepared
 from evaluation.model.annotations import Mention, offsets_of
 from evaluation.model.icd import name_of
 from evaluation.model.kind import Kind
 
 from ..result_cache import Inputs, Request, packed
-from .runs import outcomes_of
+from .runs import judging
 from .sources import (
     best_official_runs,
     code_names_of,
@@ -115,13 +115,14 @@ def _analysis(inputs: Inputs) -> BoardAnalysis:
     settings, split = settings_from(gold.scoring), gold.version.split
     texts, originals = texts_of(split), original_names_of(split)
 
-    runs = (outcomes_of(predictions, gold) for predictions in inputs["predictions"])
-    leaders = [next(runs) for _ in inputs["top_teams"]]
-    hard, whole = hard_mentions(leaders), gold_mentions(annotations_of(gold), settings, texts)
+    leaders = inputs["predictions"][: len(inputs["top_teams"])]
+    hard = hard_mentions(judge_run(*judging(each, gold), errors_only=True) for each in leaders)
+    whole = gold_mentions(annotations_of(gold), settings, texts)
+    runs = (false_positives(*judging(each, gold)) for each in inputs["predictions"])
+    suspects = likely_gold_errors(runs, whole, settings.kind)
     if not settings.kind.has_codes:
         codes = prepared(annotations_of(coded), settings_from(coded.scoring), gold=True)
         hard, whole = with_codes(hard, codes), with_codes(whole, codes)
-    suspects = likely_gold_errors(chain(leaders, runs), settings.kind)
 
     def excerpt(document: str, mention: Mention, **more: Any) -> Excerpt:
         before, after = _context(texts.get(document, ""), mention)

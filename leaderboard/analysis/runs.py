@@ -2,19 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from challenges.models import SubtrackGold
-from challenges.stored import annotations_of, settings_from, texts_of
-from evaluation.analysis.drawing import Listing, listings_of
+from challenges.stored import annotations_of, scored_documents, settings_from, texts_of
+from evaluation.analysis.listings import Listings, PackedListing, labels_of, packed_listings
 from evaluation.analysis.outcomes import judge_run
 from evaluation.analysis.summary import summarise_errors
-from evaluation.model.outcomes import Outcome, Outcomes
+from evaluation.model.annotations import Annotations
+from evaluation.model.settings import Settings
 from jobs.models import Queue
 from submissions.models import Run
 from submissions.scoring.derived_files import load_predictions
 
-from ..result_cache import Inputs, Request, packed, unpacked
+from ..result_cache import Inputs, Request, packed_rows, unpacked_rows
 from .sources import code_names_of, stored_gold, training_of
 
 
@@ -32,29 +35,29 @@ def run_analysis_request(run: Run, gold: SubtrackGold, training: Sequence[Subtra
 
 def make_run_analysis(inputs: Inputs) -> bytes:
     gold = stored_gold(inputs["gold"])
-    outcomes = outcomes_of(inputs["predictions"], gold)
+    outcomes = judge_run(*judging(inputs["predictions"], gold))
     summary = summarise_errors(
         outcomes,
         settings_from(gold.scoring),
         training=training_of(inputs["training"], gold),
         code_names=code_names_of(gold),
     )
-    return packed({"summary": asdict(summary), "listings": listings_of(outcomes, summary)})
+    return packed_rows(chain([asdict(summary), labels_of(outcomes)], packed_listings(outcomes, summary)))
 
 
-def outcomes_of(predictions: str, gold: SubtrackGold) -> Outcomes:
-    """Judge the stored file that `predictions` names. Reading it is slow, so this is for workers."""
-    expected = annotations_of(gold)
-    run = load_predictions(predictions, only=set(expected.documents))
-    return judge_run(expected, run, settings_from(gold.scoring), texts_of(gold.version.split))
+def judging(
+    predictions: str, gold: SubtrackGold
+) -> tuple[Annotations, Annotations, Settings, Mapping[str, str]]:
+    """Give what judging the stored file `predictions` takes. Reading it is slow, so this is for workers."""
+    run = load_predictions(predictions, only=set(scored_documents(gold)))
+    return annotations_of(gold), run, settings_from(gold.scoring), texts_of(gold.version.split)
 
 
 def summary_in(result: bytes) -> Mapping[str, Any]:
-    return dict(unpacked(result)["summary"])
+    return dict(next(unpacked_rows(result)))
 
 
-def listings_in(result: bytes) -> dict[str, Listing]:
-    return {
-        document: Listing(list(map(Outcome.from_json, rows)), left_out)
-        for document, (rows, left_out) in unpacked(result)["listings"].items()
-    }
+@lru_cache(maxsize=2)
+def listings_in(result: bytes) -> Listings:
+    _, labels, *rows = unpacked_rows(result)
+    return Listings(map(PackedListing._make, rows), labels)

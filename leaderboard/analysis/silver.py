@@ -1,20 +1,19 @@
 """The silver standard of one board: the consenting teams' vote on the background documents."""
 
-import io
 import json
-import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 from challenges.models import Phase, Subtrack, SubtrackGold
-from challenges.stored import annotations_of, settings_from, texts_of, zip_of
+from challenges.spooled import SelectedTexts
+from challenges.stored import scored_documents, settings_from, texts_of
 from evaluation.analysis.silver import silver_files, vote
 from evaluation.model.annotations import Annotations
 from submissions.models import Run
 from submissions.scoring.derived_files import load_predictions
 
-from ..result_cache import Inputs, Request
+from ..result_cache import Inputs, Request, packed_rows, unpacked_rows
 from .sources import best_official_runs, stored_gold
 
 FACTS = "vote.json"
@@ -34,10 +33,11 @@ def voting_runs(phase: Phase, subtrack: Subtrack) -> list[Run]:
     return [run for run in best_official_runs(phase, subtrack) if run.team and run.team.shares_predictions]
 
 
-def background_of(gold: SubtrackGold) -> dict[str, str]:
+def background_of(gold: SubtrackGold) -> Mapping[str, str]:
     """Give the texts that no subtrack scores."""
-    scored = {name for part in gold.version.parts.all() for name in annotations_of(part).documents}
-    return {name: text for name, text in texts_of(gold.version.split).items() if name not in scored}
+    scored = {name for part in gold.version.parts.all() for name in scored_documents(part)}
+    texts = texts_of(gold.version.split)
+    return SelectedTexts(texts, {name: name for name in texts if name not in scored})
 
 
 def silver_request(phase: Phase, gold: SubtrackGold, runs: Sequence[Run], *, threshold: int) -> Request:
@@ -78,17 +78,19 @@ def make_silver(inputs: Inputs) -> bytes:
             name: [each._replace(mention=each.mention._replace(text="")) for each in rows]
             for name, rows in silver.items()
         }
-        background = {}
-    folder = "silver" if settings.kind.has_spans else "silver/txt"
-    return zip_of(
-        chain(
-            [("README.md", README), (FACTS, json.dumps(facts, indent=2, ensure_ascii=False))],
-            ((f"silver/{name}", text) for name, text in silver_files(silver, settings.kind)),
-            ((f"{folder}/{name}.txt", text) for name, text in background.items()),
-        )
-    )
+    return packed_rows(chain([facts], silver_files(silver, settings.kind)))
 
 
 def facts_in(result: bytes) -> Any:
-    with zipfile.ZipFile(io.BytesIO(result)) as archive:
-        return json.loads(archive.read(FACTS))
+    return next(unpacked_rows(result))
+
+
+def files_of_silver(result: bytes, phase: Phase, gold: SubtrackGold) -> Iterator[tuple[str, str]]:
+    """Give the files of its zip. The texts are no part of the result, which they would make huge."""
+    rows, folder = unpacked_rows(result), "silver" if gold.subtrack.kind_spec.has_spans else "silver/txt"
+    background = background_of(gold) if phase.split.releases_texts else {}
+    return chain(
+        [("README.md", README), (FACTS, json.dumps(next(rows), indent=2, ensure_ascii=False))],
+        ((f"silver/{name}", text) for name, text in rows),
+        ((f"{folder}/{name}.txt", text) for name, text in background.items()),
+    )

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from challenges.models import Phase, SubtrackGold
-from challenges.stored import annotations_of, settings_from, texts_of
+from challenges.stored import annotations_of, settings_from
 from evaluation.analysis.consensus import gold_mentions
 from evaluation.analysis.outcomes import judge_run
 from evaluation.model.outcomes import every_outcome
@@ -12,8 +12,8 @@ from evaluation.model.result import ALL
 from evaluation.model.settings import Rules, Spans, skips_discontinuous
 from evaluation.scoring import score_run
 from submissions.models import Run
-from submissions.scoring.derived_files import load_predictions
 
+from ..analysis.runs import judging
 from ..analysis.sources import stored_gold
 from ..result_cache import Inputs, Request, packed
 
@@ -46,13 +46,7 @@ def study_run(inputs: Inputs) -> bytes:
 
     `found` has a 1 or 0 for each gold mention, in an order that is the same for every run.
     """
-    gold = stored_gold(inputs["gold"])
-    expected, settings, texts = (
-        annotations_of(gold),
-        settings_from(gold.scoring),
-        texts_of(gold.version.split),
-    )
-    run = load_predictions(inputs["predictions"], only=set(expected.documents))
+    expected, run, settings, texts = judging(inputs["predictions"], stored_gold(inputs["gold"]))
     outcomes = judge_run(expected, run, settings, texts)
     found = sorted(
         (document, each.gold, each.tp) for document, rows in outcomes.items() for each in rows if each.gold
@@ -69,7 +63,9 @@ def study_run(inputs: Inputs) -> bytes:
             "verdicts": Counter(each.verdict for each in every_outcome(outcomes)),
             "found": "".join("01"[is_found] for *_, is_found in found),
             "spans": {
-                spans: score_run(expected, run, replace(standard, spans=spans), texts).scores[ALL]
+                spans: score_run(
+                    expected, run, replace(standard, spans=spans), texts, by_labels=False
+                ).scores[ALL]
                 for spans in (Spans if len(settings.kind.span_matchings) > 1 else [])
             },
         }

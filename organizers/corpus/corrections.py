@@ -1,7 +1,9 @@
 """A gold version as its organizers review it: what it changes, and how far its preview has come."""
 
 from dataclasses import dataclass
+from threading import Lock
 
+from cachetools import LRUCache, cached
 from django.db import transaction
 
 from accounts.models import User
@@ -13,6 +15,7 @@ from challenges.shown import NO_PAGE, Shown
 from challenges.stored import annotations_of, settings_from
 from evaluation.difference import Difference, SettingChange, gold_difference, settings_difference
 from evaluation.model.annotations import Annotations
+from evaluation.model.kind import Kind
 from jobs.models import UNFINISHED, subject_of
 from jobs.progress import Progress
 from leaderboard.publishing import publish_gold
@@ -36,14 +39,27 @@ def differences(before: GoldVersion | None, after: GoldVersion) -> list[Subtrack
     olds, news, result = parts(before), parts(after), []
     for subtrack in after.split.challenge.subtracks.filter(pk__in=[*olds, *news]):
         old, new = olds.get(subtrack.pk), news.get(subtrack.pk)
-        was, now = (annotations_of(part) if part else Annotations() for part in (old, new))
         settings = (
             settings_difference(settings_from(old.scoring), settings_from(new.scoring)) if old and new else []
         )
         result.append(
-            SubtrackDifference(subtrack, gold_difference(was, now, subtrack.kind_spec), settings, not new)
+            SubtrackDifference(
+                subtrack, _difference(old, new, subtrack.kind_spec, before is not None), settings, not new
+            )
         )
     return result
+
+
+def _files_of(old: SubtrackGold | None, new: SubtrackGold | None, *more: object) -> tuple[object, ...]:
+    return *(part and part.annotations.name for part in (old, new)), *more
+
+
+@cached(
+    LRUCache(200_000, lambda found: 1 + len(found.changes) + len(found.documents_added)), _files_of, Lock()
+)
+def _difference(old: SubtrackGold | None, new: SubtrackGold | None, kind: Kind, listing: bool) -> Difference:
+    was, now = (annotations_of(part) if part else Annotations() for part in (old, new))
+    return gold_difference(was, now, kind, listing=listing)
 
 
 def preview_progress(version: GoldVersion) -> Progress:

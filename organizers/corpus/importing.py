@@ -14,6 +14,7 @@ from challenges.corpus import (
     NamedTexts,
     NewGold,
     NewTexts,
+    PackedGold,
     read_split_gold,
     read_split_texts,
     store_gold,
@@ -29,7 +30,6 @@ from challenges.roles import act_as_organizer, ensure_organizer
 from challenges.shown import NO_PAGE, Shown
 from challenges.stored import original_names_of, stored_source
 from evaluation.formats import is_text
-from evaluation.model.annotations import Annotations
 from evaluation.model.findings import Finding, Refused
 from evaluation.reading import Source, open_source
 from evaluation.sources.paths import document_name
@@ -153,7 +153,7 @@ class _Reader:
     request: CorpusImport
     texts: NewTexts | None = None
     kept: KeptGold = field(default_factory=KeptGold)
-    gold: dict[Subtrack, Annotations] = field(default_factory=dict)
+    gold: dict[Subtrack, PackedGold] = field(default_factory=dict)
     gold_warnings: list[Finding] = field(default_factory=list)
     warnings: list[Finding] = field(default_factory=list)
     state: list[object] = field(default_factory=list)

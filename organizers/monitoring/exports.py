@@ -4,11 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
-from zipstream import ZIP_DEFLATED, ZipStream
-
 from accounts.models import User
 from challenges.files import DamagedFile, open_stored
 from challenges.models import Challenge, Split
+from challenges.responses import ZipMember
 from challenges.roles import act_as_organizer
 from challenges.stored import original_names_of
 from challenges.terms import acceptances_in_force
@@ -72,8 +71,8 @@ def export_names(*, split: Split, actor: User) -> bytes:
     return spreadsheet([("released", "original"), *sorted(original_names_of(split).items())])
 
 
-def export_runs(*, challenge: Challenge, actor: User) -> Iterator[bytes]:
-    """Make a zip of each team's uploads, byte for byte, with `manifest.csv`. It is made as it is sent."""
+def export_runs(*, challenge: Challenge, actor: User) -> Iterator[ZipMember]:
+    """Give the files of a zip: each team's uploads, byte for byte, and `manifest.csv`."""
     runs = list(
         Run.objects.filter(team__challenge=challenge)
         .select_related("team", "phase", "subtrack", "upload")
@@ -85,7 +84,7 @@ def export_runs(*, challenge: Challenge, actor: User) -> Iterator[bytes]:
         # The numbers keep names apart that differ only in what `_safe` drops.
         folder = f"{run.phase.slug}/{_safe(str(run.team))}-{run.team_id}"
         members.setdefault(run.upload, f"{folder}/{len(members) + 1:04}-{_safe(run.upload.filename)}")
-    return _streamed(runs, members)
+    return _files(runs, members)
 
 
 def _manifest(runs: Sequence[Run], members: Mapping[Upload, str], damaged: Mapping[Upload, str]) -> bytes:
@@ -107,21 +106,17 @@ def _manifest(runs: Sequence[Run], members: Mapping[Upload, str], damaged: Mappi
     return spreadsheet([header, *rows])
 
 
-def _streamed(runs: Sequence[Run], members: Mapping[Upload, str]) -> Iterator[bytes]:
-    archive, damaged = ZipStream(compress_type=ZIP_DEFLATED, compress_level=1), {}
+def _files(runs: Sequence[Run], members: Mapping[Upload, str]) -> Iterator[ZipMember]:
+    damaged = {}
     for upload, name in members.items():
         try:
-            file = open_stored(upload.file)
+            with open_stored(upload.file) as file:
+                yield name, file
         except DamagedFile as damage:
             damaged[upload] = f"It is left out: on the server it {damage.fault}."
-            continue
-        with file:
-            archive.add(file.chunks(), name, size=upload.size)
-            yield from archive.all_files()
-    archive.add(_manifest(runs, members, damaged), "manifest.csv")
+    yield "manifest.csv", _manifest(runs, members, damaged)
     if damaged:
-        archive.add("".join(f"{members[each]}: {why}\n" for each, why in damaged.items()), "DAMAGED.txt")
-    yield from archive.finalize()
+        yield "DAMAGED.txt", "".join(f"{members[each]}: {why}\n" for each, why in damaged.items())
 
 
 def _safe(name: str) -> str:

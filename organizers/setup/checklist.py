@@ -16,7 +16,7 @@ from challenges.misread import misreading_in
 from challenges.models import Challenge, GoldVersion, Phase, ScoresShown, Split, Subtrack
 from challenges.phases import has_public_results, why_scores_wait
 from challenges.roles import act_as_organizer
-from challenges.stored import annotations_of, stored_texts_of
+from challenges.stored import scored_documents, stored_texts_of
 from evaluation.metrics import stored_metric
 from evaluation.model.settings import Rules
 from evaluation.model.wording import counted
@@ -67,7 +67,7 @@ def name_leak_of(split: Split) -> str | None:
     if not split.gold or split.original_names or split.gold_released:
         return None
     whole = (part for part in split.gold.parts.all() if not damage_to(part.annotations))
-    scored = {name for part in whole for name in annotations_of(part).documents}
+    scored = {name for part in whole for name in scored_documents(part)}
     return describe_name_leak(stored_texts_of(split), scored) if 0 < len(scored) < split.documents else None
 
 

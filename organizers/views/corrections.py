@@ -107,7 +107,7 @@ def _difference(request: UserRequest, version: GoldVersion) -> dict[str, Any]:
     ]
     against, names = next(iter(choices), None), original_names_of(split)
     parts = differences(against, version)
-    changes = [(part.subtrack, change) for part in parts for change in part.gold.changes] if against else []
+    changes = [(part.subtrack, change) for part in parts for change in part.gold.changes]
     changes.sort(key=lambda pair: (pair[0].pk, names[pair[1].document]))
     documents = [
         (

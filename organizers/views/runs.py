@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.types import UserRequest
 from challenges.models import Challenge
-from challenges.responses import reporting
+from challenges.responses import reporting, zip_attachment
 from challenges.shown import Shown
 from submissions.forms import NameForm
 from submissions.models import Evaluation, Run
@@ -53,11 +53,7 @@ def runs(request: UserRequest, challenge: Challenge) -> HttpResponse:
 @organizer_view
 @require_POST
 def archive(request: UserRequest, challenge: Challenge) -> StreamingHttpResponse:
-    return StreamingHttpResponse(
-        export_runs(challenge=challenge, actor=request.user),
-        content_type="application/zip",
-        headers={"Content-Disposition": f'attachment; filename="{challenge.slug}-runs.zip"'},
-    )
+    return zip_attachment(export_runs(challenge=challenge, actor=request.user), f"{challenge.slug}-runs.zip")
 
 
 @organizer_view

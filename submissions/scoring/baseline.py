@@ -1,7 +1,6 @@
 """The baseline row: learnt from a phase's training data, then read and scored like any run."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from django.core.files.base import ContentFile
 from django.utils import timezone
@@ -12,7 +11,7 @@ from challenges.models import Phase, Subtrack, SubtrackGold
 from challenges.stored import annotations_of, known_documents, texts_of, zip_of
 from evaluation.baseline import predict
 from evaluation.formats import FORMATS
-from evaluation.model.annotations import Annotations
+from evaluation.model.annotations import Annotations, numbered
 from evaluation.model.labels import label_key
 from evaluation.model.settings import Settings
 from evaluation.writing import files_for
@@ -72,10 +71,14 @@ def _new_runs(phase: Phase) -> list[Run]:
         gold for gold in golds if gold.subtrack.kind_spec.has_spans and annotations_of(gold).mentions
     ]
 
-    @cache
+    latest: dict[Subtrack, Annotations] = {}
+
     def lookup(teacher: Subtrack) -> Annotations:
-        training = [annotations_of(gold) for gold in with_mentions if gold.subtrack == teacher]
-        return predict(training, texts_of(phase.split), max_distance=phase.baseline_distance)
+        if teacher not in latest:
+            latest.clear()  # Each may take hundreds of MB.
+            training = [annotations_of(gold) for gold in with_mentions if gold.subtrack == teacher]
+            latest[teacher] = predict(training, texts_of(phase.split), max_distance=phase.baseline_distance)
+        return latest[teacher]
 
     corpora = sorted({split.corpus_name for split in phase.training.all()} - {""})
     runs = []
@@ -90,6 +93,7 @@ def _new_runs(phase: Phase) -> list[Run]:
         if predictions:
             with receiving(_as_file(predictions, subtrack), sender=None) as upload:
                 runs.append(Run(phase=phase, subtrack=subtrack, upload=upload, name=name, trained_on=corpora))
+        del predictions
     return runs
 
 
@@ -103,9 +107,7 @@ def _own_baseline(phase: Phase, subtrack: Subtrack, training: Sequence[Annotatio
         found = predict(
             known, texts_of(phase.split), max_distance=phase.baseline_distance, longest=True
         ).mentions
-        mentions = {
-            name: {f"T{n}": each for n, each in enumerate(rows, start=1)} for name, rows in found.items()
-        }
+        mentions = {name: numbered(rows) for name, rows in found.items()}
     made = subtrack.kind_spec.baseline(training, known_documents(phase.split), mentions or {})
     return made if any(made.labelled.values()) else None
 

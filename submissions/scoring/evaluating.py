@@ -13,7 +13,14 @@ from django.utils import timezone
 from challenges.file_cleanup import delete_on_commit
 from challenges.files import DamagedFile
 from challenges.models import Split, SubtrackGold
-from challenges.stored import annotations_of, pack_annotations, settings_from, texts_of, unpack_annotations
+from challenges.stored import (
+    annotations_of,
+    pack_annotations,
+    scored_documents,
+    settings_from,
+    texts_of,
+    unpack_annotations,
+)
 from evaluation.model.annotations import Annotations
 from evaluation.model.findings import Finding, Refused
 from evaluation.model.metric import PluginError
@@ -75,7 +82,7 @@ def rescore_run(claim: Claim, *, run_id: str, again: bool = False) -> None:
     with on_rollback(partial(_drop_unused_predictions, [run])):
         predictions = None
         if run.read_by_version == SCORER_VERSION:
-            documents = {name for gold in golds for name in annotations_of(gold).documents}
+            documents = {name for gold in golds for name in scored_documents(gold)}
             with suppress(DamagedFile):
                 predictions = predictions_of(run, only=documents)
         reads_again = predictions is None

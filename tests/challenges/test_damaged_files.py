@@ -39,7 +39,13 @@ HARMS = {
 def harm(request):
     def do(file):
         HARMS[request.param](settings.MEDIA_ROOT / str(file))
-        for cached in (stored._gold_annotations, stored._texts, stored._codes):
+        for cached in (
+            stored._gold_annotations,
+            stored._scored_documents,
+            stored._texts,
+            stored._codes,
+            stored._valid_codes,
+        ):
             cached.cache_clear()
 
     return do

@@ -3,7 +3,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from challenges.corpus import NewGold, store_gold
+from challenges.corpus import NewGold, PackedGold, store_gold
 from challenges.stored import annotations_of, texts_of
 from evaluation.model.annotations import Annotations, Mention, offsets_of
 from submissions.scoring.rescoring import preview_gold, switch_gold
@@ -15,7 +15,9 @@ TEXT = "Un tumor\nraro."
 
 def store_as_first_scorer(task, *mentions):
     split = task.phase.split
-    gold = NewGold({task.subtrack("norm"): Annotations({"caso1": list(mentions)})}, split.texts.name, [])
+    gold = NewGold(
+        {task.subtrack("norm"): PackedGold.of(Annotations({"caso1": list(mentions)}))}, split.texts.name, []
+    )
     version = store_gold(split=split, gold=gold, actor=task.organizer)
     version.parts.update(read_by_version=1)
     publish(task, version)

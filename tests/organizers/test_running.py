@@ -218,9 +218,9 @@ def test_the_archive_holds_each_upload_once_under_a_safe_name(task, desk):
     with zipfile.ZipFile(io.BytesIO(desk.post("export-runs").getvalue())) as archive:
         rows = rows_of(archive.read("manifest.csv"))
         assert archive.namelist() == [
-            "manifest.csv",
             f"test/Roble-{task.team.pk}/0001-all-subtracks.zip",
             *(f"test/____Nu_-{task.rivals.pk}/000{n}-____run_.tsv" for n in (2, 3)),
+            "manifest.csv",
         ]
         assert [hashlib.sha256(archive.read(row["file"])).hexdigest() for row in rows] == [
             row["sha256"] for row in rows

@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_http_methods
 
 from challenges.models import Phase, Subtrack
-from challenges.responses import attachment
+from challenges.responses import attachment, zip_attachment
 from challenges.roles import find_phase
 from submissions.visibility import visibility_of
 
@@ -20,7 +20,7 @@ from ...result_cache import unpacked
 from ...spreadsheet import spreadsheet
 from ..access import ensure_has_analysis
 from ..boards import TOP_TEAMS, BoardAnalysis, Excerpt, board_analysis_request
-from ..silver import background_of, facts_in, silver_request, voting_runs
+from ..silver import background_of, facts_in, files_of_silver, silver_request, voting_runs
 from ..sources import best_official_runs, published_gold
 from .waiting import ask_for, page
 
@@ -66,7 +66,8 @@ def silver(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> H
             request, silver_request(found, gold, runs, threshold=context["chosen"])
         )
         if cached.result and "download" in request.GET:
-            return attachment(cached.result, f"{challenge}-{phase}-{subtrack}-silver-{context['chosen']}.zip")
+            name = f"{challenge}-{phase}-{subtrack}-silver-{context['chosen']}.zip"
+            return zip_attachment(files_of_silver(cached.result, found, gold), name)
         if cached.result:
             context["facts"] = facts = facts_in(cached.result)
             context["voters"] = zip(runs, facts["voters"], strict=True)

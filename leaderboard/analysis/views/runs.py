@@ -1,19 +1,21 @@
 """A run's error analysis and document viewer, in the scoring library's own markup."""
 
-from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from challenges.stored import texts_of
-from evaluation.analysis.drawing import Listing
-from evaluation.analysis.filtering import Filter, nearest_document
+from evaluation.analysis.filtering import Filter
+from evaluation.analysis.listings import Listings, nearest_document
 from evaluation.analysis.markup import summary_html, viewer_html
 from evaluation.model.outcomes import Verdict
+from evaluation.model.wording import quote
+from evaluation.sources.paths import document_named
 from submissions.visibility import SeenRun, find_run
 
 from ..access import ensure_may_see_errors, ensure_may_see_texts, may_see_texts
@@ -49,11 +51,15 @@ def run_viewer(request: HttpRequest, run_id: UUID) -> HttpResponse:
         shown = _filter_in(request.GET)
         document = _document_to_show(request.GET, listings, shown)
         if "go" in request.GET:
+            if (name := request.GET.get("name", "").strip()) and document_named(name) in listings:
+                document = document_named(name)
+            elif name:
+                messages.error(request, f"The gold has no document named {quote(name)}.")
             # So that the address names the document, and can be passed on.
             query = request.GET.copy()
             query["document"] = document
-            del query["go"]
-            query.pop("from", None)
+            for key in ("go", "from", "name"):
+                query.pop(key, None)
             return redirect(f"{request.path}?{query.urlencode()}")
         texts, kind = texts_of(seen.run.phase.split), seen.run.subtrack.kind_spec
         context["html"] = viewer_html(listings, texts, kind, code_names_of(gold), only=document, shown=shown)
@@ -65,7 +71,7 @@ def _filter_in(query: QueryDict) -> Filter:
     return Filter(frozenset(ticked or Verdict), *(query.get(name, "") for name in ("q", "label", "case")))
 
 
-def _document_to_show(query: QueryDict, listings: Mapping[str, Listing], shown: Filter) -> str:
+def _document_to_show(query: QueryDict, listings: Listings, shown: Filter) -> str:
     """Give the one that was picked. A search from a document that has no match goes on to one that has."""
     document, go = query.get("document"), query.get("go")
     if document is None:

@@ -10,7 +10,7 @@ from evaluation.analysis.consensus import (
     profile,
     with_codes,
 )
-from evaluation.analysis.outcomes import judge_run
+from evaluation.analysis.outcomes import false_positives, judge_run
 from evaluation.analysis.silver import silver_files, vote
 from evaluation.analysis.training import training_from
 from evaluation.kinds import KINDS
@@ -43,10 +43,13 @@ def test_a_mention_is_hard_only_if_every_run_gets_it_wrong():
 
 def test_a_likely_gold_error_needs_more_than_half_of_the_runs_and_at_least_two():
     gold, agreed, half = [mention(14, 24, "8000/6")], mention(14, 30, "8000/6"), mention(0, 9, "8010/3")
-    runs = judged(gold, [agreed, agreed, half], [agreed, half], [agreed], gold)
-    (suspect,) = likely_gold_errors(runs, NORM.kind)
+    runs = [
+        false_positives(one(*gold), one(*run), NORM, TEXTS)
+        for run in ([agreed, agreed, half], [agreed, half], [agreed], gold)
+    ]
+    (suspect,) = likely_gold_errors(runs, whole := gold_mentions(one(*gold), NORM, TEXTS), NORM.kind)
     assert (suspect.document, suspect.mention, suspect.support, suspect.gold) == ("a", agreed, 3, gold)
-    assert likely_gold_errors(runs[:1], NORM.kind) == []
+    assert likely_gold_errors(runs[:1], whole, NORM.kind) == []
 
 
 def test_with_no_hard_mention_the_profile_has_blanks_and_no_zeros():

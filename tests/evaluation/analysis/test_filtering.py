@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation.analysis.drawing import listings_of
-from evaluation.analysis.filtering import Filter, nearest_document
+from evaluation.analysis.filtering import Filter, facts_of
+from evaluation.analysis.listings import listings_of, nearest_document
 from evaluation.analysis.markup import summary_html
-from evaluation.analysis.outcomes import judge_run
+from evaluation.analysis.outcomes import false_positives, judge_run
 from evaluation.analysis.summary import summarise_errors
 from evaluation.kinds import KINDS
 from evaluation.kinds.coding import CODING
@@ -93,3 +93,33 @@ def test_a_document_with_only_a_correct_match_is_reached_if_none_has_an_error_to
     assert nearest_document(listings, Filter(query="tumor"), after="a") == "d"
     assert nearest_document(listings, Filter(query="masa"), after="a") == "c"
     assert nearest_document(listings, Filter(frozenset([Verdict.CORRECT])), after="a") == "b"
+
+
+@given(annotations, annotations, st.sampled_from([NER, KINDS["norm"], CODING]), st.data())
+def test_the_index_passes_over_no_document_that_has_a_match(gold, run, kind, data):
+    _, listings = analysed(gold, run, kind)
+    facts = [facts_of(outcome) for each in listings.values() for outcome in each.outcomes]
+    shown = Filter(
+        data.draw(st.frozensets(st.sampled_from(Verdict), min_size=3)),
+        data.draw(st.sampled_from(["", "nowhere", *(f"{each.text[1:].upper()} 8" for each in facts)])),
+        data.draw(st.sampled_from(["", *listings.labels])),
+        data.draw(st.sampled_from(["", *(case for each in facts for case in each.cases)])),
+    )
+
+    assert [listings.first_match(shown, [name]) for name in listings] == [
+        name if shown.finds_in(listing) else None for name, listing in listings.items()
+    ]
+
+
+@pytest.mark.parametrize(("document", "near"), [("a", "abc"), ("c", "bcd"), ("e", "cde")])
+def test_the_choice_of_documents_is_around_the_one_shown(document, near):
+    _, listings = analysed(Annotations({name: [] for name in "abcde"}), Annotations(), NER)
+    assert "".join(each.document for each in listings.around(document, 3)) == near
+
+
+@given(annotations, annotations, st.sampled_from([NER, KINDS["norm"], KINDS["linking"], CODING]))
+def test_the_quick_list_of_false_positives_is_that_of_the_outcomes(gold, run, kind):
+    found, outcomes = (each(gold, run, Settings(kind), {}) for each in (false_positives, judge_run))
+    assert {name: sorted(rows) for name, rows in found.items()} == {
+        name: sorted(each.prediction for each in rows if each.fp) for name, rows in outcomes.items()
+    }

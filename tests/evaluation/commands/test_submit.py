@@ -141,7 +141,7 @@ def test_a_refusal_reads_as_that_of_a_local_check(submit, baremo, check):
     )
     assert outcome.exit_code == 1
     assert at_home.stdout[at_home.stdout.index("error:") :].rpartition("\n\n")[0] in outcome.stderr
-    assert "Refused. It cost your team no run." in outcome.stderr
+    assert "Refused. It cost no run." in outcome.stderr
 
 
 def test_what_is_no_team_archive_is_refused_at_once(submit, new_runs):

@@ -8,7 +8,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from challenges.models import Team
+from challenges.models import Split, Team
 from challenges.phases import release_gold
 from challenges.stored import texts_of
 from evaluation import api
@@ -113,13 +113,23 @@ def silver_of(task, visit, subtrack="norm", **query):
 
 def test_the_silver_standard_is_the_majoritys_vote_on_the_background_alone(board, visit, tmp_path):
     archive = silver_of(board, visit)
-    assert archive.namelist() == ["README.md", "silver/caso4.ann", "silver/caso4.txt", "vote.json"]
+    assert archive.namelist() == ["README.md", "vote.json", "silver/caso4.ann", "silver/caso4.txt"]
     assert archive.read("silver/caso4.ann").decode() == METASTASIS + "A1\tSupport T1 3\n"
     archive.extractall(tmp_path)
     read = api.load_gold(tmp_path / "silver", "norm")
     assert (read.warnings, read.texts) == ((), {"caso4": texts_of(board.phase.split)["caso4"]})
     # Roble's second run has "Control" too, but only a team's best run votes.
     assert b"A1\tSupport T1 1\n" in silver_of(board, visit, threshold=1).read("silver/caso4.ann")
+
+
+def test_the_silver_standard_has_no_text_that_may_not_be_handed_out(board, visit):
+    silver_of(board, visit)
+    Split.objects.update(texts_use="withheld")
+
+    archive = silver_of(board, visit)
+
+    assert archive.namelist() == ["README.md", "vote.json", "silver/caso4.ann"]
+    assert "etástasis" not in archive.read("silver/caso4.ann").decode()
 
 
 def test_the_page_shows_whose_run_skipped_the_background(task, visit):

@@ -132,6 +132,23 @@ def test_without_scripts_the_viewer_goes_to_the_next_document_with_an_error_to_s
     assert shown(document="caso1", **search | {"show": "missed"}) == "caso1"
 
 
+def test_a_document_that_the_viewer_does_not_list_is_reached_by_its_name(task, visit, monkeypatch):
+    url = url_of(task.score(), "run-viewer")
+    assert 'name="name"' not in visit(task.organizer, url).text
+    monkeypatch.setattr("evaluation.analysis.markup.MOST_CHOICES", 2)
+
+    page = visit(task.organizer, url, document="caso1").text
+    found, lost = (
+        client_of(task.organizer).get(url, {"document": "caso1", "go": "here", "name": name}, follow=True)
+        for name in (" caso3.txt ", "caso4")
+    )
+
+    assert re.findall(r'<option value="(caso.)"', page) == ["caso1", "caso2"]
+    assert "Or any of the 3, by name" in page
+    assert (document_on(found), document_on(lost)) == ("caso3", "caso1")
+    assert "The gold has no document named “caso4”." in lost.text
+
+
 def test_the_viewer_says_when_no_document_has_a_match(task, visit):
     url, notice = url_of(task.score(), "run-viewer"), re.compile(r'"polite">Nothing listed in any document')
     assert notice.search(visit(task.organizer, url, q="morfologia").text)
