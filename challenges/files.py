@@ -3,7 +3,6 @@
 import gzip
 import json
 import zipfile
-import zlib
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
 from typing import Any
@@ -12,6 +11,8 @@ from django.apps import apps
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db.models import Model
+
+from evaluation.sources.source import DAMAGE
 
 from .models import FileDigest
 from .models.files import StoredFileField, digest_of_file
@@ -59,6 +60,8 @@ def damage_to(stored: object) -> DamagedFile | None:
         open_stored(stored).close()
     except DamagedFile as damage:
         return damage
+    except StorageFault:
+        return DamagedFile(str(stored), "can't be read")
     return None
 
 
@@ -90,7 +93,7 @@ def _file_fields() -> Iterator[tuple[Any, str]]:
 def _adopt(name: str, file: File, sha256: str) -> None:
     """Record the digest of a file that has none, unless its own format shows that it is damaged."""
     file.seek(0)
-    with suppress(EOFError, ValueError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error):
+    with suppress(*DAMAGE, RuntimeError):
         if _reads_whole(name.partition("/")[0], file):
             FileDigest.objects.get_or_create({"sha256": sha256}, name=name)
             return

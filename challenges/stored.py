@@ -12,7 +12,7 @@ import zipfile
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import IO, Any
 
 from cachetools import LRUCache, cached
@@ -21,7 +21,7 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db.models.fields.files import FieldFile
 
-from evaluation.model.annotations import Annotations, Relation, join_lines, mention_from_json
+from evaluation.model.annotations import Annotations, Relation, interner, join_lines, mention_from_json
 from evaluation.model.settings import Settings
 from evaluation.reading import Source, open_source, read_codes, read_mapping
 
@@ -99,7 +99,7 @@ def pack_annotations(annotations: Annotations) -> ContentFile:
 
 
 def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = None) -> Annotations:
-    found = Annotations()
+    found, read = Annotations(), partial(mention_from_json, shared=interner())
     with open_stored(stored) as file, gzip.open(file, "rt", encoding="ascii") as lines:
         for line in lines:
             quoted_name, _, content = line.partition("\t")
@@ -107,16 +107,16 @@ def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = No
             if only is None or name in only:
                 mentions, ranking, relations, entities = [*json.loads(content), None, None][:4]
                 if mentions is not None:
-                    found.mentions[name] = list(map(mention_from_json, mentions))
+                    found.mentions[name] = list(map(read, mentions))
                 if ranking is not None:
                     found.rankings[name] = list(map(sys.intern, ranking))
                 if relations is not None:
                     found.relations[name] = [
-                        Relation(label, mention_from_json(first), mention_from_json(second), is_directed)
+                        Relation(label, read(first), read(second), is_directed)
                         for label, first, second, is_directed in relations
                     ]
                 if entities is not None:
-                    found.entities[name] = {key: mention_from_json(row) for key, row in entities.items()}
+                    found.entities[name] = {key: read(row) for key, row in entities.items()}
     return found
 
 

@@ -9,7 +9,7 @@ from django.db import Error, connection, transaction
 from django.db.models import Q, Sum
 
 from .celery import broker
-from .models import Job
+from .models import Job, Queue
 from .upkeep.health import live_workers
 
 logger = logging.getLogger(__name__)
@@ -50,4 +50,10 @@ def _release(lane: str) -> list[Job]:
         room = max(processes - 1, 1) - under_way.count()
         released = list(held.order_by("-queue", "created_at")[: max(room, 0)])  # Fresh sorts after bulk.
         Job.objects.filter(id__in=[job.id for job in released]).update(is_held=False)
+        # A fresh job would otherwise wait for all the bulk work that is ahead of its lane's.
+        if held.filter(queue=Queue.FRESH).exists():
+            in_the_way = under_way.filter(state=Job.State.QUEUED, queue=Queue.BULK)
+            hurried = list(in_the_way.values_list("id", flat=True))
+            in_the_way.update(queue=Queue.FRESH)
+            released += Job.objects.filter(id__in=hurried)
     return released

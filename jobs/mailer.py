@@ -49,8 +49,7 @@ def keep_sending(*, worker: int) -> None:
         while os.getppid() == worker and time.monotonic() < last_sent + IDLE_SECONDS:
             # A server that answers byte by byte would never meet the socket's timeout.
             signal.alarm(settings.JOB_TIME_LIMIT_SECONDS + settings.EMAIL_TIMEOUT)
-            if job_id := next_due():
-                perform(job_id)
+            if (job_id := next_due()) and perform(job_id):
                 last_sent = time.monotonic()
             else:
                 time.sleep(0.5)

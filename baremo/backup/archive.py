@@ -32,7 +32,7 @@ class Manifest:
     files: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of each stored file that a row names."""
     loose_files: dict[str, str] = field(default_factory=dict)
-    """The same for the other stored files, such as one whose upload was under way."""
+    """The same for the other stored files, such as a damaged one, or one whose upload was under way."""
     lost_files: list[str] = field(default_factory=list)
     """What a row names but the storage didn't have, or had damaged."""
     format: int = FORMAT

@@ -32,9 +32,7 @@ def back_up(path: Path) -> Manifest:
             manifest.migrations = sorted(map(list, migrations))
             tables = present_tables()
             _add_one_moment(archive, manifest, tables)
-        manifest.loose_files = _add_files(
-            archive, set(_stored_names()) - {*manifest.files, *manifest.lost_files}, {}
-        )
+        manifest.loose_files = _add_files(archive, set(_stored_names()) - set(manifest.files), {})
         manifest.write(archive)
     return manifest
 

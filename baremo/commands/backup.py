@@ -23,8 +23,11 @@ def backup(file: Path, overwrite: bool, data_dir: Path) -> None:
     start_django(data_dir, migrate=False)
     from ..backup.saving import back_up
 
+    # The old backup may hold the only whole copy of a damaged file.
+    new = file.with_suffix(f".incomplete{file.suffix}") if file.exists() else file
     with ending_cleanly():
-        manifest = back_up(file)
+        manifest = back_up(new)
+        file = new if manifest.lost_files else new.replace(file)
     click.echo(f"Saved {manifest} in {file}. It holds the gold and every account, so keep it private.")
     if lost := manifest.lost_files:
         raise click.ClickException(

@@ -5,9 +5,8 @@ from functools import partial
 
 from ..matching.preparation import as_scored
 from ..matching.selection import paired_documents
-from ..model.annotations import Annotations, Mention, shared
+from ..model.annotations import Annotations, Mention, interner
 from ..model.document import Document
-from ..model.kind import Kind
 from ..model.labels import label_spellings
 from ..model.outcomes import Outcome, Outcomes, Verdict
 from ..model.settings import Settings
@@ -52,12 +51,12 @@ def _documents(
     gold: Annotations, run: Annotations, settings: Settings, texts: Mapping[str, str]
 ) -> Iterator[tuple[Document, Document, Callable[[Mention], Mention]]]:
     """Give both sides of each document as they are scored, and what shows a mention of it."""
-    spellings = label_spellings(settings, gold, run)
+    spellings, shared = label_spellings(settings, gold, run), interner()
+
+    def shown(text: str | None, mention: Mention) -> Mention:
+        label, span, words, codes, _ = settings.kind.as_shown(mention, text)
+        return Mention(spellings.get(label, label), span, shared(words[:MAX_TEXT]), shared(codes))
+
     for documents in paired_documents(*as_scored(gold, run, settings), texts):
         expected, predicted = next(settings.kind.select(*documents))
-        yield expected, predicted, partial(_as_shown, spellings, settings.kind, expected.text)
-
-
-def _as_shown(spellings: Mapping[str, str], kind: Kind, text: str | None, mention: Mention) -> Mention:
-    label, span, words, codes, _ = kind.as_shown(mention, text)
-    return Mention(spellings.get(label, label), span, shared(words[:MAX_TEXT]), shared(codes))
+        yield expected, predicted, partial(shown, expected.text)

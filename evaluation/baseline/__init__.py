@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from ..matching.selection import rank_codes
-from ..model.annotations import Annotations, Mention, shared
+from ..model.annotations import Annotations, Mention, interner
 from .dictionary import build_dictionary
 from .search import Searcher
 
@@ -17,7 +17,7 @@ def predict(
     if max_distance < 0:
         raise ValueError(f"max_distance is {max_distance}, and can't be below 0.")
     dictionary = build_dictionary(training)
-    searcher = Searcher(dictionary, max_distance)
+    searcher, shared = Searcher(dictionary, max_distance), interner()
     mentions: dict[str, list[Mention]] = {}
     for document, text in texts.items():
         found = searcher.find(text)

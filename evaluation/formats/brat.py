@@ -16,7 +16,6 @@ from ..model.annotations import (
     length_of,
     new_mention,
     numbered,
-    shared,
 )
 from ..model.findings import Refused
 from ..model.ids import ids_in_note, without_namespace
@@ -203,6 +202,7 @@ def _read_plain(data: bytes, document: ParsedDocument | None, parsed: Parsed, pa
         return False
     parsed.count_mentions(len(rows), path)
     if document is not None:
+        shared = parsed.shared
         spans, notes = zip(zip(starts, ends, strict=True)), zip(codes) if step == 2 else repeat(())
         fields = zip(
             map(shared, labels), spans, map(shared, texts), map(shared, notes), repeat(()), strict=False
@@ -321,13 +321,14 @@ class _Reader:
     def finish(self) -> None:
         """Give each mention its codes, which may stand anywhere in the document's files."""
         codes: dict[str, tuple[list[str], list[str]]] = {mention[0]: ([], []) for mention in self.mentions}
+        indexes = {mention[0]: index for index, mention in enumerate(self.mentions)}
         reused = self._reused_ids() if len(codes) < len(self.mentions) else set()
         for target, ids, path, number in self.codes:
             if target in codes:
                 for found, more in zip(codes[target], self.parsed.split_ids(ids), strict=True):
                     found += more
                 for code in ids:
-                    self.document.code_lines.setdefault(code, (path, number))
+                    self.document.code_lines.setdefault((indexes[target], code), (path, number))
                 if target not in reused:
                     continue
             if target[0] != "T":
@@ -337,6 +338,7 @@ class _Reader:
                 self.parsed.findings.note(
                     problem, Place(path, number), f"{shorten(target)} with {quote(ids[0])}"
                 )
+        shared = self.parsed.shared
         self.document.mentions = [
             Mention(shared(label), span, shared(text), *map(shared, map(tuple, codes[identifier])))
             for identifier, label, span, text, _ in self.mentions

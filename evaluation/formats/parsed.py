@@ -2,13 +2,23 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..model.annotations import UNNAMED, Annotations, Entities, Mention, Relation, Span, join_lines, numbered
+from ..model.annotations import (
+    UNNAMED,
+    Annotations,
+    Entities,
+    Mention,
+    Relation,
+    Span,
+    interner,
+    join_lines,
+    numbered,
+)
 from ..model.limits import Limits
 from ..model.settings import Settings
 from ..model.wording import limit_passed, refusal
@@ -89,8 +99,8 @@ class ParsedDocument:
         self.links: list[Link] = []
         self.relations: list[Relation] = []
         """What checking makes of the links."""
-        self.code_lines: dict[str, tuple[str, int]] = {}
-        """The first file and line of each code that isn't on its mention's line."""
+        self.code_lines: dict[tuple[int, str], tuple[str, int]] = {}
+        """By a mention's index, the file and line of each of its codes that isn't on its own line."""
         self.has_notes_below = False
         """Whether each code is on the line after its mention's, so that `code_lines` needn't say."""
         self.second_file: tuple[int, str] | None = None
@@ -111,7 +121,7 @@ class ParsedDocument:
     def place_of_code(self, code: str, index: int) -> Place:
         if self.has_notes_below:
             return Place(self.file, self.lines[index] + 1)
-        return Place(*self.code_lines[code]) if code in self.code_lines else self.place(index)
+        return Place(*at) if (at := self.code_lines.get((index, code))) else self.place(index)
 
 
 def squeezed(text: str) -> str:
@@ -135,6 +145,7 @@ class Parsed:
     is_gold: bool = False
     converting: bool = False
     """Whether to report what no score depends on, and is otherwise read past."""
+    shared: Callable[[Any], Any] = field(default_factory=interner)
     keeps_ids: bool = False
     """Whether mentions keep their ids, as they always do for relations."""
     locating: bool = False

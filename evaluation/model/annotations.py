@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import lru_cache, partial
+from functools import cache, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -120,13 +120,12 @@ class Annotations:
         return Annotations(*({new: part[old] for old, new in names.items() if old in part} for part in parts))
 
 
-@lru_cache(maxsize=2**15)
-def shared(value: Any) -> Any:
-    """Give an equal value that was seen lately. Labels, wordings and codes recur, and are then held once."""
-    return value
+def interner() -> Callable[[Any], Any]:
+    """Make a function that gives the first of equal values, so that what recurs is held once."""
+    return cache(lambda value: value)
 
 
-def mention_from_json(row: Sequence[Any]) -> Mention:
+def mention_from_json(row: Sequence[Any], shared: Callable[[Any], Any] = lambda value: value) -> Mention:
     label, span, text, codes, *other_ids = row
     fragments = (tuple(span[0]),) if len(span) == 1 else tuple(map(tuple, span))
     return new_mention((shared(label), fragments, shared(text), shared(tuple(codes)), tuple(*other_ids)))

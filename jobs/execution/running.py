@@ -22,16 +22,17 @@ from .outages import causes_of, outage_behind
 logger = logging.getLogger(__name__)
 
 
-def perform(job_id: UUID | str, *, within: Callable[[], AbstractContextManager[None]] = nullcontext) -> None:
-    """Claim a job and run it. `within` surrounds the job's own work, and none of the bookkeeping."""
+def perform(job_id: UUID | str, *, within: Callable[[], AbstractContextManager[None]] = nullcontext) -> bool:
+    """Claim a job and run it, or give False. `within` surrounds its own work, and none of the bookkeeping."""
     try:
         claim = claim_job(job_id)
     except Error as error:
         logger.warning("Job %s could not be claimed, and waits for a sweep: %s", job_id, error)
-        return
+        return False
     if claim:
         _attempt(claim, within)
         release_next(claim.job.lane)
+    return claim is not None
 
 
 def _attempt(claim: Claim, within: Callable[[], AbstractContextManager[None]]) -> None:

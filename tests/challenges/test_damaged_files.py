@@ -150,6 +150,18 @@ def test_files_from_before_digests_get_theirs_unless_they_show_damage(task, harm
     assert {name: recorded[name] for name in before.keys() - map(str, files)}.items() <= before.items()
 
 
+def test_no_flipped_bit_in_a_zip_from_before_digests_crashes_the_check(task):
+    texts = task.phase.split.texts
+    path, found = Path(texts.path), 0
+    whole = path.read_bytes()
+    for at in range(len(whole)):
+        FileDigest.objects.filter(name=texts.name).delete()
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])
+        found += damage_to(texts) is not None
+    path.write_bytes(whole)
+    assert found > len(whole) / 2  # The rest are dates and attributes, which no checksum covers.
+
+
 def test_what_a_killed_import_stored_is_cleared_after_a_day_and_nothing_else(task, monkeypatch):
     kept, lost = Resource(challenge=task.challenge), Resource(challenge=task.challenge)
     stray = default_storage.save("upload/of-another-database", ContentFile(b"a run"))

@@ -65,6 +65,19 @@ def test_what_somebody_waits_for_goes_first_in_its_lane(queue):
     assert list(at_the_broker()) == ["fresh"]
 
 
+def test_bulk_work_that_a_fresh_job_waits_behind_is_sent_again_as_fresh(queue):
+    report_alive(fresh_processes=2)
+    first, second = queue("a", "first", "second", queue=Queue.BULK)
+    sent_at = Job.objects.get(id=first.id).sent_at
+
+    queue("a", "fresh")
+
+    first.refresh_from_db()
+    second.refresh_from_db()
+    assert (first.queue, first.sent_at > sent_at, second.queue) == ("fresh", True, "bulk")
+    assert list(at_the_broker()) == ["first"]
+
+
 def test_a_job_that_waits_for_another_attempt_holds_up_nothing(queue):
     first, _ = queue("a", "fails", "next")
     perform(first.id)

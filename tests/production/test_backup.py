@@ -231,8 +231,12 @@ def test_damaged_files_are_named_by_the_health_check_and_the_backup(saved, tmp_p
     gold.write_bytes(gold.read_bytes()[:-1])
     done = run(tmp_path, BAREMO, "health", "--files")
     assert (done.returncode, f"{gold.name} no longer has the SHA-256" in done.stdout) == (1, True)
-    assert "lacks 2 files" in refusal(tmp_path, "backup", tmp_path / "backup.zip")
-    lost = json.loads(members_of(tmp_path / "backup.zip")["manifest.json"])["lost_files"]
+    shutil.copy(saved.file, tmp_path / "backup.zip")
+    assert "lacks 2 files" in refusal(tmp_path, "backup", tmp_path / "backup.zip", "--overwrite")
+    assert (tmp_path / "backup.zip").read_bytes() == saved.file.read_bytes()
+    members = members_of(tmp_path / "backup.incomplete.zip")
+    assert members[f"files/subtrackgold/{gold.name}"] == gold.read_bytes()
+    lost = json.loads(members["manifest.json"])["lost_files"]
     assert lost == [f"run/{predictions.name}", f"subtrackgold/{gold.name}"]
 
 

@@ -39,7 +39,7 @@ PLAIN_ROWS = st.tuples(
     st.sampled_from(["MORFO", "otra"]),
     st.sampled_from(["11 16", "32 42", "0 4", "16 11", "5 5"]),
     st.sampled_from(["tumor", "metástasis", "Niña", "", "a\u2028b", "\ufeff "]),
-    st.sampled_from(["8000/1", "8000/6", "8000/1|8000/6", "a+b", "X:1", "mar-40", None]),
+    st.sampled_from(["8000/1", "8000/1", "8000/6", "8000/1|8000/6", "a+b", "X:1", "mar-40", None]),
 )
 
 
@@ -47,7 +47,7 @@ PLAIN_ROWS = st.tuples(
 def test_file_read_at_one_go_is_as_if_read_line_by_line(rows, kind, ends_its_line):
     def outcome(text):
         try:
-            run = read_ann(text, kind)
+            run = read_ann(text, kind, labels=("MORFO",), valid_codes=frozenset(["8000/6"]))
         except Refused as refused:
             return refused.errors, refused.warnings
         return run.annotations, run.warnings
