@@ -26,6 +26,8 @@ def fill():
     from submissions.scoring.rescoring import preview_gold
     from tests.fixtures.task import CASES, files_in, new_task, perfect, team_with, work, write_description
 
+    from .stored import BOARDS
+
     task = new_task(write_description(TARGET / "description"))
     Extension.objects.create(team=task.team, phase=task.phase, extra_runs=1)
     for file, subtrack in [
@@ -49,8 +51,30 @@ def fill():
         disease, upload = phase.offered_subtracks[0], File(file, name="mapped.txt")
         submit_runs(sender=task.member, phase=phase, subtrack=disease, file=upload, trained_on=["Abstracts"])
     work()
+    boards = BOARDS + fill_other_kinds(task)
     waiting = task.send("windows", phase=task.add_phase())
-    return {"token": Token.objects.create(task.organizer)[1], "waiting": str(waiting.id)}
+    return {"token": Token.objects.create(task.organizer)[1], "waiting": str(waiting.id), "boards": boards}
+
+
+def fill_other_kinds(task):
+    """A challenge with a team's run and a reference system on each board. It gives the boards."""
+    from organizers.setup.loading import load_challenge
+    from submissions.intake.references import add_reference
+    from submissions.intake.submitting import submit_runs
+    from tests.fixtures.other_kinds import upload, write_other_description
+    from tests.fixtures.task import team_with, work
+
+    description = write_other_description(TARGET / "other-kinds", slug="kinds")
+    challenge, _ = load_challenge(description, organizer=task.organizer)
+    team_with(challenge, "Roble", task.member)
+    phase = challenge.phases.get(slug="test")
+    work()
+    for subtrack in phase.offered_subtracks:
+        where = {"phase": phase, "subtrack": subtrack}
+        submit_runs(sender=task.member, file=upload(subtrack.slug), **where)
+        add_reference(sender=task.organizer, file=upload(subtrack.slug), name="Tagger", **where)
+    work()
+    return [f"kinds/phases/test/leaderboard/{subtrack.slug}" for subtrack in phase.offered_subtracks]
 
 
 def main(folder):

@@ -17,7 +17,10 @@ def shown_by(server, stored):
     token = stored["token"]
     assert server.outcome(f"runs/{stored['waiting']}/", token)["status"] == "scored"
     eventually(lambda: not requests.get(f"{server.url}/healthz").json()["jobs_waiting"])
-    boards = {path: server.api("GET", f"challenges/{path}/?runs=all", token).json() for path in BOARDS}
+    boards = {
+        path: server.api("GET", f"challenges/{path}/?runs=all", token).json()
+        for path in stored.get("boards", BOARDS)
+    }
     run_ids = [row["run_id"] for board in boards.values() for row in board["results"]]
     runs = {each: server.api("GET", f"runs/{each}/", token).json() for each in run_ids}
     return {

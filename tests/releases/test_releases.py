@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from organizers.setup.loading import load_challenge
 from tests.fixtures.boards import board
 from tests.fixtures.servers import BAREMO, plain_environment, serving
-from tests.fixtures.task import new_task
+from tests.fixtures.task import new_task, person
 from tests.releases.stored import shown_by
 from tests.releases.surface import missing, schema, surface
 
@@ -55,6 +56,17 @@ def test_its_backup_restores(release, tmp_path, either_environment):
 def test_its_challenge_toml_loads(release, db):
     new_task(release / "description/challenge.toml").score()
     assert board() == [(1, "Roble", 0.545)]
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda folder: folder.name)
+def test_its_challenge_toml_of_other_kinds_loads(release, db):
+    challenge, _ = load_challenge(release / "other-kinds/challenge.toml", organizer=person("organizer"))
+    assert [each.kind for each in challenge.subtracks.all()] == [
+        "ner",
+        "linking",
+        "relations",
+        "classification",
+    ]
 
 
 @every_release
