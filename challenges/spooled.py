@@ -1,21 +1,24 @@
 """Texts that stay on disk until one is asked for. A split's may be hundreds of MB."""
 
+import io
 import os
 import shutil
 import tempfile
 import threading
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from typing import IO
 
-from django.core.files import File
+_HEADER_BYTES = 30
+"""In a zip, before each file's name."""
 
 
-class ScratchFile(File):
+class ScratchFile(io.BufferedRandom):
     """A temporary file that lasts as long as anything refers to it."""
 
     def __init__(self) -> None:
-        super().__init__(tempfile.TemporaryFile(), "scratch")  # noqa: SIM115
+        super().__init__(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
 
     def __del__(self) -> None:
         self.close()
@@ -53,29 +56,39 @@ class SpooledTexts(MutableMapping[str, str]):
 
 
 class ZippedTexts(Mapping[str, str]):
-    """The texts of a zip of `.txt` files. Each is unpacked once, when it is first asked for."""
+    """The texts of a zip that `pack_texts` wrote. Each is unpacked once, when it is first asked for.
+
+    Only their places are kept. An open `ZipFile` would hold some 600 bytes for each.
+    """
 
     def __init__(self, file: IO[bytes]) -> None:
-        shutil.copyfileobj(file, copy := ScratchFile())
-        self._archive, self._unpacked, self._lock = zipfile.ZipFile(copy), SpooledTexts(), threading.Lock()
-        self._names = dict.fromkeys(name.removesuffix(".txt") for name in self._archive.namelist())
+        self._zip, self._unpacked, self._lock = ScratchFile(), SpooledTexts(), threading.Lock()
+        shutil.copyfileobj(file, self._zip)
+        with zipfile.ZipFile(self._zip) as archive:
+            self._places = {
+                each.filename.removesuffix(".txt"): (each.header_offset, each.compress_size)
+                for each in archive.infolist()
+            }
 
     def __getitem__(self, name: str) -> str:
         try:
             return self._unpacked[name]
         except KeyError:
-            with self._lock:
-                text = self._unpacked[name] = self._archive.read(f"{name}.txt").decode()
-            return text
+            offset, size = self._places[name]
+        start = offset + _HEADER_BYTES + len(f"{name}.txt".encode())
+        text = zlib.decompress(os.pread(self._zip.fileno(), size, start), -zlib.MAX_WBITS).decode()
+        with self._lock:
+            self._unpacked[name] = text
+        return text
 
     def __contains__(self, name: object) -> bool:
-        return name in self._names
+        return name in self._places
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
+        return iter(self._places)
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(self._places)
 
 
 class SelectedTexts(Mapping[str, str]):

@@ -45,7 +45,7 @@ def zip_of(files: Iterable[tuple[str, str | bytes]]) -> bytes:
 def pack_texts(texts: Mapping[str, str]) -> File:
     _write_zip(file := ScratchFile(), SelectedTexts(texts, {f"{name}.txt": name for name in texts}))
     file.seek(0)
-    return file
+    return File(file, "texts")
 
 
 def _write_zip(file: IO[bytes], files: Mapping[str, str | bytes]) -> None:

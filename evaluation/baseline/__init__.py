@@ -24,7 +24,9 @@ def predict(
         mentions[document] = []
         for start, end in _outermost(found) if longest else sorted(found):
             label, codes = dictionary[found[start, end]]
-            mentions[document].append(Mention(label, ((start, end),), shared(text[start:end]), codes))
+            mentions[document].append(
+                Mention(label, ((shared(start), shared(end)),), shared(text[start:end]), codes)
+            )
     return Annotations(mentions, {document: rank_codes(rows) for document, rows in mentions.items()})
 
 

@@ -203,7 +203,10 @@ def _read_plain(data: bytes, document: ParsedDocument | None, parsed: Parsed, pa
     parsed.count_mentions(len(rows), path)
     if document is not None:
         shared = parsed.shared
-        spans, notes = zip(zip(starts, ends, strict=True)), zip(codes) if step == 2 else repeat(())
+        spans, notes = (
+            zip(zip(map(shared, starts), map(shared, ends), strict=True)),
+            zip(codes) if step == 2 else repeat(()),
+        )
         fields = zip(
             map(shared, labels), spans, map(shared, texts), map(shared, notes), repeat(()), strict=False
         )

@@ -127,7 +127,7 @@ def interner() -> Callable[[Any], Any]:
 
 def mention_from_json(row: Sequence[Any], shared: Callable[[Any], Any] = lambda value: value) -> Mention:
     label, span, text, codes, *other_ids = row
-    fragments = (tuple(span[0]),) if len(span) == 1 else tuple(map(tuple, span))
+    fragments = ((shared(span[0][0]), shared(span[0][1])),) if len(span) == 1 else tuple(map(tuple, span))
     return new_mention((shared(label), fragments, shared(text), shared(tuple(codes)), tuple(*other_ids)))
 
 

@@ -49,7 +49,7 @@ app.conf.update(
     task_acks_late=True,
     worker_prefetch_multiplier=1,
     # A process that a job has swollen is replaced, to give the memory back. Celery counts in KiB.
-    worker_max_memory_per_child=500 * 1024,
+    worker_max_memory_per_child=350 * 1024,
     worker_cancel_long_running_tasks_on_connection_loss=False,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
