@@ -211,8 +211,11 @@ def _echo_scores(rows: Json) -> None:
     # A server keeps the counts to itself until the gold is released.
     unknown: Json = dict.fromkeys(COUNTS, "-")
     hidden = {*COUNTS, *(each.key for kind in KINDS.values() for each in kind.optional_metrics)}
-    metrics = [stored_metric(key) for key in next(iter(rows.values())) if key not in hidden]
-    echo_table({name: unknown | scores for name, scores in rows.items()}, metrics)
+    keys = [key for key in next(iter(rows.values())) if key not in hidden]
+    # PostgreSQL gives keys back by their length. The kind that has most of them gives their order.
+    usual = max(([m.key for m in kind.metrics if m.key in keys] for kind in KINDS.values()), key=len)
+    metrics = map(stored_metric, dict.fromkeys(usual + keys))
+    echo_table({name: unknown | rows[name] for name in sorted(rows)}, list(metrics))
 
 
 def _echo_check(check: Json) -> None:

@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 import requests
 
+from evaluation.commands.submit import _echo_scores
 from tests.fixtures.servers import free_port
 
 DEMO = Path(__file__).parents[3] / "baremo/demo/oncology"
@@ -288,3 +289,15 @@ def test_it_warns_of_a_run_on_a_corpus_that_does_not_state_its_training_data(sub
     run = DEMO.parent / "corpora/runs/haya/notes.txt"
     outcome = submit(run, "--challenge", "corpora", "--phase", "notes", "-s", "disease", *statement)
     assert (outcome.exit_code, "doesn't say what it was trained on" in outcome.stderr) == (0, warns)
+
+
+@pytest.mark.parametrize(
+    ("keys", "headings"),
+    [
+        (["f1", "leak", "recall", "precision"], "P R F1 leak"),
+        (["f1", "map", "recall", "precision"], "MAP P R F1"),
+    ],
+)
+def test_columns_are_in_the_order_of_score_whatever_the_database_gives(keys, headings, capsys):
+    _echo_scores({"all": dict.fromkeys(keys, 0.5)})
+    assert capsys.readouterr().out.split()[:4] == headings.split()
