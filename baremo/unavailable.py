@@ -32,7 +32,9 @@ NOTICES = {
     Outage.DATABASE: Notice(503, "The server can’t use its database just now", "Try again in a minute."),
     Outage.SERVICE: Notice(503, "The server can’t reach its files just now", "Try again in a minute."),
 }
-DAMAGED = Notice(500, "A file on the server is damaged", "Tell the organizers. The operator can put it back.")
+DAMAGED = Notice(
+    500, "A file on the server is damaged", "Tell the organizers, so that the server’s operator puts it back."
+)
 STALLED = Notice(408, "The upload stopped half-way", "Check your connection, and try again.")
 
 

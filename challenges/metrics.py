@@ -1,12 +1,13 @@
 """What pages and exports call each metric, and how they print its figures."""
 
 from evaluation.kinds import KINDS
-from evaluation.metrics import stored_metric
+from evaluation.metrics import find_metric, stored_metric
 from evaluation.model.rounding import format_score, format_signed, round_figure
 
 
 def metric_title(key: str, kind: str = "") -> str:
-    return stored_metric(key, KINDS.get(kind)).title
+    # A kind may give a metric only to its labels.
+    return (find_metric(key, KINDS.get(kind)) or stored_metric(key)).title
 
 
 def format_difference(value: float) -> str:

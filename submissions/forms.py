@@ -52,6 +52,8 @@ class UploadForm(forms.Form):
             *((slug, subtrack.title) for slug, subtrack in self.subtracks.items()),
             (ARCHIVE, "Several runs in one archive"),
         ]
+        if len(self.subtracks) == 1 and not self.initial.get("subtrack"):
+            self.initial["subtrack"] = next(iter(self.subtracks))
         if phase.challenge.corpus_names:
             self.fields["trained_on"] = TrainedOnField(phase.challenge)
 

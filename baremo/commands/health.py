@@ -40,20 +40,25 @@ def health(here: bool, files: bool, data_dir: Path) -> None:
 
 def _check_files(data_dir: Path) -> None:
     start_django(data_dir, migrate=False)
+    from django.conf import settings
+
     from challenges.files import damage_to, named_files, owner_of
+    from organizers.monitoring.stored_files import describe_owner
     from submissions.scoring.derived_files import remake
 
-    lost = 0
+    from ..backup.history import applied_migrations
+
+    lost, where = 0, f"the bucket {settings.S3_BUCKET}" if settings.S3_BUCKET else settings.DATA_DIR
     with plain_failures():
+        if not applied_migrations():
+            raise click.ClickException("There is no installation here. Check --data-dir and DATABASE_URL.")
         for name in sorted(names := named_files()):
             # It may have been replaced since it was listed.
             if (damage := damage_to(name)) and (owner := owner_of(name)):
                 is_lost = not remake(name)
                 remedy = "Put it back from a backup." if is_lost else "A worker makes it again."
-                click.echo(
-                    f"{name} {damage.fault}. It is of the {owner._meta.verbose_name} {str(owner)!r}. {remedy}"
-                )
+                click.echo(f"{name} {damage.fault}. It is of {describe_owner(owner)}. {remedy}")
                 lost += is_lost
-    click.echo(f"Files checked: {len(names):,}")
+    click.echo(f"Files checked: {len(names):,}, in {where}")
     if lost:
         raise click.ClickException(f"Damaged files that can't be made again: {lost:,}")

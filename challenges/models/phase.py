@@ -63,6 +63,10 @@ class Phase(models.Model):
             raise ValidationError({"closes_at": "A phase closes after it opens."})
 
     @property
+    def has_offsets(self) -> bool:
+        return any(each.kind_spec.has_spans for each in self.offered_subtracks)
+
+    @property
     def offered_subtracks(self) -> models.QuerySet[Subtrack]:
         return self.subtracks.all() or self.challenge.subtracks.all()
 

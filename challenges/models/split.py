@@ -78,6 +78,14 @@ class Split(models.Model):
         return self.texts_use == TextsUse.NONE
 
     @property
+    def caution_on_statistics(self) -> str:
+        """Say so if it is too small for a test: of five documents' swaps, the least p-value is 2 in 32."""
+        return (
+            "The split has fewer than six documents, so no test can find a difference, "
+            "and intervals are too narrow."
+        ) * (self.documents < 6)
+
+    @property
     def versions_in_use(self) -> tuple[int | None, int | None]:
         """The ids of the published gold version and of the one being previewed."""
         return self.gold_id, self.candidate_id

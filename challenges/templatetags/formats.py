@@ -6,10 +6,16 @@ from evaluation.formats import FORMATS, format_titles, formats_holding
 from evaluation.model.annotations import Annotations, Content, Mention, Relation
 from evaluation.model.settings import Settings
 
-from ..models import Subtrack
+from ..models import Phase, Subtrack
 
 register = template.Library()
-register.simple_tag(format_titles)
+
+
+@register.simple_tag(name="format_titles")
+def titles_for(phase: Phase | None = None) -> str:
+    if not phase:
+        return format_titles()
+    return format_titles({content for each in phase.offered_subtracks for content in each.kind_spec.reads})
 
 
 @register.filter

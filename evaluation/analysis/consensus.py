@@ -33,7 +33,7 @@ class Suspect:
     mention: Mention
     support: int
     gold: list[Mention]
-    """What the gold has on the same stretch of text."""
+    """What the gold has on the same stretch of text, or as the document's class."""
     run: int
     """The place of the first run that makes it."""
 
@@ -91,7 +91,9 @@ def likely_gold_errors(
     suspects = []
     for count, unit in agreed:
         document, (mention, first_run) = unit[0], examples[unit]
-        beneath = [each for each in gold[document] if overlap_of(each.span, mention.span)]
+        beneath = [
+            each for each in gold[document] if overlap_of(each.span, mention.span) or not kind.has_viewer
+        ]
         suspects.append(Suspect(document, mention, -count, beneath, first_run))
     return suspects
 

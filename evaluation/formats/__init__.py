@@ -1,5 +1,7 @@
 """The formats of runs and golds. Each is one module, and one line of `FORMATS`."""
 
+from collections.abc import Collection
+
 from ..model.annotations import Content
 from ..model.wording import alternatives
 from ..sources.paths import is_readme
@@ -65,10 +67,11 @@ def formats_holding(content: Content) -> list[Format]:
     return [each for each in FORMATS.values() if content in each.contents]
 
 
-def format_titles() -> str:
-    """Name them all, as in "Brat, PubTator or a table"."""
+def format_titles(holding: Collection[Content] = frozenset(Content)) -> str:
+    """Name those that hold any of these contents, as in "Brat, PubTator or a table"."""
     readable = sorted(
-        (each for each in FORMATS.values() if each.contents), key=lambda each: not each.is_usual
+        (each for each in FORMATS.values() if not set(each.contents).isdisjoint(holding)),
+        key=lambda each: not each.is_usual,
     )
     return alternatives(
         dict.fromkeys(each.title for each in sorted(readable, key=lambda each: each.title[0].islower()))

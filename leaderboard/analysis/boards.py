@@ -18,7 +18,7 @@ from evaluation.analysis.consensus import (
     with_codes,
 )
 from evaluation.analysis.filtering import offsets_case
-from evaluation.analysis.outcomes import false_positives, judge_run
+from evaluation.analysis.outcomes import MAX_TEXT, false_positives, judge_run
 from evaluation.matching.preparation import prepared
 from evaluation.model.annotations import Mention, offsets_of
 from evaluation.model.icd import name_of
@@ -125,7 +125,7 @@ def _analysis(inputs: Inputs) -> BoardAnalysis:
         hard, whole = with_codes(hard, codes), with_codes(whole, codes)
 
     def excerpt(document: str, mention: Mention, **more: Any) -> Excerpt:
-        before, after = _context(texts.get(document, ""), mention)
+        before, after = _context(texts.get(document, ""), mention, settings.kind)
         offsets = offsets_of(mention.span)
         name, codes = originals.get(document, document), list(mention.codes)
         return Excerpt(document, name, offsets, before, mention.text, after, mention.label, codes, **more)
@@ -154,15 +154,20 @@ def _analysis(inputs: Inputs) -> BoardAnalysis:
     )
 
 
-def _context(text: str, mention: Mention) -> tuple[str, str]:
+def _context(text: str, mention: Mention, kind: Kind) -> tuple[str, str]:
     if not mention.span:
         return "", ""
     start, end = min(mention.span)[0], max(mention.span)[1]
+    if kind.has_relations:  # Its own text only names its arguments, so `before` is their whole passage.
+        return text[max(0, start - CONTEXT) : end + CONTEXT][:MAX_TEXT], ""
     return text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
 
 
 def _described(mentions: Sequence[Mention], kind: Kind) -> list[str]:
-    return [f"“{each.text}” {' or '.join(each.codes) if kind.has_codes else each.label}" for each in mentions]
+    names = (" or ".join(each.codes) if kind.has_codes else each.label for each in mentions)
+    return [
+        f"“{each.text}” {name}" if each.text else name for each, name in zip(mentions, names, strict=True)
+    ]
 
 
 def _names_for(excerpts: Sequence[Excerpt], gold: SubtrackGold) -> dict[str, str]:

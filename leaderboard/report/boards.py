@@ -41,6 +41,7 @@ def board_table(
     board: Board,
     *,
     corpus: str = "",
+    caution: str = "",
     other_variants: Sequence[str] = (),
     about: Mapping[str, object],
 ) -> Table:
@@ -107,7 +108,7 @@ def board_table(
         board.most_tests and f"Only the first {board.most_tests} after the leader are tested.",
         lacks_statistics(standings)
         and "Some intervals and tests were still being computed, and are left out.",
-        standings.no_statistics,
+        standings.no_statistics or caution,
         standings.gold_number and f"Gold version {standings.gold_number}.",
         reported_note(board.rows),
     ]

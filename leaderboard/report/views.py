@@ -153,6 +153,7 @@ def _board_file(
         f"{where}. {_title(board)}",
         board,
         corpus=phase.split.corpus_name,
+        caution=phase.split.caution_on_statistics,
         about={"Phase": phase.title, "Publication": publication and publication.number},
     )
     return attachment(WRITERS[extension](table), f"{table.name}.{extension}")

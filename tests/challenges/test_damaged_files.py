@@ -14,12 +14,20 @@ from django.db import Error
 from django.urls import reverse
 
 from challenges import file_cleanup, stored
-from challenges.files import DamagedFile, damage_to, named_files, open_stored, record_missing_digests
+from challenges.files import (
+    DamagedFile,
+    damage_to,
+    named_files,
+    open_stored,
+    owner_of,
+    record_missing_digests,
+)
 from challenges.models import FileDigest, Resource
 from jobs.execution.claims import MAX_ATTEMPTS
 from jobs.execution.running import perform
 from jobs.models import Job
 from jobs.upkeep.tidying import tidy
+from organizers.monitoring.stored_files import describe_owner
 from submissions.models import Run
 from submissions.scoring.derived_files import remake
 from submissions.scoring.rescoring import rescore
@@ -148,6 +156,14 @@ def test_files_from_before_digests_get_theirs_unless_they_show_damage(task, harm
     assert all(map(damage_to, files[:2]))
     recorded = dict(FileDigest.objects.values_list("name", "sha256"))
     assert {name: recorded[name] for name in before.keys() - map(str, files)}.items() <= before.items()
+
+
+def test_a_files_owner_is_named_with_its_team_and_challenge(task):
+    run = task.score(name="crf")
+    assert [describe_owner(owner_of(file.name)) for file in (run.upload.file, task.phase.split.texts)] == [
+        f"the upload 'clean.zip', for the run 'crf' of the team 'Roble' in task (/runs/{run.pk}/)",
+        "the split 'Test' in task",
+    ]
 
 
 def test_no_flipped_bit_in_a_zip_from_before_digests_crashes_the_check(task):

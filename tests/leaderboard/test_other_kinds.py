@@ -7,6 +7,7 @@ import pytest
 from django.urls import reverse
 
 import baremo
+from challenges.models import Split
 from challenges.phases import release_gold
 from tests.access.test_leaks import crawl
 from tests.fixtures.boards import board, board_reply
@@ -94,6 +95,44 @@ def test_each_has_the_analysis_that_suits_it(kinds, slug, tables):
     run = kinds.score(upload(slug), slug)
     page = finished(kinds.organizer, reverse("run-analysis", args=[run.id])).text
     assert [each for each in tables if each not in page] == []
+
+
+def analysis_of(kinds, slug, query=""):
+    return finished(kinds.organizer, reverse("board-analysis", args=["task", "test", slug]) + query).text
+
+
+def test_a_missed_relation_is_shown_beside_its_whole_sentence_and_tabs_are_the_phases(kinds):
+    kinds.score(upload("relations"), "relations")
+    page = analysis_of(kinds, "relations")
+    assert "<mark>Zanubrix (DRUG) → Quoxase (GENE)</mark> <small>…Zanubrix inhibits Quoxase and" in page
+    assert ["/linking/analysis/" in page, "/ner/analysis/" in page] == [True, False]
+
+
+def test_a_likely_wrong_class_is_shown_beside_the_golds(kinds):
+    for sender in (kinds.member, kinds.rival):
+        kinds.score(upload("classes"), "classes", sender=sender)
+    assert '<td>no</td><td class="num">2 of 2</td>' in analysis_of(kinds, "classes", "?list=suspects")
+
+
+def test_classes_keep_their_spelling_under_titled_metrics(kinds):
+    page = client_of(kinds.organizer).get(kinds.score(upload("classes"), "classes").get_absolute_url()).text
+    assert [each for each in (">Precision</th>", ">F1</th>", '"row">yes</th>') if each not in page] == []
+
+
+@pytest.mark.parametrize(("documents", "is_cautioned"), [(5, True), (6, False)])
+def test_a_split_too_small_for_any_test_says_so(kinds, documents, is_cautioned):
+    run = kinds.score(upload("classes"), "classes")
+    Split.objects.update(documents=documents)
+    board_url = reverse("board", args=["task", "test", "classes"])
+    for url in (board_url, run.get_absolute_url(), board_url.removesuffix("/") + ".md"):
+        assert (b"fewer than six documents" in client_of(kinds.member).get(url).getvalue()) == is_cautioned
+
+
+def test_a_phases_only_subtrack_is_chosen_and_only_its_formats_are_named(kinds):
+    kinds.phase.subtracks.set([kinds.subtrack("classes")])
+    reply = client_of(kinds.member).get(reverse("upload", args=["task", "test"]))
+    assert reply.context["form"]["subtrack"].value() == "classes"
+    assert ["perhaps in a zip" in reply.text, "PubTator" in reply.text] == [True, False]
 
 
 @pytest.mark.slow

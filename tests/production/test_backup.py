@@ -222,6 +222,11 @@ def test_a_lost_file_fails_the_command_but_the_rest_is_saved(saved, tmp_path):
     }
 
 
+def test_the_health_check_of_files_names_its_folder_and_refuses_an_empty_one(saved, tmp_path):
+    assert "no installation here" in refusal(tmp_path, "health", "--files")
+    assert f", in {saved.folder / 'data'}" in baremo(saved.folder, "health", "--files")
+
+
 def test_damaged_files_are_named_by_the_health_check_and_the_backup(saved, tmp_path):
     shutil.copytree(saved.folder / "data", tmp_path / "data")
     assert "Files checked: " in baremo(tmp_path, "health", "--files")

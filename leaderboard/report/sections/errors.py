@@ -49,7 +49,7 @@ def _profile(contest: Contest, analysis: BoardAnalysis) -> Table:
     ]
     notes = [
         f"The best official run of {'; '.join(analysis.top_teams)}.",
-        "A wrong boundary, label or code is a miss too.",
+        "A near miss counts too.",
     ]
     return Table.of(
         f"missed-{contest.name}", f"{contest.title}: what the top teams all miss", columns, rows, notes
@@ -57,13 +57,20 @@ def _profile(contest: Contest, analysis: BoardAnalysis) -> Table:
 
 
 def _most_missed(contest: Contest, analysis: BoardAnalysis) -> Table:
-    misses = Counter(sorted((wording_of(each.text), tuple(each.codes)) for each in analysis.hard))
+    kind = contest.subtrack.kind_spec
+    misses = Counter(
+        sorted(
+            (f"{each.label}: " * kind.has_relations + wording_of(each.text), tuple(each.codes))
+            for each in analysis.hard
+        )
+    )
     rows = [
         [wording, " or ".join(codes), "; ".join(filter(None, map(analysis.code_names.get, codes))), count]
         for (wording, codes), count in misses.most_common(TOP)
     ]
     columns = [
-        Column(heading, printed=Printed.IF_USED) for heading in ("Mention", "Code", "Name of the code")
+        Column(heading, printed=Printed.IF_USED)
+        for heading in ("Relation" if kind.has_relations else "Mention", "Code", "Name of the code")
     ]
     title = f"{contest.title}: the most frequent of those misses"
     return Table.of(f"most-missed-{contest.name}", title, [*columns, Column("Times", Form.COUNT)], rows)
@@ -101,6 +108,6 @@ def _by_kind(scope: Scope) -> Iterator[Table]:
         notes = [
             systems_note(studies),
             "Counted under the standard rules.",
-            "A wrong boundary, label or code is one error, though it costs an FP and an FN.",
+            "A near miss is one error, though it costs an FP and an FN.",
         ]
         yield Table.of("errors", "Errors by kind", columns, rows, notes)

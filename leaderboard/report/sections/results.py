@@ -38,6 +38,7 @@ def results(scope: Scope) -> Iterator[Item]:
             f"{contest.title}: every run",
             board,
             corpus=contest.corpus_name,
+            caution=contest.phase.split.caution_on_statistics,
             other_variants=board.standings.variants[1:],
             about={"Phase": contest.phase.title},
         )
@@ -96,6 +97,7 @@ def _intervals(scope: Scope, contest: Contest) -> Iterator[Figure]:
     ]
     if rows:
         note = f"{systems_note([contest])} The intervals come from resampling documents."
+        note = f"{note} {contest.phase.split.caution_on_statistics}".rstrip()
         note += f" The first {MOST_ROWS} are drawn." if len(rows) > MOST_ROWS else ""
         title = f"{contest.title}: {measure} with its 95% interval"
         name = f"intervals-{contest.name}"
