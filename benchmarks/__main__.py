@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import timeit
 
 NAMES = (
     "scorer",
@@ -21,5 +22,6 @@ if not os.environ.get("BAREMO_REFERENCE_DATA"):
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {unknown.pop()}. Choose from {', '.join(NAMES)}.")
 for name in sys.argv[1:] or NAMES:
-    print(f"\n{name}", flush=True)
+    pace = min(timeit.repeat("sum(n * n for n in range(10**6))", number=1, repeat=9))
+    print(f"\n{name} (a plain loop takes {1000 * pace:.0f} ms just now)", flush=True)
     subprocess.run([sys.executable, "-u", "-m", f"benchmarks.{name}"], check=True)
