@@ -100,24 +100,28 @@ def pack_annotations(annotations: Annotations) -> ContentFile:
 
 def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = None) -> Annotations:
     found, read = Annotations(), partial(mention_from_json, shared=interner())
+    for name, content in _lines_of(stored):
+        if only is None or name in only:
+            mentions, ranking, relations, entities = [*json.loads(content), None, None][:4]
+            if mentions is not None:
+                found.mentions[name] = list(map(read, mentions))
+            if ranking is not None:
+                found.rankings[name] = list(map(sys.intern, ranking))
+            if relations is not None:
+                found.relations[name] = [
+                    Relation(label, read(first), read(second), is_directed)
+                    for label, first, second, is_directed in relations
+                ]
+            if entities is not None:
+                found.entities[name] = {key: read(row) for key, row in entities.items()}
+    return found
+
+
+def _lines_of(stored: FieldFile | str) -> Iterator[tuple[str, str]]:
     with open_stored(stored) as file, gzip.open(file, "rt", encoding="ascii") as lines:
         for line in lines:
             quoted_name, _, content = line.partition("\t")
-            name = json.loads(quoted_name) if "\\" in quoted_name else quoted_name[1:-1]
-            if only is None or name in only:
-                mentions, ranking, relations, entities = [*json.loads(content), None, None][:4]
-                if mentions is not None:
-                    found.mentions[name] = list(map(read, mentions))
-                if ranking is not None:
-                    found.rankings[name] = list(map(sys.intern, ranking))
-                if relations is not None:
-                    found.relations[name] = [
-                        Relation(label, read(first), read(second), is_directed)
-                        for label, first, second, is_directed in relations
-                    ]
-                if entities is not None:
-                    found.entities[name] = {key: read(row) for key, row in entities.items()}
-    return found
+            yield json.loads(quoted_name) if "\\" in quoted_name else quoted_name[1:-1], content
 
 
 def annotations_of(gold: SubtrackGold) -> Annotations:
@@ -134,13 +138,14 @@ def annotations_of(gold: SubtrackGold) -> Annotations:
 
 
 def scored_documents(gold: SubtrackGold) -> Sequence[str]:
-    """Give a gold's documents in order. They are kept when its annotations no longer are."""
+    """Give a gold's documents in order, without unpacking its annotations."""
     return _scored_documents(gold.annotations.name)
 
 
 @lru_cache(maxsize=32)
 def _scored_documents(stored_name: str) -> Sequence[str]:
-    return _gold_annotations(stored_name)[0].documents
+    only_entities = "[null,null]", "[null,null,null"
+    return [name for name, content in _lines_of(stored_name) if not content.startswith(only_entities)]
 
 
 def _weight(entry: tuple[Annotations, bool]) -> int:
