@@ -23,7 +23,10 @@ def release_next(lane: str) -> None:
     if lane in ("", MAIL):
         return
     try:
-        broker.send(_release(lane))
+        _release(lane)
+        # A sweep may have just released one and not sent it yet, and this process would take bulk work.
+        unsent = Job.objects.filter(lane=lane, state=Job.State.QUEUED, is_held=False, sent_at=None)
+        broker.send(list(unsent.order_by("created_at")))
     except Error as error:
         logger.warning("Held jobs could not be released, and wait for the next sweep: %s", error)
 
@@ -33,11 +36,11 @@ def release_all() -> None:
         release_next(lane)
 
 
-def _release(lane: str) -> list[Job]:
+def _release(lane: str) -> None:
     jobs = Job.objects.filter(lane=lane)
     held = jobs.filter(state=Job.State.QUEUED, is_held=True)
     if not held.exists():
-        return []
+        return
     processes = live_workers().aggregate(count=Sum("fresh_processes", default=0))["count"]
     with transaction.atomic():
         if connection.vendor == "postgresql":  # On SQLite, the transaction itself is the lock.
@@ -52,8 +55,4 @@ def _release(lane: str) -> list[Job]:
         Job.objects.filter(id__in=[job.id for job in released]).update(is_held=False)
         # A fresh job would otherwise wait for all the bulk work that is ahead of its lane's.
         if held.filter(queue=Queue.FRESH).exists():
-            in_the_way = under_way.filter(state=Job.State.QUEUED, queue=Queue.BULK)
-            hurried = list(in_the_way.values_list("id", flat=True))
-            in_the_way.update(queue=Queue.FRESH)
-            released += Job.objects.filter(id__in=hurried)
-    return released
+            under_way.filter(state=Job.State.QUEUED, queue=Queue.BULK).update(queue=Queue.FRESH, sent_at=None)

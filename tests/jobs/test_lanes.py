@@ -78,6 +78,13 @@ def test_bulk_work_that_a_fresh_job_waits_behind_is_sent_again_as_fresh(queue):
     assert list(at_the_broker()) == ["first"]
 
 
+def test_a_job_that_a_sweep_has_released_but_not_sent_is_sent_when_the_one_before_ends(queue):
+    first, second = queue("a", "first", "second")
+    Job.objects.filter(id=second.id).update(is_held=False)
+    perform(first.id)
+    assert list(at_the_broker()) == ["second"]
+
+
 def test_a_job_that_waits_for_another_attempt_holds_up_nothing(queue):
     first, _ = queue("a", "fails", "next")
     perform(first.id)
