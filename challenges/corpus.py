@@ -205,7 +205,7 @@ def read_split_gold(
             continue
         warnings += _of_subtrack(subtrack, gold.warnings)
         annotations[subtrack] = PackedGold.of(gold.annotations.renamed(names))
-        del gold
+        del gold  # Or it would stay in memory while the next is read.
     if errors:
         raise Refused(errors, warnings)
     return NewGold(annotations, split.texts.name or "", warnings)

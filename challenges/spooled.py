@@ -24,7 +24,22 @@ class ScratchFile(io.BufferedRandom):
         self.close()
 
 
-class SpooledTexts(MutableMapping[str, str]):
+class _LazyTexts(Mapping[str, str]):
+    """Texts that are listed and counted by where each lies, without reading any."""
+
+    _places: Mapping[str, object]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._places
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+
+class SpooledTexts(_LazyTexts, MutableMapping[str, str]):
     """Texts by name, in a temporary file."""
 
     def __init__(self, texts: Iterable[tuple[str, str]] = ()) -> None:
@@ -45,17 +60,8 @@ class SpooledTexts(MutableMapping[str, str]):
     def __delitem__(self, name: str) -> None:
         del self._places[name]
 
-    def __contains__(self, name: object) -> bool:
-        return name in self._places
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._places)
-
-    def __len__(self) -> int:
-        return len(self._places)
-
-
-class ZippedTexts(Mapping[str, str]):
+class ZippedTexts(_LazyTexts):
     """The texts of a zip that `pack_texts` wrote. Each is unpacked once, when it is first asked for.
 
     Only their places are kept. An open `ZipFile` would hold some 600 bytes for each.
@@ -65,7 +71,7 @@ class ZippedTexts(Mapping[str, str]):
         self._zip, self._unpacked, self._lock = ScratchFile(), SpooledTexts(), threading.Lock()
         shutil.copyfileobj(file, self._zip)
         with zipfile.ZipFile(self._zip) as archive:
-            self._places = {
+            self._places: Mapping[str, tuple[int, int]] = {
                 each.filename.removesuffix(".txt"): (each.header_offset, each.compress_size)
                 for each in archive.infolist()
             }
@@ -81,30 +87,13 @@ class ZippedTexts(Mapping[str, str]):
             self._unpacked[name] = text
         return text
 
-    def __contains__(self, name: object) -> bool:
-        return name in self._places
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._places)
-
-    def __len__(self) -> int:
-        return len(self._places)
-
-
-class SelectedTexts(Mapping[str, str]):
+class SelectedTexts(_LazyTexts):
     """Some of the `texts`, without a copy. `names` gives, for each name here, the text's name there."""
 
     def __init__(self, texts: Mapping[str, str], names: Mapping[str, str]) -> None:
-        self._texts, self._names = texts, names
+        self._texts = texts
+        self._places: Mapping[str, str] = names
 
     def __getitem__(self, name: str) -> str:
-        return self._texts[self._names[name]]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._names
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
+        return self._texts[self._places[name]]

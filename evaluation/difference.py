@@ -75,8 +75,10 @@ def gold_difference(
             found = _mention_changes(name, _mentions(before, name, kind), _mentions(after, name, kind))
         for change in found:
             counts[change.verb] += 1
-        changes += found * listing
-        changed += [name] * bool(found and name in old and name in new)
+        if listing:
+            changes += found
+        if found and name in old and name in new:
+            changed.append(name)
     return Difference(sorted(new - old), sorted(old - new), changed, changes, counts)
 
 

@@ -12,6 +12,8 @@ from django.db.models import Model
 from .archive import BackupError
 
 Key = tuple[str, str]
+NO_INSTALLATION = "There is no installation here. Check --data-dir and DATABASE_URL."
+
 Tables = dict[str, type[Model]]
 
 

@@ -15,7 +15,7 @@ from django.utils import timezone
 from ..schema import schema_lock
 from ..secret import private_file
 from .archive import BackupError, Manifest, add_member, file_member, sha256_of, table_member
-from .history import Tables, applied_migrations, ensure_known, present_tables
+from .history import NO_INSTALLATION, Tables, applied_migrations, ensure_known, present_tables
 from .rows import dump_rows, fields_of
 
 
@@ -27,7 +27,7 @@ def back_up(path: Path) -> Manifest:
     ):
         with schema_lock():
             if not (migrations := applied_migrations()):
-                raise BackupError("There is no installation here. Check --data-dir and DATABASE_URL.")
+                raise BackupError(NO_INSTALLATION)
             ensure_known(migrations, of="this database")
             manifest.migrations = sorted(map(list, migrations))
             tables = present_tables()

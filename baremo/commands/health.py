@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from .environment import data_dir_option, plain_failures, start_django
+from .services import storage_location
 
 
 @click.command()
@@ -40,18 +41,17 @@ def health(here: bool, files: bool, data_dir: Path) -> None:
 
 def _check_files(data_dir: Path) -> None:
     start_django(data_dir, migrate=False)
-    from django.conf import settings
 
     from challenges.files import damage_to, named_files, owner_of
     from organizers.monitoring.stored_files import describe_owner
     from submissions.scoring.derived_files import remake
 
-    from ..backup.history import applied_migrations
+    from ..backup.history import NO_INSTALLATION, applied_migrations
 
-    lost, where = 0, f"the bucket {settings.S3_BUCKET}" if settings.S3_BUCKET else settings.DATA_DIR
+    lost = 0
     with plain_failures():
         if not applied_migrations():
-            raise click.ClickException("There is no installation here. Check --data-dir and DATABASE_URL.")
+            raise click.ClickException(NO_INSTALLATION)
         for name in sorted(names := named_files()):
             # It may have been replaced since it was listed.
             if (damage := damage_to(name)) and (owner := owner_of(name)):
@@ -59,6 +59,6 @@ def _check_files(data_dir: Path) -> None:
                 remedy = "Put it back from a backup." if is_lost else "A worker makes it again."
                 click.echo(f"{name} {damage.fault}. It is of {describe_owner(owner)}. {remedy}")
                 lost += is_lost
-    click.echo(f"Files checked: {len(names):,}, in {where}")
+    click.echo(f"Files checked: {len(names):,}, in {storage_location()}")
     if lost:
         raise click.ClickException(f"Damaged files that can't be made again: {lost:,}")

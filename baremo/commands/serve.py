@@ -4,7 +4,7 @@ import click
 
 from .environment import data_dir_option, port_option, start_django
 from .processes import HOST, Processes, ensure_port_is_free, is_listening, web_command, worker_command
-from .services import check_services
+from .services import check_services, storage_location
 
 
 @click.command()
@@ -28,8 +28,7 @@ def announce() -> None:
 
     from organizers.people.installation import setup_link
 
-    files = f"the bucket {settings.S3_BUCKET}" if settings.S3_BUCKET else settings.DATA_DIR
-    click.echo(f"Baremo is at {settings.SITE_URL}/ and keeps its files in {files}.")
+    click.echo(f"Baremo is at {settings.SITE_URL}/ and keeps its files in {storage_location()}.")
     if settings.MAIL_DIR:
         click.echo(f"No mail server is set, so mail is written to {settings.MAIL_DIR}.")
     if link := setup_link():

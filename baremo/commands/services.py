@@ -35,6 +35,12 @@ def check_storage() -> None:
         )
 
 
+def storage_location() -> str:
+    from django.conf import settings
+
+    return f"the bucket {settings.S3_BUCKET}" if settings.S3_BUCKET else str(settings.DATA_DIR)
+
+
 def _check_redis(url: str) -> None:
     import redis
 

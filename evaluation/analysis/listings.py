@@ -43,6 +43,9 @@ class Listings(Mapping[str, Listing]):
         rows, left_out = json.loads(zlib.decompress(base64.b64decode(self.packed[document].content)))
         return Listing(list(map(Outcome.from_json, rows)), left_out)
 
+    def __contains__(self, document: object) -> bool:
+        return document in self.packed
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.packed)
 

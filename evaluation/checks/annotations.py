@@ -102,8 +102,11 @@ class Checks:
         self.parsed.sort_by_rank()
         has_relations, has_classes = self.parsed.needs_relations, Content.CLASSES in self.settings.kind.reads
         for name, document in self.parsed.documents.items():
-            if has_relations or has_classes:
-                (self._check_relations if has_relations else self._check_class)(name, document)
+            if has_relations:
+                self._check_relations(name, document)
+                continue
+            if has_classes:
+                self._check_class(name, document)
                 continue
             if not (document.mentions or document.ranking):
                 continue

@@ -93,12 +93,12 @@ def check_offsets(
     A gold's text that is only spelt otherwise gets a warning, and gives way to the document's.
     Without `quotes`, a finding tells nothing of what the texts hold.
     """
+    if Content.CLASSES in parsed.settings.kind.reads:
+        return
     wrong: list[_Placed] = []
     blemished: list[_Placed] = []
     right: list[_Placed] = []
-    for name, document in (
-        parsed.documents.items() if Content.CLASSES not in parsed.settings.kind.reads else ()
-    ):
+    for name, document in parsed.documents.items():
         if not document.mentions or (text := texts.get(name)) is None:
             continue
         for index, mention in enumerate(document.mentions):

@@ -34,7 +34,7 @@ def file_name(path: str) -> str:
 
 def document_name(path: str) -> str:
     """Give the last part of a tidy path, without `.txt` or `.ann`, however many of them it has."""
-    name = path.rpartition("/")[2]
+    name = file_name(path)
     end = len(name)
     while end > 4 and name[end - 4] == "." and name[end - 4 : end].lower() in _EXTENSIONS:
         end -= 4

@@ -93,7 +93,7 @@ def _new_runs(phase: Phase) -> list[Run]:
         if predictions:
             with receiving(_as_file(predictions, subtrack), sender=None) as upload:
                 runs.append(Run(phase=phase, subtrack=subtrack, upload=upload, name=name, trained_on=corpora))
-        del predictions
+        del predictions  # Or they would stay in memory while the next are made.
     return runs
 
 
