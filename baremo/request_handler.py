@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mappin
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
@@ -17,7 +18,7 @@ from django.conf import settings
 from django.core import signals
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler, ASGIRequest
-from django.http import FileResponse, StreamingHttpResponse
+from django.http import FileResponse, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 
@@ -43,9 +44,11 @@ class PooledHandler(ASGIHandler):
         body = SpooledTemporaryFile(BLOCK_BYTES)  # noqa: SIM115 - closing may meet a full disk
         try:
             request, refusal = self.create_request(scope, body)
-            if request:
-                await _receive_body(request, receive, body)
+            is_still_sending = not request or await _receive_body(request, receive, body)
             response = refusal or await self._in_thread(self._respond, request, timezone.now())
+            if is_still_sending and isinstance(response, HttpResponse):
+                response["Content-Length"] = len(response.content)
+                send = partial(_send_and_linger, receive, send)
             await self._send(response, receive, send)
         except (RequestAborted, TimeoutError):
             pass  # The client is gone, or has stopped reading.
@@ -91,21 +94,44 @@ class PooledHandler(ASGIHandler):
         return asyncio.get_running_loop().run_in_executor(self._threads, function, *arguments)
 
 
-async def _receive_body(request: Any, receive: Receive, body: IO[bytes]) -> None:
-    """Receive a body, as far as the limit. If it stalls or finds no room, the request gets a `notice`."""
+async def _receive_body(request: Any, receive: Receive, body: IO[bytes]) -> bool:
+    """Receive a body as far as the limit, and tell whether the client is still sending.
+
+    If the body stalls or finds no room, the request gets a `notice`.
+    """
     size, has_more = 0, True
     try:
         while has_more and not is_too_large(request.META.get("CONTENT_LENGTH", "")):
             message = await asyncio.wait_for(receive(), settings.STALL_SECONDS)
             if message["type"] == "http.disconnect":
                 raise RequestAborted
-            size, has_more = size + body.write(message["body"]), message["more_body"]
+            has_more = message["more_body"]
+            size += body.write(message["body"])
             if "HTTP_TRANSFER_ENCODING" in request.META:
                 request.META["CONTENT_LENGTH"] = str(size)
         body.seek(0)
     except TimeoutError:
         request.notice = STALLED
+        return False
     except OSError as error:
         if not (notice := notice_for(error)):
             raise
         request.notice = notice
+    return has_more
+
+
+async def _send_and_linger(receive: Receive, send: Send, message: Mapping[str, Any]) -> None:
+    """Send a part of a refusal. After the last, discard the rest of the request before the reply ends.
+
+    A connection that is closed with bytes unread is reset, and the client, or the proxy, may lose the reply
+    (RFC 9112, section 9.6).
+    """
+    if message["type"] != "http.response.body" or message["more_body"]:
+        await send(message)
+        return
+    await send({**message, "more_body": True})
+    with suppress(TimeoutError):
+        async with asyncio.timeout(settings.STALL_SECONDS / 2):
+            while (await receive()).get("more_body"):
+                pass
+    await send({"type": "http.response.body"})

@@ -55,6 +55,16 @@ def test_a_stalled_upload_is_ended_and_told_so(embedded):
         assert json.load(reply)["detail"].startswith("The upload stopped half-way")
 
 
+def test_a_refused_upload_hears_why_though_it_goes_on_sending_on_a_connection_to_be_closed(embedded):
+    """As a proxy does. To close a connection with bytes unread would reset it, and the reply with it."""
+    headers = {"Content-Length": str(300 * 2**20), "Connection": "close"}
+    with closing(http.client.HTTPConnection(urlsplit(embedded.url).netloc, timeout=60)) as client:
+        client.request("POST", f"/api/v1/{RUNS}", bytes(64 * 2**20), headers)
+        reply = client.getresponse()
+        assert reply.status == 413
+        assert "limit of 256 MiB" in json.load(reply)["detail"]
+
+
 def test_a_run_is_received_at_its_last_byte_though_no_thread_is_free(production):
     site = production
     waiting = (
