@@ -31,6 +31,7 @@ from .models.subtrack import plain_settings
 from .spooled import ScratchFile, SelectedTexts, ZippedTexts
 
 HELD_BYTES = 32 * 2**20
+BLOCK_BYTES = 2**18
 HELD_ANNOTATIONS = 300_000
 """Of golds, in one process. They take about 100 MB. A larger gold is held alone."""
 _NOTHING: list[object] = [[], None]
@@ -99,29 +100,33 @@ def pack_annotations(annotations: Annotations) -> ContentFile:
 
 
 def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = None) -> Annotations:
-    found, read = Annotations(), partial(mention_from_json, shared=interner())
-    for name, content in _lines_of(stored):
-        if only is None or name in only:
-            mentions, ranking, relations, entities = [*json.loads(content), None, None][:4]
-            if mentions is not None:
-                found.mentions[name] = list(map(read, mentions))
-            if ranking is not None:
-                found.rankings[name] = list(map(sys.intern, ranking))
-            if relations is not None:
-                found.relations[name] = [
-                    Relation(label, read(first), read(second), is_directed)
-                    for label, first, second, is_directed in relations
-                ]
-            if entities is not None:
-                found.entities[name] = {key: read(row) for key, row in entities.items()}
+    found, shared = Annotations(), interner()
+    read = partial(mention_from_json, shared=shared)
+    for name, content in _lines_of(stored, only):
+        mentions, ranking, relations, entities = [*json.loads(content), None, None][:4]
+        if mentions is not None:
+            found.mentions[name] = [mention_from_json(row, shared) for row in mentions]
+        if ranking is not None:
+            found.rankings[name] = list(map(sys.intern, ranking))
+        if relations is not None:
+            found.relations[name] = [
+                Relation(label, read(first), read(second), is_directed)
+                for label, first, second, is_directed in relations
+            ]
+        if entities is not None:
+            found.entities[name] = {key: read(row) for key, row in entities.items()}
     return found
 
 
-def _lines_of(stored: FieldFile | str) -> Iterator[tuple[str, str]]:
-    with open_stored(stored) as file, gzip.open(file, "rt", encoding="ascii") as lines:
-        for line in lines:
-            quoted_name, _, content = line.partition("\t")
-            yield json.loads(quoted_name) if "\\" in quoted_name else quoted_name[1:-1], content
+def _lines_of(stored: FieldFile | str, only: Container[str] | None = None) -> Iterator[tuple[str, str]]:
+    with open_stored(stored) as file, gzip.GzipFile(fileobj=file, mode="rb") as unpacked:
+        # In blocks, since gzip's own way to a line is slow.
+        while block := unpacked.read(BLOCK_BYTES) + unpacked.readline():
+            for line in block.decode("ascii").removesuffix("\n").split("\n"):
+                quoted_name, _, content = line.partition("\t")
+                name = json.loads(quoted_name) if "\\" in quoted_name else quoted_name[1:-1]
+                if only is None or name in only:
+                    yield name, content
 
 
 def annotations_of(gold: SubtrackGold) -> Annotations:

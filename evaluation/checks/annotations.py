@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
+from itertools import chain
 
 from ..formats.parsed import Parsed, ParsedDocument
 from ..model.annotations import Content, Span
@@ -236,6 +237,8 @@ class Checks:
         spans: dict[Span, dict[str, str]] = {}
         valid, needs_codes = set(), self.parsed.needs_codes
         self.mentions += len(document.mentions)
+        if (keys := self._count_if_faultless(document)) is not None:
+            return keys
         for index, (label, span, text, codes, _) in enumerate(document.mentions):
             if label in self.gold_labels.places:
                 self.gold_labels.counts[label] += 1
@@ -257,6 +260,30 @@ class Checks:
                 valid.update(self._check_codes(document, index, spans.setdefault(span, {})))
         self.valid += len(valid)
         return valid
+
+    def _count_if_faultless(self, document: ParsedDocument) -> set[str] | None:
+        """Give the valid codes, if whole sets show that walking the mentions would find nothing new."""
+        labels, spans, _, codes, other_ids = zip(*document.mentions, strict=True)
+        names, keys = set(labels), set[str]()
+        if (
+            None in map(self.label, names)
+            or (self.gold and not names <= self.gold_labels.places.keys())
+            or len(set(spans)) < len(spans)
+            or max(map(len, spans)) > 1
+        ):
+            return None
+        if self.parsed.needs_codes:
+            used = set(chain.from_iterable(codes))
+            self._learn(used.difference(self.keys))
+            if set(map(len, codes)) != {1} or any(other_ids) or used & self.suspect or used & self.unmapped:
+                return None
+            keys = set(map(self.keys.__getitem__, used))
+            self.coded += len(codes)
+        if self.gold:
+            self.gold_labels.counts.update(labels)
+        self.labelled += len(labels)
+        self.valid += len(keys)
+        return keys
 
     def _check_codes(self, document: ParsedDocument, index: int, on_span: dict[str, str]) -> list[str]:
         _, span, text, codes, other_ids = document.mentions[index]
@@ -335,7 +362,7 @@ class Checks:
 
     def _report_decimals(self) -> None:
         """Report codes that became decimals. Without a code list, the run would score 0 in silence."""
-        codes = list(self.keys)
+        codes = sorted(self.keys)
         if self.settings.valid_codes is not None or not all(map(_DECIMAL, codes)):
             return
         # ICD-9 has real codes such as 250.0, but none with a fourth digit before the point.

@@ -19,6 +19,7 @@ from .parsed import UNREADABLE, Parsed, ParsedDocument
 from .tables import TableFormat, filled_rows
 
 _BRAT_LINE = re.compile(r"T[0-9]+\s+\S+ [0-9]+ [0-9]+")
+_PLAIN_NAME = re.compile(r"[\w-]++", re.ASCII).fullmatch
 _SCORE_ORDER = Problem(
     "score-order",
     "row has",
@@ -31,6 +32,9 @@ _NOT_RELEVANT = Problem(
 )
 # Bounds the tables of spellings, for a file in which no two cells are alike.
 _REMEMBERED = 500_000
+
+_Row = tuple[ParsedDocument | None, str, float | None]
+"""A document, unless it is unknown, a code and perhaps a score."""
 
 
 class RankedTable(TableFormat):
@@ -105,7 +109,7 @@ class _Reader:
                 document, code = documents[cells[at_document]], codes[cells[at_code]]
                 score = None if self.at_score is None else float(cells[self.at_score].replace(",", "."))
             except (KeyError, IndexError, ValueError):
-                if not (row := self._read_unusual(line, number)):
+                if not (row := self._read_first(cells, number) or self._read_unusual(line, number)):
                     continue
                 document, code, score = row
             if score is not None and self.parsed.is_gold:
@@ -122,7 +126,24 @@ class _Reader:
                         self.parsed.findings.note(_SCORE_ORDER, place, f"{quote(code)} with {score:g}")
                     self.last_scores[document] = score * self.sign
 
-    def _read_unusual(self, line: str, number: int) -> tuple[ParsedDocument | None, str, float | None] | None:
+    def _read_first(self, cells: list[str], number: int) -> _Row | None:
+        """Read a row whose code was seen, and whose document is new but plainly named."""
+        if not (self.codes and len(cells) == self.width and cells[self.at_code] in self.codes):
+            return None
+        name, score = (
+            cells[self.at_document],
+            None if self.at_score is None else _number(cells[self.at_score]),
+        )
+        if (
+            not _PLAIN_NAME(name)
+            or (score is None) != (self.at_score is None)
+            or self.table.repeats_header(cells)
+        ):
+            return None
+        document = self.documents[name] = self.parsed.document(name, self.table.path, number)
+        return document, self.codes[cells[self.at_code]], score
+
+    def _read_unusual(self, line: str, number: int) -> _Row | None:
         line = line.lstrip("\ufeff")
         cells = [cell.strip() for cell in split_cells(line, self.table.separator)]
         # A run's row may have been added by hand, with another separator. In a gold it may be a title.

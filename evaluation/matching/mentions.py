@@ -69,21 +69,21 @@ def _distinct(mentions: Sequence[Mention]) -> dict[tuple[str, Span], Mention]:
 
 
 def _match_codes(gold: dict[Span, Mention], run: dict[Span, Mention], settings: Settings) -> Matching:
-    unmatched = dict(gold)
+    unmatched, valid = dict(gold), settings.valid_codes
     hits, spurious = [], []
-    for span, (label, _, text, guesses, _) in run.items():
-        acceptable = gold[span].codes if span in gold else ()
-        if guesses == acceptable[:1] and is_valid(cached_code_key(guesses[0]), settings.valid_codes):
-            hits.append((unmatched.pop(span), run[span]))
+    for span, prediction in run.items():
+        guesses, found = prediction.codes, gold.get(span)
+        if len(guesses) == 1:
+            if found and guesses[0] in found.codes and is_valid(cached_code_key(guesses[0]), valid):
+                hits.append((unmatched.pop(span), prediction))
+            else:
+                spurious.append(prediction)
             continue
-        right = [
-            code
-            for code in acceptable
-            if code in guesses and is_valid(cached_code_key(code), settings.valid_codes)
-        ]
+        acceptable = found.codes if found else ()
+        right = [code for code in acceptable if code in guesses and is_valid(cached_code_key(code), valid)]
         if right:
-            hits.append((unmatched.pop(span), Mention(label, span, text, (right[0],))))
-        spurious += [Mention(label, span, text, (code,)) for code in guesses if code not in right]
+            hits.append((unmatched.pop(span), prediction._replace(codes=(right[0],))))
+        spurious += [prediction._replace(codes=(code,)) for code in guesses if code not in right]
     return Matching(hits, spurious, list(unmatched.values()))
 
 
@@ -119,10 +119,13 @@ def by_span(
 ) -> dict[Span, Mention]:
     """Give one mention for each span that has a code, holding all the span's distinct codes."""
     merged: dict[Span, Mention] = {}
-    for label, span, text, codes, _ in sorted(mentions):
+    for each in sorted(mentions):
+        span, codes = each.span, each.codes
         if len(codes) == 1 and span not in merged:
-            merged[span] = new_mention((label, span, text, (code_key(codes[0]),), ()))
+            key = code_key(codes[0])
+            is_plain = key == codes[0] and not each.other_ids
+            merged[span] = each if is_plain else new_mention((each.label, span, each.text, (key,), ()))
         elif codes:
-            first = merged.get(span) or Mention(label, span, text)
+            first = merged.get(span) or Mention(each.label, span, each.text)
             merged[span] = first._replace(codes=tuple(dict.fromkeys([*first.codes, *map(code_key, codes)])))
     return merged

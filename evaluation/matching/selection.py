@@ -1,8 +1,9 @@
 """Which mentions and codes take part in a score, and in what form."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import filterfalse
 from typing import Any
 
@@ -35,7 +36,8 @@ def documents_of(
             for label, span, text, codes, other_ids in annotations.mentions.get(name, ())
             if (key := resolve(label)) is not None
         ]
-        mentions += map(argument, annotations.entities.get(name, {}).values())
+        if name in annotations.entities:
+            mentions += map(argument, annotations.entities[name].values())
         relations = [
             Relation(key, argument(first), argument(second), is_directed and not settings.undirected)
             for label, first, second, is_directed in annotations.relations.get(name, ())
@@ -46,12 +48,20 @@ def documents_of(
 
 
 def paired_documents(
-    gold: Annotations, run: Annotations, settings: Settings, texts: Mapping[str, str]
+    gold: Annotations,
+    run: Annotations,
+    settings: Settings,
+    texts: Mapping[str, str],
+    expected: Sequence[Document] = (),
 ) -> Iterator[tuple[Document, Document]]:
-    """Pair each of the gold's documents with the run's, which may be empty."""
+    """Pair each of the gold's documents with the run's, which may be empty.
+
+    A caller with many runs makes the gold's documents once, without texts, and gives them as `expected`.
+    """
     names = gold.documents
-    expected = documents_of(gold, names, settings, texts)
-    return zip(expected, documents_of(run, names, settings, texts, of_run=True), strict=True)
+    predicted = documents_of(run, names, settings, texts, of_run=True)
+    for one, other in zip(expected or documents_of(gold, names, settings, {}), predicted, strict=True):
+        yield Document(one.name, other.text, one.mentions, one.codes, settings, one.relations), other
 
 
 def by_label(gold: Document, run: Document) -> Iterator[tuple[str, tuple[Document, Document]]]:
@@ -104,9 +114,15 @@ def gold_codes(gold: Annotations, settings: Settings) -> set[str]:
 
 def without_code(document: Document, code: str) -> Document:
     """Take a code off a document's mentions."""
-    is_meant = keys_meant_by(code)
     mentions = [
-        Mention(label, span, text, tuple([each for each in codes if not is_meant(cached_code_key(each))]))
-        for label, span, text, codes, _ in document.mentions
+        each
+        if (codes := _codes_without(code, each.codes)) == each.codes and not each.other_ids
+        else new_mention((each.label, each.span, each.text, codes, ()))
+        for each in document.mentions
     ]
     return replace(document, mentions=mentions)
+
+
+@lru_cache(maxsize=2**12)
+def _codes_without(code: str, codes: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(each for each in codes if not keys_meant_by(code)(cached_code_key(each)))

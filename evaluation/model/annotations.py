@@ -126,9 +126,9 @@ def interner() -> Callable[[Any], Any]:
 
 
 def mention_from_json(row: Sequence[Any], shared: Callable[[Any], Any] = lambda value: value) -> Mention:
-    label, span, text, codes, *other_ids = row
+    span, other_ids = row[1], tuple(row[4]) if len(row) > 4 else ()
     fragments = ((shared(span[0][0]), shared(span[0][1])),) if len(span) == 1 else tuple(map(tuple, span))
-    return new_mention((shared(label), fragments, shared(text), shared(tuple(codes)), tuple(*other_ids)))
+    return new_mention((shared(row[0]), fragments, shared(row[2]), shared(tuple(row[3])), other_ids))
 
 
 def numbered(mentions: Iterable[Mention]) -> dict[str, Mention]:
@@ -137,7 +137,10 @@ def numbered(mentions: Iterable[Mention]) -> dict[str, Mention]:
 
 
 def text_at(mention: Mention, text: str | None) -> str:
-    return mention.text if text is None else " ".join([text[start:end] for start, end in mention.span])
+    if text is None:
+        return mention.text
+    span = mention.span
+    return text[span[0][0] : span[0][1]] if len(span) == 1 else " ".join([text[a:b] for a, b in span])
 
 
 def length_of(span: Span) -> int:

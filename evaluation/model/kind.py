@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import TYPE_CHECKING
 
-from .annotations import Annotations, Content, Entities, Mention, text_at
+from .annotations import Annotations, Content, Entities, Mention, new_mention, text_at
 from .document import Document
 from .metric import Metric
 from .outcomes import Outcome, Verdict
@@ -94,7 +94,7 @@ class Kind(str):
     def as_shown(self, mention: Mention, text: str | None) -> Mention:
         """Give one side of an outcome the text that people see."""
         label, span, _, codes, other_ids = mention
-        return Mention(label, span, text_at(mention, text), codes, other_ids)
+        return new_mention((label, span, text_at(mention, text), codes, other_ids))
 
     def as_mentions(self, annotations: Annotations, document: str) -> Sequence[Mention]:
         """List what a document holds, for comparing two golds."""

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from challenges.models import Phase, Subtrack, SubtrackGold
-from challenges.stored import annotations_of, original_names_of, settings_from, texts_of
+from challenges.stored import annotations_of, original_names_of, scored_documents, settings_from, texts_of
 from evaluation.analysis.consensus import (
     ProfileRow,
     gold_mentions,
@@ -23,6 +23,7 @@ from evaluation.matching.preparation import prepared
 from evaluation.model.annotations import Mention, offsets_of
 from evaluation.model.icd import name_of
 from evaluation.model.kind import Kind
+from submissions.scoring.derived_files import load_predictions
 
 from ..result_cache import Inputs, Request, packed
 from .runs import judging
@@ -118,8 +119,11 @@ def _analysis(inputs: Inputs) -> BoardAnalysis:
     leaders = inputs["predictions"][: len(inputs["top_teams"])]
     hard = hard_mentions(judge_run(*judging(each, gold), errors_only=True) for each in leaders)
     whole = gold_mentions(annotations_of(gold), settings, texts)
-    runs = (false_positives(*judging(each, gold)) for each in inputs["predictions"])
-    suspects = likely_gold_errors(runs, whole, settings.kind)
+    scored = set(scored_documents(gold))
+    runs = (load_predictions(each, only=scored) for each in inputs["predictions"])
+    suspects = likely_gold_errors(
+        false_positives(annotations_of(gold), runs, settings, texts), whole, settings.kind
+    )
     if not settings.kind.has_codes:
         codes = prepared(annotations_of(coded), settings_from(coded.scoring), gold=True)
         hard, whole = with_codes(hard, codes), with_codes(whole, codes)

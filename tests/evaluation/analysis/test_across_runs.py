@@ -41,12 +41,19 @@ def test_a_mention_is_hard_only_if_every_run_gets_it_wrong():
     assert hard_mentions([]) == []
 
 
+def test_one_runs_other_vocabulary_changes_nothing_for_the_next_run():
+    gold = one(mention(0, 9, "HP:7"), mention(14, 24, "MONDO:8"))
+    runs = [one(mention(0, 9, code)) for code in ("7", "MONDO:7", "HP:7", "9")]
+    found = [
+        [each.codes for each in run["a"]] for run in false_positives(gold, runs, Settings(NORM.kind), TEXTS)
+    ]
+    assert found == [[], [("7 ⟨MONDO⟩",)], [], [("9",)]]
+
+
 def test_a_likely_gold_error_needs_more_than_half_of_the_runs_and_at_least_two():
     gold, agreed, half = [mention(14, 24, "8000/6")], mention(14, 30, "8000/6"), mention(0, 9, "8010/3")
-    runs = [
-        false_positives(one(*gold), one(*run), NORM, TEXTS)
-        for run in ([agreed, agreed, half], [agreed, half], [agreed], gold)
-    ]
+    predictions = [one(agreed, agreed, half), one(agreed, half), one(agreed), one(*gold)]
+    runs = list(false_positives(one(*gold), predictions, NORM, TEXTS))
     (suspect,) = likely_gold_errors(runs, whole := gold_mentions(one(*gold), NORM, TEXTS), NORM.kind)
     assert (suspect.document, suspect.mention, suspect.support, suspect.gold) == ("a", agreed, 3, gold)
     assert likely_gold_errors(runs[:1], whole, NORM.kind) == []

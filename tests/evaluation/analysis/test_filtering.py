@@ -117,9 +117,14 @@ def test_the_choice_of_documents_is_around_the_one_shown(document, near):
     assert "".join(each.document for each in listings.around(document, 3)) == near
 
 
-@given(annotations, annotations, st.sampled_from([NER, KINDS["norm"], KINDS["linking"], CODING]))
-def test_the_quick_list_of_false_positives_is_that_of_the_outcomes(gold, run, kind):
-    found, outcomes = (each(gold, run, Settings(kind), {}) for each in (false_positives, judge_run))
-    assert {name: sorted(rows) for name, rows in found.items()} == {
-        name: sorted(each.prediction for each in rows if each.fp) for name, rows in outcomes.items()
-    }
+@given(
+    annotations,
+    st.lists(annotations, max_size=3),
+    st.sampled_from([NER, KINDS["norm"], KINDS["linking"], CODING]),
+)
+def test_the_quick_list_of_false_positives_is_that_of_the_outcomes(gold, runs, kind):
+    for run, found in zip(runs, false_positives(gold, runs, Settings(kind), {}), strict=True):
+        assert {name: sorted(rows) for name, rows in found.items()} == {
+            name: sorted(each.prediction for each in rows if each.fp)
+            for name, rows in judge_run(gold, run, Settings(kind)).items()
+        }
