@@ -4,6 +4,7 @@ Its further jobs are held. Each joins the back of its queue when an earlier one 
 """
 
 import logging
+from collections import Counter
 
 from django.db import Error, connection, transaction
 from django.db.models import Q, Sum
@@ -16,6 +17,8 @@ logger = logging.getLogger(__name__)
 
 MAIL = "mail"
 """The one lane that is never released: `jobs.mailer` takes its jobs."""
+# A job that waits to be tried again holds up nothing behind it.
+_UNDER_WAY = Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, is_held=False, attempt=0)
 
 
 def release_next(lane: str) -> None:
@@ -32,8 +35,19 @@ def release_next(lane: str) -> None:
 
 
 def release_all() -> None:
-    for lane in set(Job.objects.filter(state=Job.State.QUEUED, is_held=True).values_list("lane", flat=True)):
-        release_next(lane)
+    """Release what is held in any lane that isn't full. On a deadline's night, most are."""
+    held = Job.objects.filter(state=Job.State.QUEUED, is_held=True)
+    # One that waits in the bulk queue may have to be moved.
+    settled = Job.objects.filter(_UNDER_WAY).exclude(state=Job.State.QUEUED, queue=Queue.BULK)
+    busy, size = Counter(settled.exclude(lane="").values_list("lane", flat=True)), _lane_size()
+    for lane in set(held.values_list("lane", flat=True)):
+        if busy[lane] < size:
+            release_next(lane)
+
+
+def _lane_size() -> int:
+    processes: int = live_workers().aggregate(count=Sum("fresh_processes", default=0))["count"]
+    return max(processes - 1, 1)
 
 
 def _release(lane: str) -> None:
@@ -41,16 +55,13 @@ def _release(lane: str) -> None:
     held = jobs.filter(state=Job.State.QUEUED, is_held=True)
     if not held.exists():
         return
-    processes = live_workers().aggregate(count=Sum("fresh_processes", default=0))["count"]
+    size = _lane_size()
     with transaction.atomic():
         if connection.vendor == "postgresql":  # On SQLite, the transaction itself is the lock.
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [lane])
-        # A job that waits to be tried again holds up nothing behind it.
-        under_way = jobs.filter(
-            Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, is_held=False, attempt=0)
-        )
-        room = max(processes - 1, 1) - under_way.count()
+        under_way = jobs.filter(_UNDER_WAY)
+        room = size - under_way.count()
         released = list(held.order_by("-queue", "created_at")[: max(room, 0)])  # Fresh sorts after bulk.
         Job.objects.filter(id__in=[job.id for job in released]).update(is_held=False)
         # A fresh job would otherwise wait for all the bulk work that is ahead of its lane's.

@@ -53,6 +53,8 @@ app.conf.update(
     worker_cancel_long_running_tasks_on_connection_loss=False,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
+    # Otherwise each job gets a new connection, whose first queries cost more than a short job's own.
+    CELERY_DB_REUSE_MAX=1000,
 )
 
 

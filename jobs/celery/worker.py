@@ -10,7 +10,7 @@ from typing import Any
 
 from celery.signals import worker_process_init, worker_ready, worker_shutting_down
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error, close_old_connections, connection
 
 from ..execution.memory import limited_memory
 from ..execution.running import perform
@@ -45,6 +45,7 @@ app.steps["consumer"].add(Liveness)
 @app.task(name=TASK)
 def perform_job(job_id: str) -> None:
     collections = gc.get_stats()
+    close_old_connections()  # As before a request: one that is old or dead is replaced.
     perform(job_id, within=limited_memory)
     # Only a large job has left garbage in the older generations, which take long to scan.
     gc.collect(0 if gc.get_stats() == collections else 2)

@@ -99,6 +99,18 @@ def test_the_sweep_releases_what_a_crash_left_held_but_never_mail(queue):
     assert list(at_the_broker()) == ["second"]
 
 
+def test_the_sweep_spends_no_query_on_a_full_lane_and_fills_it_once_it_has_room(
+    queue, django_assert_num_queries
+):
+    for lane in "abc":
+        queue(lane, f"{lane}1", f"{lane}2")
+    with django_assert_num_queries(3):
+        release_all()
+    report_alive(fresh_processes=3)
+    release_all()
+    assert sorted(at_the_broker()) == ["a1", "a2", "b1", "b2", "c1", "c2"]
+
+
 def test_analyses_share_one_lane(task):
     task.score()
     task.score(sender=task.rival)
