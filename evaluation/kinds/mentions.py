@@ -45,11 +45,13 @@ class MentionKind(Kind):
     def count_matches(self, gold: Document, run: Document) -> dict[str, int]:
         return self.matching(gold, run).counts()
 
-    def classes(self, gold: Document, run: Document) -> Iterator[tuple[str, str]]:
-        hits, spurious, missed = self.matching(gold, run)
-        yield from (("tp", self.class_of(found, prediction, gold.text)) for found, prediction in hits)
-        yield from (("fp", self.class_of(None, prediction, gold.text)) for prediction in spurious)
-        yield from (("fn", self.class_of(mention, None, gold.text)) for mention in missed)
+    def classes(self, gold: Document, run: Document) -> list[tuple[str, str]]:
+        (hits, spurious, missed), class_of, text = self.matching(gold, run), self.class_of, gold.text
+        return [
+            *[("tp", class_of(found, prediction, text)) for found, prediction in hits],
+            *[("fp", class_of(None, prediction, text)) for prediction in spurious],
+            *[("fn", class_of(mention, None, text)) for mention in missed],
+        ]
 
     def judge(self, gold: Document, run: Document) -> list[Outcome]:
         outcomes = self._outcomes(self.matching(gold, run), gold.settings.spans)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import cache
 from math import fsum
 from typing import Any
 
@@ -49,11 +50,12 @@ class Metric:
         return self.key
 
     def score(self, totals: Totals) -> float:
-        if self.per_class:
-            classes: dict[str, Counter[str]] = defaultdict(Counter)
+        if per_class := self.per_class:
+            classes: dict[str, list[tuple[str, Any]]] = defaultdict(list)
             for (name, each), count in totals.items():
-                classes[each][name] = count
-            terms = list(map(self.per_class, classes.values() or [Counter()]))
+                classes[each].append((name, count))
+            terms_of = cache(lambda counts: per_class(Counter(dict(counts))))  # Most classes are alike.
+            terms = [terms_of(tuple(counts)) for counts in classes.values() or [[]]]
             # fsum is exact, so the order of the classes can't reach the last digit.
             totals = {name: fsum(each[name] for each in terms) for name in terms[0]}
         return float(self.value(totals))
