@@ -13,9 +13,16 @@ from .terms import yet_to_accept
 
 
 def visible_challenges(viewer: Viewer) -> QuerySet[Challenge]:
+    return Challenge.objects.filter(is_visible(viewer))
+
+
+def is_visible(viewer: Viewer, path: str = "") -> Q:
+    """Select the challenges that a viewer may see, or the rows with a `path` to one: "challenge__"."""
+    is_open = Q((f"{path}is_open", True))
     if not viewer.is_authenticated:
-        return Challenge.objects.filter(is_open=True)
-    return Challenge.objects.filter(Q(is_open=True) | Q(id__in=viewer.organized_challenges.values("id")))
+        return is_open
+    organized = Challenge.organizers.through.objects.filter(user=viewer).values("challenge_id")
+    return is_open | Q((f"{path}id__in", organized))
 
 
 def find_challenge(viewer: Viewer, slug: str) -> Challenge:
@@ -25,10 +32,11 @@ def find_challenge(viewer: Viewer, slug: str) -> Challenge:
 
 
 def find_phase(viewer: Viewer, challenge_slug: str, slug: str) -> Phase:
-    phases = Phase.objects.filter(challenge__in=visible_challenges(viewer)).select_related(
-        "challenge", "split"
+    phases = Phase.objects.filter(
+        is_visible(viewer, "challenge__"), challenge__slug=challenge_slug, slug=slug
     )
-    if phase := phases.filter(challenge__slug=challenge_slug, slug=slug).first():
+    for phase in phases.select_related("challenge", "split").order_by():
+        phase.split.challenge = phase.challenge
         return phase
     known = find_challenge(viewer, challenge_slug).phases.values_list("slug", flat=True)
     raise Http404(f"There is no phase “{slug}”. Choose from {', '.join(known) or 'none yet'}.")
@@ -57,7 +65,9 @@ def act_as_organizer(actor: User, challenge: Challenge, action: str) -> None:
 def membership_of(viewer: Viewer, challenge: Challenge) -> Membership | None:
     if not viewer.is_authenticated:
         return None
-    return Membership.objects.filter(challenge=challenge, user=viewer).select_related("team").first()
+    if membership := challenge.memberships.filter(user=viewer).select_related("team").first():
+        membership.team.challenge = challenge
+    return membership
 
 
 def team_of(viewer: Viewer, challenge: Challenge) -> Team | None:

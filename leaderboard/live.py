@@ -4,6 +4,7 @@ Nothing has to tell it of a change: each request reads the board's inputs, and c
 """
 
 from functools import lru_cache
+from typing import Any
 
 from challenges.models import Phase, Subtrack
 
@@ -20,16 +21,18 @@ def live_standings(phase: Phase, subtrack: Subtrack) -> Standings:
     # Read before the statistics themselves: a change in between then only causes another rebuild.
     inputs, revision = board_inputs(*board), list(statistics_row(*board).values_list("revision"))
     cache = _board_cache(phase.challenge.created_at, phase.pk, subtrack.pk)
-    for key, standings in cache:
+    known = {}
+    for key, standings, read in cache:
         if key == (inputs, revision):
             return standings
-    standings = with_statistics(standings_from(inputs), stored_statistics(*board))
+        known = {row[0]: read[row[0]] for row in inputs.measured if row[0] in read}
+    standings = with_statistics(standings_from(inputs, known), stored_statistics(*board))
     if lacks_statistics(standings):
         ensure_statistics_are_coming(phase, subtrack)
-    cache[:] = [((inputs, revision), standings)]
+    cache[:] = [((inputs, revision), standings, known)]
     return standings
 
 
 @lru_cache(maxsize=BOARDS_KEPT)
-def _board_cache(*board: object) -> list[tuple[object, Standings]]:
+def _board_cache(*board: object) -> list[tuple[object, Standings, dict[int, Any]]]:
     return []

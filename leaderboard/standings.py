@@ -162,7 +162,8 @@ def board_inputs(phase: Phase, subtrack: Subtrack, gold_version_id: int | None) 
     )
 
 
-def standings_from(inputs: BoardInputs) -> Standings:
+def standings_from(inputs: BoardInputs, known: dict[int, Any] | None = None) -> Standings:
+    """Build standings. `known` keeps what was read of each evaluation, for the board's next build."""
     gold = SubtrackGold.objects.filter(pk=inputs.gold_id or 0).select_related("version").first()
     settings = plain_settings(gold.scoring) if gold else Settings(KINDS[inputs.kind])
     keys, primary = inputs.metrics, inputs.primary_metric
@@ -182,7 +183,7 @@ def standings_from(inputs: BoardInputs) -> Standings:
         variants=gold.variants if gold else [ALL],
         gold_number=gold.version.number if gold else None,
         is_ranked=(inputs.ranks_if_gameable or not gameable) and not metrics[primary].is_missing,
-        entries=[*_entries(inputs.measured), *inputs.reported],
+        entries=[*_entries(inputs.measured, {} if known is None else known), *inputs.reported],
         no_statistics=why_no_statistics(primary, settings) if gold else "",
         kind=inputs.kind,
         rules=settings.rules,
@@ -212,12 +213,12 @@ def evaluations_on(phase: Phase, subtrack: Subtrack, gold_version_id: int | None
     )
 
 
-def _entries(measured: list[tuple[Any, ...]]) -> Iterator[BoardEntry]:
-    evaluations = Evaluation.objects.filter(id__in=[each[0] for each in measured])
+def _entries(measured: list[tuple[Any, ...]], stored: dict[int, Any]) -> Iterator[BoardEntry]:
+    evaluations = Evaluation.objects.filter(id__in=[each[0] for each in measured if each[0] not in stored])
     rows = evaluations.values_list(
         "id", "scores", "run__team_id", "run__is_reference", "run_id", "counts_digest"
     )
-    stored = {row[0]: row[1:] for row in rows}
+    stored |= {row[0]: row[1:] for row in rows}
     # A baseline's evaluation is deleted with its phase or subtrack.
     for pk, team, name, unofficial, team_unofficial, training in (
         row for row in measured if row[0] in stored

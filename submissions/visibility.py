@@ -9,7 +9,7 @@ from django.http import Http404
 from accounts.types import Viewer
 from challenges.models import Phase, ScoresShown, Team
 from challenges.phases import scores_shown_on
-from challenges.roles import is_organizer, team_of, visible_challenges
+from challenges.roles import is_organizer, is_visible, team_of
 from challenges.secrecy import shares_secret_texts
 from evaluation.model.rounding import round_figure
 
@@ -158,7 +158,7 @@ def see_runs_of(team: Team, viewer: Viewer) -> list[SeenRun]:
 
 def find_run(viewer: Viewer, run_id: object) -> SeenRun:
     """Find a run: for its team and the organizers, and for others only while a board shows it to them."""
-    runs = Run.objects.filter(pk=str(run_id), phase__challenge__in=visible_challenges(viewer))
+    runs = Run.objects.filter(is_visible(viewer, "phase__challenge__"), pk=str(run_id))
     run = runs.select_related("phase__challenge", "phase__split", "subtrack", "team", "upload").first()
     if run is not None:
         seen = see_run(run, visibility_of(viewer, run.phase))

@@ -19,9 +19,12 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 def overview(request: HttpRequest, challenge: str) -> HttpResponse:
     found = find_challenge(request.user, challenge)
-    return render(
-        request, "challenges/overview.html", {"challenge": found, "team": team_of(request.user, found)}
-    )
+    context = {
+        "challenge": found,
+        "team": team_of(request.user, found),
+        "phases": found.phases.select_related("split"),
+    }
+    return render(request, "challenges/overview.html", context)
 
 
 @require_safe

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.loader import get_template
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
@@ -14,10 +13,9 @@ from challenges.roles import find_challenge, find_phase
 from submissions.visibility import visibility_of
 
 from ..boards import Board, board_for
-from ..chart import interval_chart
+from ..fragments import rendered_parts
 from ..live import live_standings
 from ..publishing import published_standings
-from ..ranking import BoardEntry
 
 ROWS_A_PAGE = 100
 
@@ -38,16 +36,19 @@ def current_board(request: HttpRequest, challenge: str) -> HttpResponse:
 @require_safe
 def board(request: HttpRequest, challenge: str, phase: str, subtrack: str) -> HttpResponse:
     found = find_phase(request.user, challenge, phase)
-    track, offered = get_object_or_404(found.challenge.subtracks, slug=subtrack), found.offered_subtracks
-    if track not in offered:
+    offered, phases = found.offered_subtracks, list(found.challenge.phases.all())
+    if not (track := next((each for each in offered if each.slug == subtrack), None)):
+        get_object_or_404(found.challenge.subtracks, slug=subtrack)
         # The switch between phases keeps the subtrack, which this one lacks.
         return _redirect_with_switches(request, "board", challenge, phase, offered[0].slug)
     standings = live_standings(found, track)
     seen = board_for(standings, visibility_of(request.user, found), request.GET)
     context = {
         "subtrack": track,
+        "subtracks": offered,
+        "phases": phases,
         "publications": found.publications.defer("boards", "statistics").select_related("gold_version"),
-        "published_phase": _published_phase(found),
+        "published_phase": _published_phase(found, phases),
     }
     return _page(request, "leaderboard/board.html", found, seen, context)
 
@@ -78,11 +79,12 @@ def _redirect_with_switches(request: HttpRequest, name: str, *args: object) -> H
     return redirect(reverse(name, args=args, query=request.GET))
 
 
-def _published_phase(phase: Phase) -> Phase | None:
+def _published_phase(phase: Phase, phases: list[Phase]) -> Phase | None:
     """Find where a visitor sees who won: the last published phase, while this one isn't published."""
-    if phase.challenge.corpus_names or phase.published_at:
-        return None
-    return phase.challenge.phases.exclude(published_at=None).last()
+    published = [each for each in phases if each.published_at]
+    return (
+        published[-1] if published and not phase.published_at and not phase.challenge.corpus_names else None
+    )
 
 
 def _page(
@@ -94,20 +96,7 @@ def _page(
         "phase": phase,
         "board": board,
         "page": page,
-        "rows": _rendered(board, page, phase.split.corpus_name),
-        "chart": interval_chart(page, board.standings.primary_metric),
+        **rendered_parts(board, page, phase.split.corpus_name),
         "sources": list(dict.fromkeys(row.entry.source for row in page if row.entry.source)),
     }
     return render(request, template, context)
-
-
-def _rendered(board: Board, page: Page, corpus: str) -> list[tuple[BoardEntry, str]]:
-    """Render each row's cells. That is half of a page's time, so the standings keep them."""
-    template = get_template("leaderboard/_cells.html")
-    shared = {"board": board, "corpus": corpus}
-    return board.standings.memoized(
-        ("cells", board.variant, board.sort, board.every_run, page.number, corpus),
-        lambda: [
-            (row.entry, template.render(shared | {"row": row, "cells": board.cells(row)})) for row in page
-        ],
-    )
