@@ -8,7 +8,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
-from evaluation.formats.brat import brat_text
+from evaluation.formats.brat_writing import brat_text
 from evaluation.kinds.norm import NORM
 from evaluation.model.annotations import Mention
 from evaluation.model.settings import Settings

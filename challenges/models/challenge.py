@@ -58,6 +58,10 @@ class Challenge(models.Model):
         return list(dict.fromkeys(self.splits.exclude(corpus_name="").values_list("corpus_name", flat=True)))
 
     @property
+    def has_offsets(self) -> bool:
+        return any(each.kind_spec.has_spans for each in self.subtracks.all())
+
+    @property
     def job_scope(self) -> str:
         return f"challenge:{self.pk}"
 

@@ -57,6 +57,13 @@ def _rendered(text: str) -> SafeString:
 
 
 @register.filter
+def file_size(size: int) -> str:
+    """Write a size as the upload form does. Django's filter would call 1,024 bytes a KB."""
+    power = min(max(size.bit_length() - 1, 0) // 10, 3)
+    return f"{round(size / 1024**power, 1):g} {('byte' + 's' * (size != 1), 'KiB', 'MiB', 'GiB')[power]}"
+
+
+@register.filter
 def shade(figure: object) -> str:
     """Give the class that shades a cell by its score. The content security policy allows no inline style."""
     return (

@@ -10,9 +10,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ..kinds import KINDS
 from ..metrics.formulas import ratio
 from ..model.icd import name_of, wrong_parts
-from ..model.kind import Kind
 from ..model.outcomes import Verdict
 from ..model.rounding import format_score, format_share
+from ..model.settings import Settings
 from .drawing import LANES, pieces_of
 from .filtering import Filter, confusion_case, facts_of, wording_case
 from .listings import Listings
@@ -40,7 +40,7 @@ def summary_html(
 def viewer_html(
     listings: Listings,
     texts: Mapping[str, str],
-    kind: Kind,
+    settings: Settings,
     code_names: Mapping[str, str],
     *,
     only: str | None = None,
@@ -52,8 +52,8 @@ def viewer_html(
         listings=listings,
         choices=listings.around(only, MOST_CHOICES) if only else listings.packed.values(),
         texts=texts,
-        kind=kind,
-        verdicts=[*kind.errors, Verdict.CORRECT],
+        kind=settings.kind,
+        verdicts=[*settings.errors, Verdict.CORRECT],
         labels=sorted({*listings.labels, shown.label} - {""}),
         finds_nothing=shown != Filter() and not listings.first_match(shown, listings),
         code_names=code_names,

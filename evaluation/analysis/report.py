@@ -41,7 +41,7 @@ def write_report(
         title=title,
         documents=len(outcomes),
         summary=summary_html(summary, viewer_url="" if has_viewer else None),
-        viewer=viewer_html(listings_of(outcomes, summary), texts, settings.kind, names) if has_viewer else "",
+        viewer=viewer_html(listings_of(outcomes, summary), texts, settings, names) if has_viewer else "",
         style=style,
         script=script,
         policy=f"default-src 'none'; style-src {_hashed(style)}; script-src {_hashed(script)}",

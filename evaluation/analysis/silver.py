@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from ..formats.brat import brat_text
+from ..formats.brat_writing import brat_text
 from ..matching.preparation import prepared
 from ..matching.selection import document_codes, documents_of, scored_ranking
 from ..model.annotations import Annotations, Mention, Span, text_at

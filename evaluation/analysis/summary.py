@@ -107,7 +107,7 @@ def summarise_errors(
         kind=kind,
         scored_by_other_rules=settings.rules != Rules.STANDARD,
         total=_total(every),
-        kinds=[_error_kind(verdict, of_kind[verdict]) for verdict in kind.errors],
+        kinds=[_error_kind(verdict, of_kind[verdict]) for verdict in settings.errors],
         boundaries=most_common(map(_boundary_fault, of_kind[Verdict.BOUNDARY])),
         by_label=labels if len(labels) > 1 else [],
         by_length=_banded(every, _LENGTHS, lambda mention: length_of(mention.span))

@@ -3,28 +3,25 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations, count, repeat
+from itertools import combinations, repeat
 from operator import gt
 
 from ..model.annotations import (
-    UNNAMED,
     Annotations,
     Content,
     Mention,
-    Relation,
     Span,
     length_of,
     new_mention,
-    numbered,
 )
 from ..model.findings import Refused
 from ..model.ids import ids_in_note, without_namespace
 from ..model.wording import quote, shorten
-from ..sources.cells import on_one_line
 from ..sources.finding_collector import Place, Problem
 from ..sources.paths import document_name, is_debris
 from ..sources.source import CHUNK, SourceFile
 from .base import Format, Loss
+from .brat_writing import brat_text, relations_text
 from .parsed import UNREADABLE, Link, Parsed, ParsedDocument
 
 # The two lines that make up nearly every file, exactly as brat writes them.
@@ -54,8 +51,6 @@ _READ_PAST = re.compile(r"(?:[REAM][0-9]\S*+|\*)\s.*?[TER][0-9]").match
 _GLUED = re.compile(
     r"T[0-9]{1,9}\t\S{1,99} [0-9]+ [0-9]|[#N][0-9]{1,9}\t(?:AnnotatorNotes|Reference)\s"
 ).search
-
-_SPACE_IN_LABEL = re.compile(r"\s(?![^\W\d])|[^\S ]")
 
 _EXPECTED = {
     "T": "a mention must be its id, a tab, “LABEL START END”, a tab and its text",
@@ -139,7 +134,7 @@ class Brat(Format):
     def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:
         files = {f"{name}.ann": brat_text(rows) for name, rows in annotations.mentions.items()}
         for name, relations in annotations.relations.items():
-            files[f"{name}.ann"] = _relations_text(annotations.entities.get(name, {}), relations)
+            files[f"{name}.ann"] = relations_text(annotations.entities.get(name, {}), relations)
         return files | {f"{name}.txt": text for name, text in texts.items()}
 
     def losses(self, annotations: Annotations, texts: Mapping[str, str]) -> Iterator[Loss]:
@@ -147,40 +142,6 @@ class Brat(Format):
             "A name that starts with a dot or ~$ makes a hidden file, which isn't read, for {count}: {cases}."
         )
         yield Loss("document-name", "document", message, list(filter(is_debris, annotations.mentions)))
-
-
-def _relations_text(entities: Mapping[str, Mention], relations: Sequence[Relation]) -> str:
-    """Write the entities under their own ids if Brat allows those, and then the relations."""
-    mentions = [
-        *entities.values(),
-        *{m for r in relations for m in (r.first, r.second)}.difference(entities.values()),
-    ]
-    is_own = len(mentions) == len(entities) and all(re.fullmatch("T[0-9]+", key) for key in entities)
-    keys = list(entities if is_own else numbered(mentions))
-    ids, lines = dict(zip(mentions, keys, strict=True)), []
-    for number, (label, first, second, is_directed) in enumerate(relations, start=1):
-        label, one, other = "_".join(label.split()), ids[first], ids[second]
-        lines.append(
-            f"R{number}\t{label} Arg1:{one} Arg2:{other}\n" if is_directed else f"*\t{label} {one} {other}\n"
-        )
-    return brat_text(mentions, keys) + "".join(lines)
-
-
-def brat_text(mentions: Iterable[Mention], ids: Iterable[str] = ()) -> str:
-    """Write one document's `.ann` file, with a note for each code."""
-    lines, notes = [], 0
-    for key, mention in zip(ids or map("T{}".format, count(1)), mentions, strict=False):
-        offsets = ";".join(f"{start} {end}" for start, end in mention.span)
-        # After a space, a digit would start the offsets. Labels compare the same with "_".
-        label = _SPACE_IN_LABEL.sub("_", mention.label or UNNAMED)
-        lines.append(f"{key}\t{label} {offsets}\t{on_one_line(mention.text)}\n")
-        for code in mention.codes:
-            notes += 1
-            if ids_in_note(code) == (code,):
-                lines.append(f"#{notes}\tAnnotatorNotes {key}\t{code}\n")
-            else:  # In a note it would be a comment or a list.
-                lines.append(f"N{notes}\tReference {key} {on_one_line(code)}\t\n")
-    return "".join(lines)
 
 
 def _read_plain(data: bytes, document: ParsedDocument | None, parsed: Parsed, path: str) -> bool:

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from .kind import Kind
 from .metric import Metric
+from .outcomes import Verdict
 
 
 class Rules(StrEnum):
@@ -55,6 +56,12 @@ class Settings:
     @property
     def for_run(self) -> "Settings":
         return replace(self, labels=()) if self.any_label else self
+
+    @property
+    def errors(self) -> tuple[Verdict, ...]:
+        """The kind's errors that a run can make under these settings."""
+        impossible = Verdict.WRONG_DIRECTION if self.undirected else None
+        return tuple(each for each in self.kind.errors if each != impossible)
 
     @property
     def variants(self) -> tuple[str | None, ...]:

@@ -75,11 +75,13 @@ class ImportForm(forms.Form):
                     ],
                     help_text="For a gold that is a table of relations: the entities that it names by id.",
                 )
-        self.fields["trusts_offsets"] = forms.BooleanField(
-            label="Trust the gold's offsets",
-            required=False,
-            help_text="Accept a mention whose text isn't what stands at its offsets. The audit log says so.",
-        )
+        if not split.is_list and split.challenge.has_offsets:
+            self.fields["trusts_offsets"] = forms.BooleanField(
+                label="Trust the gold's offsets",
+                required=False,
+                help_text="Accept a mention whose text isn't what stands at its offsets. "
+                "The audit log says so.",
+            )
         if split.gold and "texts" in self.fields:
             self.fields["may_drop_gold"] = forms.BooleanField(
                 label="Drop a present gold that doesn't fit the new texts",

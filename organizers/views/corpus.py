@@ -77,7 +77,7 @@ def choose(request: UserRequest, challenge: Challenge, pk: int) -> HttpResponse:
                 mentions=form.mentions,
                 adds_texts=form.adds_texts,
                 may_drop_gold=form.cleaned_data.get("may_drop_gold", False),
-                trusts_offsets=form.cleaned_data["trusts_offsets"],
+                trusts_offsets=form.cleaned_data.get("trusts_offsets", False),
                 actor=request.user,
                 shown=Shown.of(request.POST),
             )

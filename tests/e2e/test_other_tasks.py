@@ -85,7 +85,7 @@ def host(organizer, folder):
         ).click()
         attach(organizer, folder / file)
         organizer.press("Upload")
-    organizer.inspects("Trust the gold's offsets")
+    organizer.inspects("Check and import")
     organizer.press("Check and import")
     organizer.inspects("Scored on")
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluation.formats import FORMATS
-from evaluation.formats.brat import brat_text
+from evaluation.formats.brat_writing import brat_text
 from evaluation.kinds.ner import NER
 from evaluation.kinds.relations import RELATIONS
 from evaluation.matching.relations import unit_of

@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from challenges.corpus import NewGold, PackedGold, store_gold
 from challenges.stored import annotations_of, texts_of
 from evaluation.model.annotations import Annotations, Mention, offsets_of
+from organizers.forms.corpus import ImportForm
 from submissions.scoring.rescoring import preview_gold, switch_gold
 from tests.fixtures.task import work, zipped
 from tests.organizers.desk import GOLD
@@ -39,6 +40,16 @@ def test_offsets_are_trusted_only_on_request_and_that_is_logged(draft):
     assert (done.status, [warning["kind"] for warning in done.warnings]) == ("done", ["text-mismatch"])
     assert annotations_of(split.gold.parts.get()).mentions == {"a": [Mention("X", ((3, 8),), "tumor")]}
     assert draft.challenge.audit_entries.filter(action__endswith="trusting the gold's offsets").count() == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "texts_use", "is_offered"),
+    [("ner", "released", True), ("ner", "none", False), ("classification", "released", False)],
+)
+def test_trust_is_offered_only_where_offsets_are_checked(draft, kind, texts_use, is_offered):
+    draft.challenge.subtracks.create(title="A", slug="a", kind=kind)
+    split = draft.challenge.splits.create(slug="test", title="Test", texts_use=texts_use)
+    assert ("trusts_offsets" in ImportForm(split).fields) is is_offered
 
 
 @pytest.mark.parametrize(

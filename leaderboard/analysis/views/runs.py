@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
+from challenges.models.subtrack import plain_settings
 from challenges.stored import texts_of
 from evaluation.analysis.filtering import Filter
 from evaluation.analysis.listings import Listings, nearest_document
@@ -61,8 +62,10 @@ def run_viewer(request: HttpRequest, run_id: UUID) -> HttpResponse:
             for key in ("go", "from", "name"):
                 query.pop(key, None)
             return redirect(f"{request.path}?{query.urlencode()}")
-        texts, kind = texts_of(seen.run.phase.split), seen.run.subtrack.kind_spec
-        context["html"] = viewer_html(listings, texts, kind, code_names_of(gold), only=document, shown=shown)
+        texts, settings = texts_of(seen.run.phase.split), plain_settings(gold.scoring)
+        context["html"] = viewer_html(
+            listings, texts, settings, code_names_of(gold), only=document, shown=shown
+        )
     return page(request, "run.html", context)
 
 

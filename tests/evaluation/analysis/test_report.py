@@ -9,10 +9,11 @@ from playwright.sync_api import expect
 
 from evaluation.analysis.markup import STATIC
 from evaluation.analysis.report import write_report
+from evaluation.kinds import KINDS
 from evaluation.kinds.coding import CODING
 from evaluation.kinds.ner import NER
 from evaluation.kinds.norm import NORM
-from evaluation.model.annotations import Annotations, Mention
+from evaluation.model.annotations import Annotations, Mention, Relation
 from evaluation.model.settings import Settings
 from tests.fixtures.browser import violations
 from tests.fixtures.layout import layout_faults
@@ -163,3 +164,12 @@ def test_the_light_wheel_carries_the_templates_and_static_files(tmp_path):
         assert {f"baremo/analysis/{file.parent.name}/{file.name}" for file in files} <= set(
             archive.namelist()
         )
+
+
+@pytest.mark.parametrize("undirected", [False, True])
+def test_a_wrong_direction_is_offered_only_where_relations_have_one(tmp_path, undirected):
+    drug, gene = Mention("Drug", ((0, 1),), "a"), Mention("Gene", ((2, 3),), "b")
+    gold, run = (Annotations(relations={"d": [Relation(label, drug, gene)]}) for label in "XY")
+    settings = Settings(KINDS["relations"], undirected=undirected)
+    write_report(page := tmp_path / "report.html", gold, run, settings, {"d": "a b"}, title="run")
+    assert page.read_text().count("Wrong direction") == (0 if undirected else 2)
