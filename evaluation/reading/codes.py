@@ -10,11 +10,11 @@ from ..sources.finding_collector import FindingCollector, Place
 from ..sources.lines import read_lines
 from ..sources.paths import is_readme
 from ..sources.source import Source, SourceFile
-from ..sources.spreadsheets import REWRITTEN, SPREADSHEET_CODES
+from ..sources.spreadsheets import SPREADSHEET_CODES, rewritten_among
 from ..sources.table import Header, find_header
 
 _FIRST_SEPARATOR = re.compile(r'\s*+(?:"[^"]*+"|[^\t;, ]*+) *?([\t;,]| (?=[^\t;, ]))')
-_NEEDS_CARE = re.compile(r'[\s;,"+|:(\ufeff]').search
+_NEEDS_CARE = ' ;,"+|:('
 _COMMENT = re.compile(r"\n#.*")
 _AFTER_FIRST_CELL = re.compile(r"\t.*")
 _ROW_OF_CELLS = re.compile(r"\n([^\t\n]*+\t.*)")
@@ -34,7 +34,7 @@ def read_codes(source: Source, *, names: bool = True) -> dict[str, str]:
     codes: dict[str, str] = {}
     text = _COMMENT.sub("", "\n".join(["", *lines[start:]]))
     firsts = _AFTER_FIRST_CELL.sub("", text)
-    if separator in (None, "\t") and at_code == 0 and not _NEEDS_CARE(firsts.replace("\n", "")):
+    if separator in (None, "\t") and at_code == 0 and _are_plain(firsts.replace("\n", "")):
         # The usual list, of tens of thousands of plain rows, is read whenever a run is scored.
         codes = dict.fromkeys(firsts.upper().split("\n"), "")
         rows = (_ROW_OF_CELLS if names else _INDENTED_ROW).findall(text)
@@ -50,6 +50,11 @@ def read_codes(source: Source, *, names: bool = True) -> dict[str, str]:
     codes.pop("", None)
     _check(codes, lines, entry, source)
     return codes
+
+
+def _are_plain(codes: str) -> bool:
+    """Whether they have no space of any kind, and nothing that splits or qualifies an id."""
+    return codes.isprintable() and not any(each in codes for each in _NEEDS_CARE)
 
 
 def _separator_of(row: str) -> str:
@@ -95,7 +100,7 @@ def _check(codes: dict[str, str], lines: list[str], entry: SourceFile, source: S
         and len(re.findall(r"[0-9][,; \t]++\w?[0-9]", filled(lines)[0])) > 1
     ):
         raise refusal("unreadable-line", "The codes share one line. Give each its own row.", entry.path, 1)
-    if rewritten := REWRITTEN.findall("\n".join(codes)):
+    if rewritten := rewritten_among(codes):
         findings = FindingCollector(source)
         number = next((n for n, line in enumerate(lines, start=1) if rewritten[0] in line.upper()), None)
         findings.note(SPREADSHEET_CODES, Place(entry.path, number), quote(rewritten[0]), len(rewritten))

@@ -1,22 +1,22 @@
 """Recognise a code that a spreadsheet has rewritten. The original can't be recovered."""
 
 import re
+from collections.abc import Iterable
 
 from .finding_collector import Problem
 
 _MONTH = r"(?:jan|ene|feb|mar|apr|abr|may|jun|jul|aug|ago|sept?|oct|nov|dec|dic)\.?"
 _TIME = r"(?:[ T][0-9:]{4,8})?"
-REWRITTEN = re.compile(
-    rf"""^(?:
+_REWRITTEN = rf"""(?:
         (?![0-9]{{3}})(?:                                      # passes over most real codes at once
             {_MONTH}[-/ ][0-9]{{2,4}}                          # 8140/3 is March 8140: mar-40
           | [0-9]{{1,2}}[-/ ]{_MONTH}(?:[-/ ][0-9]{{2,4}})?
           | [0-9]{{1,2}}(?:/[0-9]{{1,2}}/(?:[0-9]{{2}}){{1,2}}|[-.][0-9]{{1,2}}[-.][0-9]{{4}}){_TIME}
           | [0-9][.,][0-9]++E\+[0-9]{{2}})                     # a long SNOMED code, rounded
       | [0-9]{{4}}[-/][01][0-9][-/][0-3][0-9]{_TIME}
-    )$""",
-    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
-)
+    )$"""
+_FLAGS = re.IGNORECASE | re.MULTILINE | re.VERBOSE
+REWRITTEN = re.compile(_REWRITTEN, _FLAGS)
 SPREADSHEET_CODES = Problem(
     "spreadsheet-codes",
     "code looks",
@@ -25,3 +25,8 @@ SPREADSHEET_CODES = Problem(
     "Go back to the file that your program wrote, or import the codes' column as text.",
     refuses=True,
 )
+
+
+def rewritten_among(codes: Iterable[str]) -> list[str]:
+    """Find them all at once. A pattern that starts with a line break skips to each, where `^` wouldn't."""
+    return re.findall(rf"\n({_REWRITTEN})", "\n".join(["", *codes]), _FLAGS)
