@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from celery.signals import worker_process_init, worker_ready, worker_shutting_down
+from celery.signals import task_postrun, task_prerun, worker_process_init, worker_ready, worker_shutting_down
 from django.conf import settings
 from django.db import Error, close_old_connections, connection
 
@@ -45,10 +45,16 @@ app.steps["consumer"].add(Liveness)
 @app.task(name=TASK)
 def perform_job(job_id: str) -> None:
     collections = gc.get_stats()
-    close_old_connections()  # As before a request: one that is old or dead is replaced.
     perform(job_id, within=limited_memory)
     # Only a large job has left garbage in the older generations, which take long to scan.
     gc.collect(0 if gc.get_stats() == collections else 2)
+
+
+@task_prerun.connect
+@task_postrun.connect
+def drop_old_connections(**_: Any) -> None:
+    """Treat the database as a request does: keep a connection unless it is old or dead."""
+    close_old_connections()
 
 
 @worker_ready.connect
