@@ -5,6 +5,7 @@ from brat_parser import get_entities_relations_attributes_groups
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evaluation.checks.annotations import Checks
 from evaluation.kinds.norm import NORM
 from evaluation.model.annotations import Mention
 from evaluation.model.findings import Refused
@@ -178,3 +179,24 @@ def test_bytes_that_are_replaced_get_a_warning_and_a_real_replacement_character_
 def test_only_an_end_that_is_the_texts_length_is_called_one():
     assert "the text's length" in error_of(read_ann, "T1\tMORFO 11 5\ttumor\n").message
     assert "length" not in error_of(read_ann, "T1\tMORFO 11 6\ttumor\n").message
+
+
+@given(st.lists(PLAIN_ROWS, max_size=4), st.sampled_from(["ner", "norm"]), st.booleans())
+def test_a_document_that_is_checked_as_sets_is_as_if_checked_mention_by_mention(rows, kind, has_list):
+    def outcome():
+        try:
+            run = read_ann(
+                text, kind, labels=("MORFO",), valid_codes=frozenset(["8000/1"]) if has_list else None
+            )
+        except Refused as refused:
+            return refused.errors, refused.warnings
+        return run.annotations, run.warnings
+
+    text = "".join(
+        f"T{n}\t{label} {span}\t{words}\n" + (f"#{n}\tAnnotatorNotes T{n}\t{code}\n" if code else "")
+        for n, (_, label, span, words, code) in enumerate(rows)
+    )
+    as_sets = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Checks, "_count_if_faultless", lambda *_: None)
+        assert outcome() == as_sets

@@ -2,7 +2,10 @@ import csv
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from evaluation.model.findings import Refused
 from evaluation.model.limits import Limits
 from tests.evaluation.reading.samples import HEADER, MENTIONS, RANKED, error_of, places, read
 
@@ -167,3 +170,24 @@ def test_offsets_as_numpy_writes_them():
 @pytest.mark.parametrize("end", ["1.23E+03", "1.65e+01"])
 def test_rounded_or_fractional_offset_is_refused(end):
     assert error_of(read, HEADER + f"caso1\tMORFO\t11\t{end}\ttumor\t8000/1\n").kind == "unreadable-line"
+
+
+RANKED_ROWS = st.tuples(
+    st.sampled_from(["caso1", "caso2", "caso2.txt", "caso9", "file", ""]),
+    st.sampled_from(["8000/6", "8000/1", "code"]),
+    st.sampled_from(["0.5", "0,9", "NA", "high"]),
+)
+
+
+@given(st.lists(RANKED_ROWS, max_size=6), st.sampled_from([2, 3]), st.booleans())
+def test_rows_whose_cells_were_seen_are_read_as_carefully_as_quoted_ones(rows, width, has_header):
+    def outcome(quote):
+        lines = [("file", "code", "score")] * has_header + [("caso1", "8000/6", "1"), *rows]
+        text = "".join("\t".join([f"{quote}{name}{quote}", *rest][:width]) + "\n" for name, *rest in lines)
+        try:
+            run = read(text, "coding", texts={"caso1": None, "caso2": None})
+        except Refused as refused:
+            return places(refused.errors)
+        return run.annotations, places(run.warnings)
+
+    assert outcome("") == outcome('"')
