@@ -35,7 +35,7 @@ def find_phase(viewer: Viewer, challenge_slug: str, slug: str) -> Phase:
     phases = Phase.objects.filter(
         is_visible(viewer, "challenge__"), challenge__slug=challenge_slug, slug=slug
     )
-    for phase in phases.select_related("challenge", "split").order_by():
+    if phase := phases.select_related("challenge", "split").first():
         phase.split.challenge = phase.challenge
         return phase
     known = find_challenge(viewer, challenge_slug).phases.values_list("slug", flat=True)

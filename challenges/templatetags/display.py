@@ -60,7 +60,8 @@ def _rendered(text: str) -> SafeString:
 def file_size(size: int) -> str:
     """Write a size as the upload form does. Django's filter would call 1,024 bytes a KB."""
     power = min(max(size.bit_length() - 1, 0) // 10, 3)
-    return f"{round(size / 1024**power, 1):g} {('byte' + 's' * (size != 1), 'KiB', 'MiB', 'GiB')[power]}"
+    unit = "byte" if size == 1 else ("bytes", "KiB", "MiB", "GiB")[power]
+    return f"{round(size / 1024**power, 1):g} {unit}"
 
 
 @register.filter

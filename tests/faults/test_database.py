@@ -26,13 +26,12 @@ def test_postgresql_restarted_while_a_result_is_written(production):
 
 def test_jobs_share_a_connection_and_one_that_died_between_them_costs_no_attempt(production):
     site = production
-    site.assert_scored_once(site.send(), site.send())
     # A job's last query asks for the next one of its lane.
-    kept = "state = 'idle' AND query ~ 'jobs_job.*lane' AND state_change < now() - interval '2 s'"
-    eventually(
-        lambda: site.sql(f"SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE {kept}")
-    )
-    site.assert_scored_once(run := site.send())
+    kept = "FROM pg_stat_activity WHERE query ~ 'jobs_job.*lane' AND state_change < now() - interval '2 s'"
+    with site.other_worker():  # Its connections are too young to be dropped for their age.
+        site.assert_scored_once(site.send())
+        eventually(lambda: site.sql(f"SELECT pg_terminate_backend(pid, 60000) {kept}"))
+        site.assert_scored_once(run := site.send())
     job, attempt, excused = site.job_of(run, "id, attempt, excused")
     assert (attempt, excused) == (1, 0)
     assert f"Job {job} could not be claimed" not in site.log.read_text()
