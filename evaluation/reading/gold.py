@@ -93,7 +93,7 @@ def read_mentions(source: Source, texts: Mapping[str, str], *, trust_offsets: bo
     for document in parsed.documents.values():
         check_ids(document, parsed)
     if not findings.refuses and not parsed.has_mentions:
-        findings.add("nothing-to-score", "There is no mention here.", Place(source.label), refuses=True)
+        findings.add("no-mentions", "There is no mention here.", Place(source.label), refuses=True)
     entities = {
         name: {key: Mention(*each[:3]) for key, each in document.entities().items()}
         for name, document in parsed.documents.items()
