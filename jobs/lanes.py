@@ -36,11 +36,13 @@ def release_next(lane: str) -> None:
 
 def release_all() -> None:
     """Release what is held in any lane that isn't full. On a deadline's night, most are."""
-    held = Job.objects.filter(state=Job.State.QUEUED, is_held=True)
+    lanes = set(Job.objects.filter(state=Job.State.QUEUED, is_held=True).values_list("lane", flat=True))
+    if not lanes:
+        return
     # One that waits in the bulk queue may have to be moved.
     settled = Job.objects.filter(_UNDER_WAY).exclude(state=Job.State.QUEUED, queue=Queue.BULK)
-    busy, size = Counter(settled.exclude(lane="").values_list("lane", flat=True)), _lane_size()
-    for lane in set(held.values_list("lane", flat=True)):
+    busy, size = Counter(settled.filter(lane__in=lanes).values_list("lane", flat=True)), _lane_size()
+    for lane in lanes:
         if busy[lane] < size:
             release_next(lane)
 

@@ -130,15 +130,10 @@ class _Reader:
         """Read a row whose code was seen, and whose document is new but plainly named."""
         if not (self.codes and len(cells) == self.width and cells[self.at_code] in self.codes):
             return None
-        name, score = (
-            cells[self.at_document],
-            None if self.at_score is None else _number(cells[self.at_score]),
-        )
-        if (
-            not _PLAIN_NAME(name)
-            or (score is None) != (self.at_score is None)
-            or self.table.repeats_header(cells)
-        ):
+        name, score = cells[self.at_document], None
+        if not _PLAIN_NAME(name) or self.table.repeats_header(cells):
+            return None
+        if self.at_score is not None and (score := _number(cells[self.at_score])) is None:
             return None
         document = self.documents[name] = self.parsed.document(name, self.table.path, number)
         return document, self.codes[cells[self.at_code]], score

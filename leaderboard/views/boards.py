@@ -82,9 +82,9 @@ def _redirect_with_switches(request: HttpRequest, name: str, *args: object) -> H
 def _published_phase(phase: Phase, phases: list[Phase]) -> Phase | None:
     """Find where a visitor sees who won: the last published phase, while this one isn't published."""
     published = [each for each in phases if each.published_at]
-    return (
-        published[-1] if published and not phase.published_at and not phase.challenge.corpus_names else None
-    )
+    if not published or phase.published_at or phase.challenge.corpus_names:
+        return None
+    return published[-1]
 
 
 def _page(

@@ -1,4 +1,5 @@
 import zipfile
+from functools import partial
 
 import pytest
 from brat_parser import get_entities_relations_attributes_groups
@@ -44,19 +45,24 @@ PLAIN_ROWS = st.tuples(
 )
 
 
-@given(st.lists(PLAIN_ROWS, max_size=4), st.sampled_from(["ner", "norm"]), st.booleans())
-def test_file_read_at_one_go_is_as_if_read_line_by_line(rows, kind, ends_its_line):
-    def outcome(text):
-        try:
-            run = read_ann(text, kind, labels=("MORFO",), valid_codes=frozenset(["8000/6"]))
-        except Refused as refused:
-            return refused.errors, refused.warnings
-        return run.annotations, run.warnings
-
-    text = "".join(
+def ann_of(rows):
+    return "".join(
         f"T{n}\t{label} {span}\t{words}\n" + (f"#{n}\tAnnotatorNotes T{n}\t{code}\n" if code else "")
         for n, label, span, words, code in rows
     )
+
+
+def outcome_of(text, kind, valid_codes):
+    try:
+        run = read_ann(text, kind, labels=("MORFO",), valid_codes=valid_codes)
+    except Refused as refused:
+        return refused.errors, refused.warnings
+    return run.annotations, run.warnings
+
+
+@given(st.lists(PLAIN_ROWS, max_size=4), st.sampled_from(["ner", "norm"]), st.booleans())
+def test_file_read_at_one_go_is_as_if_read_line_by_line(rows, kind, ends_its_line):
+    text, outcome = ann_of(rows), partial(outcome_of, kind=kind, valid_codes=frozenset(["8000/6"]))
 
     # A blank line makes it no plain file.
     assert outcome(text if ends_its_line else text.removesuffix("\n")) == outcome(text + "\n")
@@ -183,19 +189,8 @@ def test_only_an_end_that_is_the_texts_length_is_called_one():
 
 @given(st.lists(PLAIN_ROWS, max_size=4), st.sampled_from(["ner", "norm"]), st.booleans())
 def test_a_document_that_is_checked_as_sets_is_as_if_checked_mention_by_mention(rows, kind, has_list):
-    def outcome():
-        try:
-            run = read_ann(
-                text, kind, labels=("MORFO",), valid_codes=frozenset(["8000/1"]) if has_list else None
-            )
-        except Refused as refused:
-            return refused.errors, refused.warnings
-        return run.annotations, run.warnings
-
-    text = "".join(
-        f"T{n}\t{label} {span}\t{words}\n" + (f"#{n}\tAnnotatorNotes T{n}\t{code}\n" if code else "")
-        for n, (_, label, span, words, code) in enumerate(rows)
-    )
+    text = ann_of((n, *row[1:]) for n, row in enumerate(rows))
+    outcome = partial(outcome_of, text, kind, valid_codes=frozenset(["8000/1"]) if has_list else None)
     as_sets = outcome()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Checks, "_count_if_faultless", lambda *_: None)
