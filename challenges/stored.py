@@ -13,15 +13,23 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
+import msgspec
 from cachetools import LRUCache, cached
 from django.conf import settings
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db.models.fields.files import FieldFile
 
-from evaluation.model.annotations import Annotations, Relation, interner, join_lines, mention_from_json
+from evaluation.model.annotations import (
+    Annotations,
+    Mention,
+    Relation,
+    interner,
+    join_lines,
+    mention_from_json,
+)
 from evaluation.model.settings import Settings
 from evaluation.reading import Source, open_source, read_codes, read_mapping
 
@@ -33,9 +41,21 @@ from .spooled import ScratchFile, SelectedTexts, ZippedTexts
 HELD_BYTES = 32 * 2**20
 BLOCK_BYTES = 2**18
 HELD_ANNOTATIONS = 300_000
-"""Of golds, in one process. They take about 100 MB. A larger gold is held alone."""
-_NOTHING: list[object] = [[], None]
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+"""Of golds, in one process. They take 100 to 150 MB. A larger gold is held alone."""
+FEW_MENTIONS = 20_000
+"""Past these, what recurs among a file's mentions is held once. That halves both memory and speed."""
+
+
+class _Content(NamedTuple):
+    """What a document's line holds after its name."""
+
+    mentions: list[Mention] | None
+    ranking: list[str] | None
+    relations: list[Relation] | None = None
+    entities: dict[str, Mention] | None = None
+
+
+_encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(_Content).decode
 
 
 def zip_of(files: Iterable[tuple[str, str | bytes]]) -> bytes:
@@ -89,32 +109,33 @@ def original_names_of(split: Split) -> Mapping[str, str]:
 
 def pack_annotations(annotations: Annotations) -> ContentFile:
     """Write a line for each document, name first, so that reading can skip the background."""
-    buffer, nothing = io.BytesIO(), _encode(_NOTHING)
-    with gzip.open(buffer, "wt", encoding="ascii", compresslevel=1) as file:
-        for name in annotations.named_documents:
-            content: list[object] = [annotations.mentions.get(name), annotations.rankings.get(name)]
-            if annotations.relations:
-                content += [annotations.relations.get(name), annotations.entities.get(name)]
-            file.write(f"{_encode(name)}\t{nothing if content == _NOTHING else _encode(content)}\n")
+    parts: list[Mapping[str, object]] = [annotations.mentions, annotations.rankings]
+    if annotations.relations:
+        parts += [annotations.relations, annotations.entities]
+    names, buffer = annotations.named_documents, io.BytesIO()
+    contents = zip(*(map(part.get, names) for part in parts), strict=True)
+    rows = zip(map(_encode, names), map(_encode, contents), strict=True)
+    with io.BufferedWriter(gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=1), BLOCK_BYTES) as file:
+        file.writelines(b"%b\t%b\n" % row for row in rows)
     return ContentFile(buffer.getvalue())
 
 
 def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = None) -> Annotations:
-    found, shared = Annotations(), interner()
-    read = partial(mention_from_json, shared=shared)
+    found, compact, count = Annotations(), partial(mention_from_json, shared=interner()), 0
     for name, content in _lines_of(stored, only):
-        mentions, ranking, relations, entities = [*json.loads(content), None, None][:4]
+        mentions, ranking, relations, entities = _decode(content)
         if mentions is not None:
-            found.mentions[name] = [mention_from_json(row, shared) for row in mentions]
+            count += len(mentions)
+            found.mentions[name] = mentions if count <= FEW_MENTIONS else list(map(compact, mentions))
         if ranking is not None:
             found.rankings[name] = list(map(sys.intern, ranking))
         if relations is not None:
             found.relations[name] = [
-                Relation(label, read(first), read(second), is_directed)
+                Relation(label, compact(first), compact(second), is_directed)
                 for label, first, second, is_directed in relations
             ]
         if entities is not None:
-            found.entities[name] = {key: read(row) for key, row in entities.items()}
+            found.entities[name] = {key: compact(each) for key, each in entities.items()}
     return found
 
 
@@ -122,7 +143,7 @@ def _lines_of(stored: FieldFile | str, only: Container[str] | None = None) -> It
     with open_stored(stored) as file, gzip.GzipFile(fileobj=file, mode="rb") as unpacked:
         # In blocks, since gzip's own way to a line is slow.
         while block := unpacked.read(BLOCK_BYTES) + unpacked.readline():
-            for line in block.decode("ascii").removesuffix("\n").split("\n"):
+            for line in block.decode().removesuffix("\n").split("\n"):
                 quoted_name, _, content = line.partition("\t")
                 name = json.loads(quoted_name) if "\\" in quoted_name else quoted_name[1:-1]
                 if only is None or name in only:

@@ -1,12 +1,17 @@
+import gzip
 import io
+import json
 import zipfile
 
+import pytest
+from django.core.files.base import ContentFile
 from hypothesis import given
 from hypothesis import strategies as st
 
+from challenges import stored
 from challenges.models import SubtrackGold
 from challenges.spooled import ZippedTexts
-from challenges.stored import pack_annotations, pack_texts, scored_documents
+from challenges.stored import pack_annotations, pack_texts, scored_documents, unpack_annotations
 from evaluation.model.annotations import Annotations, Mention, Relation
 
 names = st.text(st.characters(codec="utf-8", exclude_characters="\0/\\"), min_size=1, max_size=20)
@@ -31,3 +36,34 @@ def test_scored_documents_are_those_with_mentions_codes_or_relations(db):
         part = SubtrackGold()
         part.annotations.save("gold", pack_annotations(gold), save=False)
         assert scored_documents(part) == gold.documents
+
+
+ODD = Mention('É\u2028"', ((0, 4), (7, 10**9 - 1)), "a\tb\n😀\\", ("8000/6", "ñ"), ("9",))
+PLAIN = Mention("DRUG", ((300, 400),), "aspirin", ("1",))
+
+
+def saved(content):
+    part = SubtrackGold()
+    part.annotations.save("gold", content, save=False)
+    return part.annotations
+
+
+@pytest.mark.parametrize("few", [0, 2, 100])
+def test_annotations_read_back_whole_or_in_part(db, monkeypatch, few):
+    monkeypatch.setattr(stored, "FEW_MENTIONS", few)
+    mentions = {"a": [ODD, PLAIN], 'ñ"\u2028': [PLAIN, ODD], "😀": [], "z": [Mention("YES", ())]}
+    relations, entities = {"a": [Relation("IS", ODD, PLAIN, False)]}, {"given": {"T1": ODD}}
+    written = Annotations(mentions, {"coded": ["1", "é"]}, relations, entities)
+    file = saved(pack_annotations(written))
+
+    assert repr(unpack_annotations(file).only(written.named_documents)) == repr(
+        written.only(written.named_documents)
+    )
+    assert unpack_annotations(file, {"😀", "coded"}) == Annotations({"😀": []}, {"coded": ["1", "é"]})
+
+
+def test_annotations_that_earlier_releases_wrote_as_ascii_are_read(db):
+    line = f"{json.dumps('ñ😀')}\t{json.dumps([[ODD, PLAIN[:4]], None])}\n"
+    file = saved(ContentFile(gzip.compress(line.encode("ascii"))))
+
+    assert unpack_annotations(file) == Annotations({"ñ😀": [ODD, PLAIN]})

@@ -1,4 +1,4 @@
-"""Whatever is sent, the answer is a result or a refusal, and its findings can be stored."""
+"""Whatever is sent, the answer is a result or a refusal, and all of it can be stored."""
 
 import gzip
 import json
@@ -8,7 +8,9 @@ import zipfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from challenges.stored import pack_annotations
 from evaluation.kinds import KINDS
+from evaluation.model.annotations import Annotations
 from evaluation.model.findings import Refused
 from evaluation.model.settings import Settings
 from evaluation.reading import find_runs, read_codes, read_gold, read_mapping, read_run, read_texts
@@ -85,7 +87,9 @@ def read_in_every_way(content, name):
     for reader in readers:
         try:
             with upload(content, name) as source:
-                findings = getattr(reader(source), "warnings", ())
+                read = reader(source)
+            findings = getattr(read, "warnings", ())
+            assert pack_annotations(getattr(read, "annotations", Annotations())).size
         except Refused as refusal:
             findings = refusal.errors + refusal.warnings
         for finding in findings:
