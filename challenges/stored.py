@@ -12,7 +12,7 @@ import zipfile
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import IO, Any, NamedTuple
 
 import msgspec
@@ -22,14 +22,7 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db.models.fields.files import FieldFile
 
-from evaluation.model.annotations import (
-    Annotations,
-    Mention,
-    Relation,
-    interner,
-    join_lines,
-    mention_from_json,
-)
+from evaluation.model.annotations import Annotations, Mention, Relation, compactor, join_lines
 from evaluation.model.settings import Settings
 from evaluation.reading import Source, open_source, read_codes, read_mapping
 
@@ -42,8 +35,6 @@ HELD_BYTES = 32 * 2**20
 BLOCK_BYTES = 2**18
 HELD_ANNOTATIONS = 300_000
 """Of golds, in one process. They take 100 to 150 MB. A larger gold is held alone."""
-FEW_MENTIONS = 20_000
-"""Past these, what recurs among a file's mentions is held once. That halves both memory and speed."""
 
 
 class _Content(NamedTuple):
@@ -121,21 +112,20 @@ def pack_annotations(annotations: Annotations) -> ContentFile:
 
 
 def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = None) -> Annotations:
-    found, compact, count = Annotations(), partial(mention_from_json, shared=interner()), 0
+    found, compact = Annotations(), compactor()
     for name, content in _lines_of(stored, only):
         mentions, ranking, relations, entities = _decode(content)
         if mentions is not None:
-            count += len(mentions)
-            found.mentions[name] = mentions if count <= FEW_MENTIONS else list(map(compact, mentions))
+            found.mentions[name] = compact(mentions)
         if ranking is not None:
             found.rankings[name] = list(map(sys.intern, ranking))
         if relations is not None:
             found.relations[name] = [
-                Relation(label, compact(first), compact(second), is_directed)
-                for label, first, second, is_directed in relations
+                Relation._make([label, *compact(pair), is_directed])
+                for label, *pair, is_directed in relations
             ]
         if entities is not None:
-            found.entities[name] = {key: compact(each) for key, each in entities.items()}
+            found.entities[name] = dict(zip(entities, compact(list(entities.values())), strict=True))
     return found
 
 

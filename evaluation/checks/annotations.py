@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
-from itertools import chain
 
 from ..formats.parsed import Parsed, ParsedDocument
 from ..model.annotations import Content, Span
@@ -89,13 +88,15 @@ class Checks:
         self.label = scored_label(self.settings)
         self.unit = "mention" if Content.MENTIONS in self.settings.kind.reads else self.settings.kind.unit
         self.unknown_labels, self.unknown_codes = _Uses(), _Uses()
-        self.gold_labels = _Uses()
+        self.scored_labels = _Uses()
         self.keys: dict[str, str] = {}
         """Which codes repeat each other. Without the gold, any two namespaces are taken to differ."""
         self.suspect: set[str] = set()
         """The codes that aren't in the list, or that a spreadsheet rewrote."""
         self.unmapped: set[str] = set()
         self.unmapped_uses = _Uses()
+        self.faultless: dict[tuple[str, ...], str] = {}
+        """The key of each code that has no finding, as a mention with no other code holds it."""
         self.mentions = self.labelled = self.skipped = self.coded = self.valid = 0
 
     def run(self, texts: Mapping[str, str | None]) -> None:
@@ -138,7 +139,7 @@ class Checks:
         """Warn of several labels where none is named: a mistyped one would silently be one more."""
         spellings: dict[str | None, str] = {}
         counts: Counter[str] = Counter()
-        for label, count in self.gold_labels.counts.most_common():
+        for label, count in self.scored_labels.counts.most_common():
             counts[spellings.setdefault(self.label(label), label)] += count
         if self.settings.labels or len(counts) < 2:
             return
@@ -149,7 +150,7 @@ class Checks:
             f"{listed(examples)}. If one is a slip, mend the gold. "
             "If all are meant, name them in the subtrack."
         )
-        place = self.gold_labels.places[rarest_first[0][0]]
+        place = self.scored_labels.places[rarest_first[0][0]]
         self.findings.add("unnamed-labels", message, place, count=len(counts))
 
     def _learn(self, codes: Iterable[str]) -> None:
@@ -160,6 +161,8 @@ class Checks:
                 self.suspect.add(code)
             if mapping and not is_valid(key, self._targets) and (valid is None or code in self.suspect):
                 self.unmapped.add(code)
+            if code not in self.suspect and code not in self.unmapped:
+                self.faultless[code,] = key
 
     @property
     def _is_ranking(self) -> bool:
@@ -199,7 +202,7 @@ class Checks:
         return valid
 
     def _count_label(self, label: str, place: Place) -> None:
-        (self.unknown_labels if self.label(label) is None else self.gold_labels).add(label, place)
+        (self.unknown_labels if self.label(label) is None else self.scored_labels).add(label, place)
 
     def _check_unit(self, label: str, unit: Hashable, seen: set[Hashable], place: Place) -> None:
         """Count a relation or a class, and note a repeat."""
@@ -233,16 +236,16 @@ class Checks:
 
     def _check_mentions(self, document: ParsedDocument) -> set[str]:
         """Give the valid codes."""
-        seen: set[tuple[str, Span]] = set()
-        spans: dict[Span, dict[str, str]] = {}
-        valid, needs_codes = set(), self.parsed.needs_codes
         self.mentions += len(document.mentions)
         if (keys := self._count_if_faultless(document)) is not None:
             return keys
+        seen: set[tuple[str, Span]] = set()
+        spans: dict[Span, dict[str, str]] = {}
+        valid, needs_codes = set(), self.parsed.needs_codes
         for index, (label, span, text, codes, _) in enumerate(document.mentions):
-            if label in self.gold_labels.places:
-                self.gold_labels.counts[label] += 1
-            elif self.gold or self.label(label) is None:
+            if label in self.scored_labels.places:
+                self.scored_labels.counts[label] += 1
+            else:
                 self._count_label(label, document.place(index))
             if (key := self.label(label)) is None:
                 continue
@@ -262,26 +265,23 @@ class Checks:
         return valid
 
     def _count_if_faultless(self, document: ParsedDocument) -> set[str] | None:
-        """Give the valid codes, if whole sets show that walking the mentions would find nothing new."""
-        labels, spans, _, codes, other_ids = zip(*document.mentions, strict=True)
-        names, keys = set(labels), set[str]()
-        if (
-            None in map(self.label, names)
-            or (self.gold and not names <= self.gold_labels.places.keys())
-            or len(set(spans)) < len(spans)
-            or max(map(len, spans)) > 1
-        ):
-            return None
-        if self.parsed.needs_codes:
-            used = set(chain.from_iterable(codes))
-            self._learn(used.difference(self.keys))
-            if set(map(len, codes)) != {1} or any(other_ids) or used & self.suspect or used & self.unmapped:
+        """Give the valid codes, if the mentions only repeat labels and codes that were found in order."""
+        labels, known, needs_codes = self.scored_labels.places, self.faultless, self.parsed.needs_codes
+        spans, keys = set(), set()
+        for label, span, _, codes, other_ids in document.mentions:
+            if label not in labels or len(span) > 1:
                 return None
-            keys = set(map(self.keys.__getitem__, used))
-            self.coded += len(codes)
+            spans.add(span)
+            if needs_codes:
+                if other_ids or codes not in known:
+                    return None
+                keys.add(known[codes])
+        if len(spans) < (count := len(document.mentions)):
+            return None
         if self.gold:
-            self.gold_labels.counts.update(labels)
-        self.labelled += len(labels)
+            self.scored_labels.counts.update([each.label for each in document.mentions])
+        self.labelled += count
+        self.coded += count * needs_codes
         self.valid += len(keys)
         return keys
 

@@ -3,8 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations, repeat
-from operator import gt
+from itertools import combinations
 
 from ..model.annotations import (
     Annotations,
@@ -28,8 +27,8 @@ from .parsed import UNREADABLE, Link, Parsed, ParsedDocument
 _PLAIN_MENTION = re.compile(r"(T[0-9]++)\t(\S++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t]*+)").fullmatch
 _PLAIN_NOTE = re.compile(r"#[0-9]++\tAnnotatorNotes (T[0-9]++)\t([^\s:]++)").fullmatch
 _PLAIN_ROWS = re.compile(
-    r"^(T[0-9]++)\t([^\s\0]++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t\r\n\0]*+)\n"
-    r"(?:#[0-9]++\tAnnotatorNotes \1\t([^\s:\0]++)\n)?",
+    r"^(T[0-9]++)\t([!-~À-ɏ]++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t\r\n\0]*+)\n"
+    r"(?:#[0-9]++\tAnnotatorNotes \1\t([!-9;-~]++)\n)?",
     re.MULTILINE,
 ).findall
 
@@ -155,25 +154,20 @@ def _read_plain(data: bytes, document: ParsedDocument | None, parsed: Parsed, pa
         text = data.decode() if data.endswith(b"\n") else data.decode() + "\n"
     except UnicodeDecodeError:
         return False
-    if not (rows := _PLAIN_ROWS(text)):
-        return False
-    ids, labels, starts, ends, texts, codes = zip(*rows, strict=True)
-    starts, ends, step = tuple(map(int, starts)), tuple(map(int, ends)), 2 if all(codes) else 1
-    if len(rows) * step != text.count("\n") or len(set(ids)) < len(ids) or any(map(gt, starts, ends)):
+    mentions, notes = {}, 0
+    for key, label, start, end, words, code in (rows := _PLAIN_ROWS(text)):
+        if (start := int(start)) > (end := int(end)):
+            return False
+        notes += code != ""
+        mentions[key] = new_mention((label, ((start, end),), words, (code,) if code else (), ()))
+    lines = len(rows) + notes
+    if lines != text.count("\n") or len(mentions) < len(rows) or 0 < notes < len(rows):
         return False
     parsed.count_mentions(len(rows), path)
     if document is not None:
-        shared = parsed.shared
-        spans, notes = (
-            zip(zip(map(shared, starts), map(shared, ends), strict=True)),
-            zip(codes) if step == 2 else repeat(()),
-        )
-        fields = zip(
-            map(shared, labels), spans, map(shared, texts), map(shared, notes), repeat(()), strict=False
-        )
-        document.mentions = list(map(new_mention, fields))
-        document.lines.extend(range(1, step * len(rows) + 1, step))
-        document.has_notes_below = step == 2
+        document.mentions = parsed.compact(list(mentions.values()))
+        document.lines.extend(range(1, lines + 1, 2 if notes else 1))
+        document.has_notes_below = notes > 0
     return True
 
 
@@ -302,11 +296,12 @@ class _Reader:
                 self.parsed.findings.note(
                     problem, Place(path, number), f"{shorten(target)} with {quote(ids[0])}"
                 )
-        shared = self.parsed.shared
-        self.document.mentions = [
-            Mention(shared(label), span, shared(text), *map(shared, map(tuple, codes[identifier])))
-            for identifier, label, span, text, _ in self.mentions
-        ]
+        self.document.mentions = self.parsed.compact(
+            [
+                Mention(label, span, text, *map(tuple, codes[identifier]))
+                for identifier, label, span, text, _ in self.mentions
+            ]
+        )
         self.document.lines.extend([mention[4] for mention in self.mentions])
         if self.parsed.needs_relations or self.parsed.keeps_ids:
             # A relation here is between spans, and a code may be another subtrack's answer.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..model.annotations import (
     UNNAMED,
@@ -15,7 +15,7 @@ from ..model.annotations import (
     Mention,
     Relation,
     Span,
-    interner,
+    compactor,
     join_lines,
     numbered,
 )
@@ -145,7 +145,7 @@ class Parsed:
     is_gold: bool = False
     converting: bool = False
     """Whether to report what no score depends on, and is otherwise read past."""
-    shared: Callable[[Any], Any] = field(default_factory=interner)
+    compact: Callable[[list[Mention]], list[Mention]] = field(default_factory=compactor)
     keeps_ids: bool = False
     """Whether mentions keep their ids, as they always do for relations."""
     locating: bool = False
@@ -217,10 +217,11 @@ class Parsed:
                 document.sort_by_rank()
 
     def join_lines(self, texts: Mapping[str, str | None]) -> None:
-        parted = {name for name, each in self.documents.items() for m in each.mentions if len(m.span) > 1}
-        for name in parted:
-            if text := texts.get(name):
-                self.documents[name].mentions = join_lines(self.documents[name].mentions, text)
+        for name, document in self.documents.items():
+            for mention in document.mentions:
+                if len(mention.span) > 1 and (text := texts.get(name)):
+                    document.mentions = join_lines(document.mentions, text)
+                    break
 
     def document(self, name: str, file: str, line: int | None = None) -> ParsedDocument | None:
         """Give where to put a document's annotations, or None if it isn't known."""

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 Span = tuple[tuple[int, int], ...]
 """A mention's fragments in text order, each (start, end) in code points with the end exclusive."""
 
+FEW_MENTIONS = 30_000
+
 
 class Content(StrEnum):
     """Which part of `Annotations` a format fills."""
@@ -129,6 +131,21 @@ def mention_from_json(row: Sequence[Any], shared: Callable[[Any], Any] = lambda 
     span, other_ids = row[1], tuple(row[4]) if len(row) > 4 else ()
     fragments = ((shared(span[0][0]), shared(span[0][1])),) if len(span) == 1 else tuple(map(tuple, span))
     return new_mention((shared(row[0]), fragments, shared(row[2]), shared(tuple(row[3])), other_ids))
+
+
+def compactor() -> Callable[[list[Mention]], list[Mention]]:
+    """Make a function that passes on each document's mentions and, once they are many, interns their parts.
+
+    That halves their memory, and would slow an ordinary run by a tenth.
+    """
+    shared, count = interner(), 0
+
+    def compact(mentions: list[Mention]) -> list[Mention]:
+        nonlocal count
+        count += len(mentions)
+        return mentions if count <= FEW_MENTIONS else [mention_from_json(each, shared) for each in mentions]
+
+    return compact
 
 
 def numbered(mentions: Iterable[Mention]) -> dict[str, Mention]:

@@ -2,36 +2,51 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from functools import cache
 
 from ..matching.relations import unit_of
 from ..matching.selection import documents_of
-from ..model.annotations import Annotations
+from ..model.annotations import Annotations, Span
 from ..model.ids import code_key
 from ..model.labels import scored_label
 from ..model.settings import Settings
 
 
 def fingerprint(annotations: Annotations, settings: Settings) -> str:
-    label, key = scored_label(settings.for_run), cache(code_key)
-    digest, encode = hashlib.sha256(), json.JSONEncoder(check_circular=False).encode
+    """Hash `[name, predictions]` as JSON, for each document that has any. Stored runs fix that form."""
+    label, key, quoted = scored_label(settings.for_run), cache(code_key), cache(json.dumps)
+    kind, digest = settings.kind, hashlib.sha256()
+
+    def listed(units: Iterable[tuple[Span, str]]) -> str:
+        """Give the same as `json.dumps`, in half the time."""
+        rows = [
+            f"[[[{span[0][0]}, {span[0][1]}]], {quoted(value)}]"
+            if len(span) == 1
+            else json.dumps([span, value])
+            for span, value in units
+        ]
+        return f"[{', '.join(rows)}]"
+
     for name in annotations.documents:
-        if annotations.mentions.get(name) == [] and not (annotations.rankings or annotations.relations):
-            continue
-        mentions = [m for m in annotations.mentions.get(name, ()) if label(m.label) is not None]
-        predictions: list[object]
         if name in annotations.rankings:
-            predictions = list(dict.fromkeys(map(key, annotations.rankings[name])))
+            predictions = json.dumps(list(dict.fromkeys(map(key, annotations.rankings[name]))))
         elif name in annotations.relations:
             (document,) = documents_of(annotations, [name], settings, {})
-            predictions = [*sorted(set(map(unit_of, document.relations)))]
-        elif settings.kind.ranks_mentions:
-            guesses = ((m.span, key(code)) for m in mentions for code in m.codes + m.other_ids)
-            predictions = [*sorted(dict.fromkeys(guesses), key=lambda guess: guess[0])]
-        elif not settings.kind.has_codes:
-            predictions = [*sorted({(m.span, label(m.label) or "") for m in mentions})]
+            predictions = json.dumps(sorted(set(map(unit_of, document.relations))))
+        elif not (mentions := annotations.mentions[name]):
+            continue
+        elif not kind.has_codes:
+            predictions = listed(
+                sorted({(m.span, own) for m in mentions if (own := label(m.label)) is not None})
+            )
         else:
-            predictions = [*sorted({(m.span, key(code)) for m in mentions for code in m.codes})]
-        if predictions:  # A table has no row where Brat has an empty file.
-            digest.update(encode([name, predictions]).encode())
+            scored = [m for m in mentions if label(m.label) is not None]
+            if kind.ranks_mentions:
+                guesses = ((m.span, key(code)) for m in scored for code in m.codes + m.other_ids)
+                predictions = listed(sorted(dict.fromkeys(guesses), key=lambda guess: guess[0]))
+            else:
+                predictions = listed(sorted({(m.span, key(code)) for m in scored for code in m.codes}))
+        if predictions != "[]":  # A table has no row where Brat has an empty file.
+            digest.update(f"[{json.dumps(name)}, {predictions}]".encode())
     return digest.hexdigest()

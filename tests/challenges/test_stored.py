@@ -8,7 +8,6 @@ from django.core.files.base import ContentFile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from challenges import stored
 from challenges.models import SubtrackGold
 from challenges.spooled import ZippedTexts
 from challenges.stored import pack_annotations, pack_texts, scored_documents, unpack_annotations
@@ -50,7 +49,7 @@ def saved(content):
 
 @pytest.mark.parametrize("few", [0, 2, 100])
 def test_annotations_read_back_whole_or_in_part(db, monkeypatch, few):
-    monkeypatch.setattr(stored, "FEW_MENTIONS", few)
+    monkeypatch.setattr("evaluation.model.annotations.FEW_MENTIONS", few)
     mentions = {"a": [ODD, PLAIN], 'ñ"\u2028': [PLAIN, ODD], "😀": [], "z": [Mention("YES", ())]}
     relations, entities = {"a": [Relation("IS", ODD, PLAIN, False)]}, {"given": {"T1": ODD}}
     written = Annotations(mentions, {"coded": ["1", "é"]}, relations, entities)

@@ -12,7 +12,7 @@ from evaluation.model.annotations import Mention
 from evaluation.model.findings import Refused
 from evaluation.model.settings import Settings
 from evaluation.reading import open_source, read_gold
-from tests.evaluation.reading.samples import ANN, MENTIONS, error_of, places, read, read_ann
+from tests.evaluation.reading.samples import ANN, MENTIONS, TEXT, error_of, places, read, read_ann
 
 SAVED_AGAIN = {
     "Notepad": b"\xef\xbb\xbf" + ANN.replace("\n", "\r\n").encode(),
@@ -52,9 +52,10 @@ def ann_of(rows):
     )
 
 
-def outcome_of(text, kind, valid_codes):
+def outcome_of(text, kind, valid_codes, before=""):
+    files, texts = {"caso0.ann": before, "caso1.ann": text}, {"caso0": TEXT, "caso1": TEXT}
     try:
-        run = read_ann(text, kind, labels=("MORFO",), valid_codes=valid_codes)
+        run = read(files, kind, texts=texts, labels=("MORFO",), valid_codes=valid_codes)
     except Refused as refused:
         return refused.errors, refused.warnings
     return run.annotations, run.warnings
@@ -188,10 +189,12 @@ def test_only_an_end_that_is_the_texts_length_is_called_one():
 
 
 @given(st.lists(PLAIN_ROWS, max_size=4), st.sampled_from(["ner", "norm"]), st.booleans())
-def test_a_document_that_is_checked_as_sets_is_as_if_checked_mention_by_mention(rows, kind, has_list):
+def test_a_document_of_known_labels_and_codes_is_as_if_checked_mention_by_mention(rows, kind, has_list):
     text = ann_of((n, *row[1:]) for n, row in enumerate(rows))
-    outcome = partial(outcome_of, text, kind, valid_codes=frozenset(["8000/1"]) if has_list else None)
-    as_sets = outcome()
+    outcome = partial(
+        outcome_of, text, kind, valid_codes=frozenset(["8000/1"]) if has_list else None, before=text
+    )
+    quickly = outcome()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Checks, "_count_if_faultless", lambda *_: None)
-        assert outcome() == as_sets
+        assert outcome() == quickly

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import re
 
@@ -150,6 +151,20 @@ def test_fingerprint_ignores_how_a_run_was_saved():
         assert re.fullmatch("[0-9a-f]{64}", brat)
         assert brat == read(table, kind, texts=texts).fingerprint
         assert brat != read(table.replace("11", "12"), kind, texts=texts).fingerprint
+
+
+@pytest.mark.parametrize(
+    ("kind", "predictions"),
+    [
+        ("ner", [[[[0, 4], [32, 42]], "otra"], [[[11, 16]], 'ñ"']]),
+        ("norm", [[[[0, 4], [32, 42]], "8000/6"], [[[11, 16]], "É"]]),
+    ],
+)
+def test_fingerprint_is_that_of_runs_which_earlier_releases_stored(kind, predictions):
+    ann = 'T1\tÑ" 11 16\n#1\tAnnotatorNotes T1\té\nT2\tOTRA 0 4;32 42\n#2\tAnnotatorNotes T2\t8000/6\n'
+    run = read({"añ.ann": ann, "b.ann": ""}, kind, texts={"añ": None, "b": None})
+
+    assert run.fingerprint == hashlib.sha256(json.dumps(["añ", predictions]).encode()).hexdigest()
 
 
 def test_fingerprint_follows_the_ranking():
