@@ -129,15 +129,14 @@ def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = No
     return found
 
 
-def _lines_of(stored: FieldFile | str, only: Container[str] | None = None) -> Iterator[tuple[str, str]]:
+def _lines_of(stored: FieldFile | str, only: Container[str] | None = None) -> Iterator[tuple[str, bytes]]:
     with open_stored(stored) as file, gzip.GzipFile(fileobj=file, mode="rb") as unpacked:
         # In blocks, since gzip's own way to a line is slow.
-        while block := unpacked.read(BLOCK_BYTES) + unpacked.readline():
-            for line in block.decode().removesuffix("\n").split("\n"):
-                quoted_name, _, content = line.partition("\t")
-                name = json.loads(quoted_name) if "\\" in quoted_name else quoted_name[1:-1]
+        while lines := io.BytesIO(unpacked.read(BLOCK_BYTES) + unpacked.readline()).readlines():
+            names = msgspec.json.decode(b"[%b]" % b",".join([line[: line.index(b"\t")] for line in lines]))
+            for name, line in zip(names, lines, strict=True):
                 if only is None or name in only:
-                    yield name, content
+                    yield name, line.partition(b"\t")[2]
 
 
 def annotations_of(gold: SubtrackGold) -> Annotations:
@@ -160,7 +159,7 @@ def scored_documents(gold: SubtrackGold) -> Sequence[str]:
 
 @lru_cache(maxsize=32)
 def _scored_documents(stored_name: str) -> Sequence[str]:
-    only_entities = "[null,null]", "[null,null,null"
+    only_entities = b"[null,null]", b"[null,null,null"
     return [name for name, content in _lines_of(stored_name) if not content.startswith(only_entities)]
 
 

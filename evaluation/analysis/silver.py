@@ -23,6 +23,8 @@ class Elected(NamedTuple):
 
 
 Silver = dict[str, list[Elected]]
+_Ballots = dict[tuple[Span, str], list[str]]
+"""For each span and label or code of one document, the label that each of its voters gave it."""
 
 
 def vote(
@@ -38,27 +40,28 @@ def vote(
     runs = (prepared(run, settings, gold=False) for run in runs)
     if not settings.kind.has_spans:
         return _vote_on_codes(runs, settings, texts, threshold)
-    has_codes = settings.kind.has_codes
-    # For each document, span and label or code, the label that each of its voters gave it.
-    ballots: dict[tuple[str, Span, str], list[str]] = defaultdict(list)
+    ballots: dict[str, _Ballots] = {document: defaultdict(list) for document in sorted(texts)}
     spellings: dict[str, str] = {}
     for run in runs:
         spellings = label_spellings(settings, run) | spellings
-        for each in documents_of(run, texts, settings, {}):
-            for (span, choice), label in dict(_choices(each.mentions, texts[each.name], settings)).items():
-                ballots[each.name, span, choice].append(label)
+        for each in documents_of(run, filter(run.mentions.get, texts), settings, texts):
+            for unit, label in dict(_choices(each.mentions, each.text or "", settings)).items():
+                ballots[each.name][unit].append(label)
 
-    passed = sorted(
-        (unit for unit in ballots if len(ballots[unit]) >= threshold),
-        key=lambda unit: (-len(ballots[unit]), unit),
-    )
-    elected: dict[str, dict[tuple[Span, str], Elected]] = {document: {} for document in sorted(texts)}
-    for document, span, choice in passed:
-        labels = sorted(ballots[document, span, choice])
-        mention = Mention(spellings[max(labels, key=labels.count)], span, "", (choice,) if has_codes else ())
-        winner = Elected(mention._replace(text=text_at(mention, texts[document])), len(labels))
-        elected[document].setdefault((span, "" if has_codes else choice), winner)
-    return {document: [rows[key] for key in sorted(rows)] for document, rows in elected.items()}
+    def elected(document: str) -> list[Elected]:
+        units, winners = ballots.pop(document), dict[tuple[Span, str], Elected]()
+        passed = sorted((-len(labels), unit) for unit, labels in units.items() if len(labels) >= threshold)
+        text = texts[document] if passed else ""
+        for _, (span, choice) in passed:
+            labels = sorted(units[span, choice])
+            place, codes = ((span, ""), (choice,)) if settings.kind.has_codes else ((span, choice), ())
+            mention = Mention(
+                spellings[max(labels, key=labels.count)], span, text_at(Mention("", span), text), codes
+            )
+            winners.setdefault(place, Elected(mention, len(labels)))
+        return [winners[place] for place in sorted(winners)]
+
+    return {document: elected(document) for document in list(ballots)}
 
 
 def silver_files(silver: Silver, kind: Kind) -> Iterator[tuple[str, str]]:

@@ -121,18 +121,20 @@ def _analysis(inputs: Inputs) -> BoardAnalysis:
     whole = gold_mentions(annotations_of(gold), settings, texts)
     scored = set(scored_documents(gold))
     runs = (load_predictions(each, only=scored) for each in inputs["predictions"])
-    suspects = likely_gold_errors(
-        false_positives(annotations_of(gold), runs, settings, texts), whole, settings.kind
+    # Only a relation is told by its words. Reading the texts for every team would take a tenth of the time.
+    errors = false_positives(
+        annotations_of(gold), runs, settings, texts if settings.kind.has_relations else {}
     )
+    suspects = likely_gold_errors(errors, whole, settings.kind)
     if not settings.kind.has_codes:
         codes = prepared(annotations_of(coded), settings_from(coded.scoring), gold=True)
         hard, whole = with_codes(hard, codes), with_codes(whole, codes)
 
     def excerpt(document: str, mention: Mention, **more: Any) -> Excerpt:
         before, after = _context(texts.get(document, ""), mention, settings.kind)
-        offsets = offsets_of(mention.span)
+        offsets, words = offsets_of(mention.span), settings.kind.as_shown(mention, texts.get(document)).text
         name, codes = originals.get(document, document), list(mention.codes)
-        return Excerpt(document, name, offsets, before, mention.text, after, mention.label, codes, **more)
+        return Excerpt(document, name, offsets, before, words[:MAX_TEXT], after, mention.label, codes, **more)
 
     excerpts = [excerpt(each.document, each.mention) for each in hard]
     doubts = [
