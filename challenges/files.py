@@ -12,7 +12,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db.models import Model
 
-from evaluation.sources.source import DAMAGE
+from evaluation.sources.source import damage
 
 from .models import FileDigest
 from .models.files import StoredFileField, digest_of_file
@@ -58,8 +58,8 @@ def open_stored(stored: object) -> File:
 def damage_to(stored: object) -> DamagedFile | None:
     try:
         open_stored(stored).close()
-    except DamagedFile as damage:
-        return damage
+    except DamagedFile as error:
+        return error
     except StorageFault:
         return DamagedFile(str(stored), "can't be read")
     return None
@@ -93,7 +93,7 @@ def _file_fields() -> Iterator[tuple[Any, str]]:
 def _adopt(name: str, file: File, sha256: str) -> None:
     """Record the digest of a file that has none, unless its own format shows that it is damaged."""
     file.seek(0)
-    with suppress(*DAMAGE, RuntimeError):
+    with suppress(*damage(), RuntimeError):
         if _reads_whole(name.partition("/")[0], file):
             FileDigest.objects.get_or_create({"sha256": sha256}, name=name)
             return

@@ -7,7 +7,8 @@ from pathlib import Path
 from .model.annotations import Entities
 from .model.findings import Finding, Refused
 from .model.ids import code_key, mapping_of
-from .reading import open_source, read_codes, read_mapping, read_texts
+from .reading import open_source, read_mapping, read_texts
+from .reading.codes import read_valid_codes
 from .reading.gold import read_mentions
 from .reading.objects import name_of
 
@@ -71,7 +72,7 @@ def load_codes(codes: Codes | None) -> frozenset[str] | None:
         return None
     if isinstance(codes, str | PathLike):
         with open_source(existing_path(codes, "code list")) as source:
-            return frozenset(read_codes(source, names=False))
+            return read_valid_codes(source)
     return frozenset(map(code_key, strings(codes, "codes")))
 
 

@@ -265,7 +265,7 @@ class Checks:
         return valid
 
     def _count_if_faultless(self, document: ParsedDocument) -> set[str] | None:
-        """Give the valid codes, if the mentions only repeat labels and codes that were found in order."""
+        """Give the valid codes, if each mention has a known label, a span of its own and one good code."""
         labels, known, needs_codes = self.scored_labels.places, self.faultless, self.parsed.needs_codes
         spans, keys = set(), set()
         for label, span, _, codes, other_ids in document.mentions:
@@ -273,9 +273,12 @@ class Checks:
                 return None
             spans.add(span)
             if needs_codes:
-                if other_ids or codes not in known:
+                if (key := known.get(codes)) is None and len(codes) == 1:
+                    self._learn(codes)
+                    key = known.get(codes)
+                if key is None or other_ids:
                     return None
-                keys.add(known[codes])
+                keys.add(key)
         if len(spans) < (count := len(document.mentions)):
             return None
         if self.gold:

@@ -1,7 +1,7 @@
 """Brat standoff: one `.ann` file for each document, or BioNLP's `.a1` and `.a2`."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
@@ -102,18 +102,18 @@ class Brat(Format):
     how_to_list_document = "add an empty .ann file"
 
     def read(self, files: Sequence[SourceFile], parsed: Parsed) -> None:
-        paths: dict[str, list[str]] = defaultdict(list)
+        firsts: dict[str, str] = {}
         unfinished: dict[str, _Reader] = {}
         small = min(CHUNK, parsed.limits.line_bytes, parsed.limits.lines)
         if parsed.needs_relations or parsed.keeps_ids:
             small = -1
         for file in files:
             half = _HALF(file.path[-3:])
-            name = document_name(file.path[:-3] if half else file.path)
-            paths[name].append(file.path)
-            other = unfinished.pop(name, None)
-            if len(paths[name]) > 1 and not (other and half and not paths[name][0].endswith(half)):
-                parsed.note_second_file(paths[name][0], Place(file.path))
+            name, other = document_name(file.path[:-3] if half else file.path), None
+            if name not in firsts:
+                firsts[name] = file.path
+            elif not ((other := unfinished.pop(name, None)) and half and not firsts[name].endswith(half)):
+                parsed.note_second_file(firsts[name], Place(file.path))
                 continue
             # An unknown document is read too: a run's faults must not depend on which documents are scored.
             document = parsed.document(name, file.path)
@@ -154,18 +154,20 @@ def _read_plain(data: bytes, document: ParsedDocument | None, parsed: Parsed, pa
         text = data.decode() if data.endswith(b"\n") else data.decode() + "\n"
     except UnicodeDecodeError:
         return False
-    mentions, notes = {}, 0
+    mentions, ids, notes = [], set(), 0
     for key, label, start, end, words, code in (rows := _PLAIN_ROWS(text)):
         if (start := int(start)) > (end := int(end)):
             return False
         notes += code != ""
-        mentions[key] = new_mention((label, ((start, end),), words, (code,) if code else (), ()))
+        ids.add(key)
+        if document is not None:
+            mentions.append(new_mention((label, ((start, end),), words, (code,) if code else (), ())))
     lines = len(rows) + notes
-    if lines != text.count("\n") or len(mentions) < len(rows) or 0 < notes < len(rows):
+    if lines != text.count("\n") or len(ids) < len(rows) or 0 < notes < len(rows):
         return False
     parsed.count_mentions(len(rows), path)
     if document is not None:
-        document.mentions = parsed.compact(list(mentions.values()))
+        document.mentions = parsed.compact(mentions)
         document.lines.extend(range(1, lines + 1, 2 if notes else 1))
         document.has_notes_below = notes > 0
     return True

@@ -11,7 +11,7 @@ from ..sources.lines import read_lines
 from ..sources.paths import is_readme
 from ..sources.source import Source, SourceFile
 from ..sources.spreadsheets import SPREADSHEET_CODES, rewritten_among
-from ..sources.table import Header, find_header
+from ..sources.table import TITLE_ROWS, Header, find_header
 
 _FIRST_SEPARATOR = re.compile(r'\s*+(?:"[^"]*+"|[^\t;, ]*+) *?([\t;,]| (?=[^\t;, ]))')
 _NEEDS_CARE = ' ;,"+|:('
@@ -28,28 +28,38 @@ class _Column(Enum):
 
 def read_codes(source: Source, *, names: bool = True) -> dict[str, str]:
     """Read each code's `code_key`, with its name or "". Without `names`, any name may be left out."""
+    keys, named = _read(source, names)
+    return dict.fromkeys(keys, "") | named
+
+
+def read_valid_codes(source: Source) -> frozenset[str]:
+    """Read the keys alone, which takes half the time."""
+    return frozenset(_read(source, names=False)[0])
+
+
+def _read(source: Source, names: bool) -> tuple[list[str], dict[str, str]]:
+    """Give every row's key, and the names of at least those that `names` asks for."""
     entry = only_file(source, "code list")
-    lines = list(read_lines(entry, source.limits))
-    start, separator, at_code, at_name = _header(lines)
-    codes: dict[str, str] = {}
-    text = _COMMENT.sub("", "\n".join(["", *lines[start:]]))
+    whole = "\n".join(read_lines(entry, source.limits))
+    start, separator, at_code, at_name = _header(whole.split("\n", TITLE_ROWS + 2))
+    text = _COMMENT.sub("", "\n".join(["", *whole.split("\n", start)[start:]]))
     firsts = _AFTER_FIRST_CELL.sub("", text)
     if separator in (None, "\t") and at_code == 0 and _are_plain(firsts.replace("\n", "")):
         # The usual list, of tens of thousands of plain rows, is read whenever a run is scored.
-        codes = dict.fromkeys(firsts.upper().split("\n"), "")
-        rows = (_ROW_OF_CELLS if names else _INDENTED_ROW).findall(text)
+        keys, rows = firsts.upper().split(), (_ROW_OF_CELLS if names else _INDENTED_ROW).findall(text)
     else:
-        rows = text.split("\n")
+        keys, rows = [], text.split("\n")
+    named: dict[str, str] = {}
     for row in rows:
         cells = split_cells(row.lstrip("\ufeff"), separator or _separator_of(row))
         if separator is None:
             cells = filled(cells)
-        if at_code < len(cells) and not codes.get(key := code_key(cells[at_code])):
+        if at_code < len(cells) and (key := code_key(cells[at_code])) and not named.get(key):
             spaced = at_name > at_code and (separator or _separator_of(row)) == " "
-            codes[key] = " ".join(cells[at_name : None if spaced else at_name + 1]).strip()
-    codes.pop("", None)
-    _check(codes, lines, entry, source)
-    return codes
+            named[key] = " ".join(cells[at_name : None if spaced else at_name + 1]).strip()
+    keys += named
+    _check(keys, whole, entry, source)
+    return keys, named
 
 
 def _are_plain(codes: str) -> bool:
@@ -91,17 +101,13 @@ def _is_header(header: Header) -> bool:
     return _Column.CODE in columns and not is_prose and not any(cell[:1].isdigit() for cell in cells)
 
 
-def _check(codes: dict[str, str], lines: list[str], entry: SourceFile, source: Source) -> None:
-    if not codes:
+def _check(keys: list[str], text: str, entry: SourceFile, source: Source) -> None:
+    if not keys:
         raise refusal("no-codes", "The code list is empty. Give one code on each row.", entry.path)
-    if (
-        len(codes) == 1
-        and len(filled(lines)) == 1
-        and len(re.findall(r"[0-9][,; \t]++\w?[0-9]", filled(lines)[0])) > 1
-    ):
+    if "\n" not in text.strip() and len(re.findall(r"[0-9][,; \t]++\w?[0-9]", text)) > 1:
         raise refusal("unreadable-line", "The codes share one line. Give each its own row.", entry.path, 1)
-    if rewritten := rewritten_among(codes):
-        findings = FindingCollector(source)
-        number = next((n for n, line in enumerate(lines, start=1) if rewritten[0] in line.upper()), None)
+    if rewritten := list(dict.fromkeys(rewritten_among(keys))):
+        findings, lines = FindingCollector(source), text.upper().split("\n")
+        number = next((n for n, line in enumerate(lines, start=1) if rewritten[0] in line), None)
         findings.note(SPREADSHEET_CODES, Place(entry.path, number), quote(rewritten[0]), len(rewritten))
         findings.close()

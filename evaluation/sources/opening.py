@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import IO
 
@@ -13,8 +14,7 @@ from ..model.limits import Limits
 from ..model.wording import limit_passed
 from .paths import file_name, is_archive, is_debris, tidy_path
 from .signatures import GZIP, HEAD, ZIP, is_tar
-from .source import DAMAGE, SizeBudget, Source, SourceFile, damaged, unopenable
-from .zips import zip_entries
+from .source import SizeBudget, Source, SourceFile, damage, damaged, unopenable
 
 
 @contextmanager
@@ -70,7 +70,7 @@ def _folder_entries(folder: Path, name: str, limits: Limits) -> list[SourceFile]
                         raise unopenable(start + child.name, error) from error
                     budget.spend(entry.path, entry.size)
                     entries.append(entry)
-    return sorted(entries, key=lambda entry: entry.path)
+    return sorted(entries, key=attrgetter("path"))
 
 
 def _stream_entries(stream: IO[bytes], name: str, limits: Limits) -> list[SourceFile]:
@@ -86,15 +86,18 @@ def _stream_entries(stream: IO[bytes], name: str, limits: Limits) -> list[Source
         SizeBudget(name, limits).spend(name, size)
         return [SourceFile(name, size, partial(_rewound, stream))]
     try:
+        # zipfile and tarfile are slow to import, and a command needs at most one.
         if head.startswith(ZIP):
+            from .zips import zip_entries
+
             entries = zip_entries(stream, size, name, limits)
         else:
-            from .tars import gzip_entries, tar_entries  # tarfile is slow to import, and seldom needed.
+            from .tars import gzip_entries, tar_entries
 
             entries = (gzip_entries if head.startswith(GZIP) else tar_entries)(stream, name, limits)
     except Refused:
         raise
-    except DAMAGE as error:
+    except damage() as error:
         raise damaged(name) from error
     return [entry for entry in entries if not is_debris(entry.path)]
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
 from typing import IO, NamedTuple, NoReturn
-from zipfile import BadZipFile
 
 from ..model.findings import Refused
 from ..model.limits import Limits
@@ -15,8 +14,13 @@ from ..model.wording import limit_passed, listed, quote, refusal
 from .paths import tidy_path
 
 CHUNK = 2**16
-# What zipfile, tarfile and gzip raise on damaged input; few of these are documented.
-DAMAGE = (BadZipFile, EOFError, NotImplementedError, OSError, OverflowError, ValueError, zlib.error)
+
+
+def damage() -> tuple[type[Exception], ...]:
+    """List what zipfile, tarfile and gzip raise on damaged input; few of these are documented."""
+    from zipfile import BadZipFile  # It is slow to import, and a folder needs none.
+
+    return BadZipFile, EOFError, NotImplementedError, OSError, OverflowError, ValueError, zlib.error
 
 
 def damaged(file: str) -> Refused:
@@ -40,7 +44,7 @@ class SourceFile(NamedTuple):
             with self.open() as stream:
                 while chunk := stream.read(CHUNK):
                     yield chunk
-        except DAMAGE as error:
+        except damage() as error:
             self._refuse(error)
 
     def read(self) -> bytes:
@@ -49,7 +53,7 @@ class SourceFile(NamedTuple):
                 # Asking for one byte more finds the end, and a checksum's fault, without a further call.
                 data = stream.read(self.size + 1)
                 return data if len(data) == self.size else data + stream.read()
-        except DAMAGE as error:
+        except damage() as error:
             self._refuse(error)
 
     def _refuse(self, error: Exception) -> NoReturn:

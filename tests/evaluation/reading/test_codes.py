@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluation.reading import read_codes
+from evaluation.reading.codes import read_valid_codes
 from tests.evaluation.reading.samples import error_of, upload
 
 NAMED = {"8000/6": "Neoplasia, metástasis", "9687/3/H": ""}
@@ -59,3 +60,4 @@ def test_the_codes_are_the_same_without_their_names(firsts, data):
     expected = {first.strip().upper() for first in firsts if first[0] != "#"} | {"8010/3"}
     with upload("\n".join(["8010/3", *rows])) as source:
         assert set(read_codes(source)) == set(read_codes(source, names=False)) == expected
+        assert read_valid_codes(source) == expected
