@@ -105,7 +105,8 @@ def _decode(data: bytes, path: str, findings: FindingCollector) -> str | None:
         place = Place(path, data.count(b"\n", 0, error.start) + 1)
         findings.note(_NOT_UTF8, place, f"byte {error.start:,} is {data[error.start]:#04x}")
         return None
-    if text.count("\0") > max(1, len(text) // 100):  # Published texts hold a stray one now and then.
+    # Published texts hold a stray one now and then.
+    if "\0" in text and text.count("\0") > max(1, len(text) // 100):
         findings.note(_NOT_UTF8, Place(path), "it has NUL characters, as UTF-16 does")
         return None
     return text
