@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 from accounts.types import Viewer
 from challenges.models import Challenge, Phase, Subtrack
+from challenges.models.subtrack import plain_settings
 from challenges.roles import is_organizer
 from evaluation.kinds import KINDS
+from evaluation.model.outcomes import Verdict
 from evaluation.model.result import ALL
 from submissions.models import Run
 from submissions.visibility import Visibility, visibility_of
@@ -123,6 +125,11 @@ class Contest:
         if not self.corpus_name:
             return self.board().rows
         return best_of_each_system(self.board(every_run=True).rows)
+
+    @property
+    def possible_errors(self) -> tuple[Verdict, ...]:
+        gold = published_gold(self.phase, self.subtrack)
+        return plain_settings(gold.scoring).errors if gold else ()
 
     @cached_property
     def studies(self) -> list[Study] | None:

@@ -12,7 +12,7 @@ from challenges.phases import release_gold
 from tests.access.test_leaks import crawl
 from tests.fixtures.boards import board, board_reply
 from tests.fixtures.other_kinds import RUNS, brat, upload
-from tests.fixtures.reports import columns_in, compiled, files_of, finished
+from tests.fixtures.reports import columns_in, compiled, files_of, finished, rows_in
 from tests.fixtures.task import client_of, work
 from tests.organizers.desk import Desk
 
@@ -106,6 +106,16 @@ def test_a_missed_relation_is_shown_beside_its_whole_sentence_and_tabs_are_the_p
     page = analysis_of(kinds, "relations")
     assert "<mark>Zanubrix (DRUG) → Quoxase (GENE)</mark> <small>…Zanubrix inhibits Quoxase and" in page
     assert ["/linking/analysis/" in page, "/ner/analysis/" in page] == [True, False]
+
+
+@pytest.mark.parametrize("undirected", [False, True])
+def test_the_report_counts_wrong_directions_only_where_relations_have_one(kinds, undirected):
+    gold = kinds.subtrack("relations").golds.get(version=kinds.phase.split.gold_id)
+    gold.scoring["undirected"] = undirected
+    gold.save()
+    kinds.score(upload("relations"), "relations")
+    rows = rows_in(files_of(kinds.organizer, phase="test")["tables/errors.csv"])
+    assert {row["Wrong direction"] == "" for row in rows if "Relations" in row.values()} == {undirected}
 
 
 def test_a_likely_wrong_class_is_shown_beside_the_golds(kinds):

@@ -92,7 +92,7 @@ def _by_kind(scope: Scope) -> Iterator[Table]:
     for contest, of_systems in studies.items():
         if of_systems is None:
             return
-        possible = {Verdict.CORRECT, *contest.subtrack.kind_spec.errors}
+        possible = {Verdict.CORRECT, *contest.possible_errors}
         rows += [
             [
                 *system_cells(contest, row),
