@@ -22,7 +22,7 @@ FRAGMENTS_KEPT = 4096
 
 
 def rendered_parts(board: Board, page: Page, corpus: str) -> dict[str, Any]:
-    """Give the `rows`, each an entry with its cells, the `chart`, and its `drawing` if it has one."""
+    """Give the `rows`, the `chart`, and its `drawing` if it has one."""
 
     def render() -> dict[str, Any]:
         chart = interval_chart(page, board.standings.primary_metric)
@@ -35,9 +35,15 @@ def rendered_parts(board: Board, page: Page, corpus: str) -> dict[str, Any]:
             else "",
         }
 
-    return board.standings.memoized(
+    parts = board.standings.memoized(
         ("parts", board.variant, board.sort, board.every_run, page.number, corpus), render
     )
+    own = board.visibility.team_id
+    rows = (
+        f'<tr class="{entry.kind}{" mine" if own and entry.team_id == own else ""}">{cells}</tr>\n'
+        for entry, cells in parts["rows"]
+    )
+    return parts | {"rows": SafeString("".join(rows))}
 
 
 def _rank(board: Board, row: Row) -> SafeString:

@@ -1,5 +1,7 @@
 """What pages say in words of where a run or a team stands."""
 
+import re
+
 import pytest
 from django.utils.html import strip_tags
 
@@ -67,3 +69,17 @@ def test_the_board_offers_the_comparison_of_its_first_two_teams(runs):
     assert (
         f'compare/?first={best.pk}&amp;second={rival.pk}"' in client_of(None).get(BOARD.format("test")).text
     )
+
+
+def test_only_a_members_own_row_is_marked_on_a_board_that_all_share(task):
+    task.score(), task.score(sender=task.rival)
+    url = BOARD.format("test")
+
+    def marked(user):
+        return re.findall(r'(?s)<tr class="official mine">.*?</tr>', client_of(user).get(url).text)
+
+    assert [["Roble" in row for row in marked(each)] for each in (task.member, task.rival)] == [
+        [True],
+        [False],
+    ]
+    assert marked(None) == []
