@@ -60,9 +60,9 @@ class Claim:
         with transaction.atomic():
             if not self.row.update(state=state, error=error, finished_at=timezone.now()):
                 raise ClaimLost
-            Job.objects.filter(id__in=also, state=Job.State.QUEUED).update(
-                state=state, finished_at=timezone.now()
-            )
+            if also:
+                repeats = Job.objects.filter(id__in=also, state=Job.State.QUEUED)
+                repeats.update(state=state, finished_at=timezone.now())
             yield
 
     @contextmanager

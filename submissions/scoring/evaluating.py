@@ -8,6 +8,7 @@ from functools import partial
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from challenges.file_cleanup import delete_on_commit
@@ -114,8 +115,7 @@ def predictions_of(run: Run, *, only: Container[str] | None = None) -> Annotatio
 def mark_scored(runs: QuerySet[Run], split: Split) -> None:
     """Bring readable runs' status in line with the published gold version."""
     scored = Exists(Evaluation.objects.filter(run=OuterRef("pk"), gold_version=split.gold_id))
-    runs.filter(scored, finished_at=None).update(finished_at=timezone.now())
-    runs.filter(scored).update(status=Run.Status.SCORED)
+    runs.filter(scored).update(status=Run.Status.SCORED, finished_at=Coalesce("finished_at", timezone.now()))
     runs.filter(~scored).update(status=Run.Status.QUEUED)
 
 
@@ -197,7 +197,7 @@ def _store(run: Run, evaluations: Sequence[Evaluation], split: Split) -> None:
     run.evaluations.filter(gold_version__in=versions, is_latest=True).update(is_latest=False)
     Evaluation.objects.bulk_create(evaluations)
     mark_scored(Run.objects.filter(pk=run.pk), split)
-    if _golds_lacking(run, split).exists():
+    if set(split.versions_in_use) - {None, *versions} and _golds_lacking(run, split).exists():
         # An organizer brought in another gold version while this run was being scored.
         queue_job("rescore_run", queue=Queue.FRESH, scope=run.phase.challenge.job_scope, run_id=str(run.id))
     results_changed.send(Run, phase=run.phase, subtrack=run.subtrack)
