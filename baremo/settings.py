@@ -23,7 +23,8 @@ CSRF_TRUSTED_ORIGINS = [SITE_URL]
 if _postgres := env.postgres("DATABASE_URL"):
     # Several machines may share this database, so none of them can make up the key.
     SECRET_KEY = ensure_given(env.text("BAREMO_SECRET_KEY", ""))
-    DATABASES = {"default": _postgres | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
+    # A new connection doubles a page's time, and each thread has its own.
+    DATABASES = {"default": _postgres | {"CONN_MAX_AGE": 3600, "CONN_HEALTH_CHECKS": True}}
 else:
     SECRET_KEY = env.text("BAREMO_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
     DATABASES = {
