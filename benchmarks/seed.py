@@ -23,6 +23,7 @@ start_django(Path(os.environ["BAREMO_DATA_DIR"]))
 
 from django.core.files import File
 from django.db import connection, transaction
+from django.db.models import Max
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -153,6 +154,12 @@ def scoring_seconds(subtrack: str, path: str) -> float:
             assert run.evaluations.exists()
             transaction.set_rollback(True)
     return min(seconds)
+
+
+def last_delay() -> float:
+    """The seconds from the last upload until the last run had its score, and so its row on the board."""
+    last = Run.objects.aggregate(sent=Max("upload__received_at"), scored=Max("finished_at"))
+    return (last["scored"] - last["sent"]).total_seconds()
 
 
 def queries(path: str) -> int:

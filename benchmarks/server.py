@@ -131,8 +131,9 @@ def last_minute(installation: Installation) -> None:
             )
         finally:
             over.set()
-    scored, seconds = time.perf_counter() - started, [each for visit in visits for each in visit]
-    print(f"{len(replies)} uploads in {received:.0f} s: {dict(outcomes)} after {scored:.0f} s")
+    # By the server's clock, since asking about 330 runs in turn takes ten seconds itself.
+    delay, seconds = seed(installation.env, "last_delay"), [each for visit in visits for each in visit]
+    print(f"{len(replies)} uploads in {received:.0f} s: {dict(outcomes)}, the last {delay:.0f} s later")
     print(f"{len(seconds)} pages: p95 {p95_ms(seconds)}; worker's peak {installation.peak_mb():.0f} MB")
 
 
