@@ -3,6 +3,7 @@
 Stored files never change, so a process may keep what it has read of them.
 """
 
+import codecs
 import gzip
 import io
 import json
@@ -13,6 +14,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 from typing import IO, Any, NamedTuple
 
 import msgspec
@@ -47,6 +49,14 @@ class _Content(NamedTuple):
 
 
 _encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(_Content).decode
+
+
+def _escape(error: Any) -> tuple[str, int]:
+    """Escape letters as JSON does. The stored form is ASCII, which msgspec has no option for."""
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
+codecs.register_error("baremo-json", _escape)
 
 
 def zip_of(files: Iterable[tuple[str, str | bytes]]) -> bytes:
@@ -106,8 +116,9 @@ def pack_annotations(annotations: Annotations) -> ContentFile:
     names, buffer = annotations.named_documents, io.BytesIO()
     contents = zip(*(map(part.get, names) for part in parts), strict=True)
     rows = zip(map(_encode, names), map(_encode, contents), strict=True)
-    with io.BufferedWriter(gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=1), BLOCK_BYTES) as file:
-        file.writelines(b"%b\t%b\n" % row for row in rows)
+    with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=1) as file:
+        while lines := [b"%b\t%b\n" % row for row in islice(rows, 100)]:
+            file.write(b"".join(lines).decode().encode("ascii", "baremo-json"))
     return ContentFile(buffer.getvalue())
 
 

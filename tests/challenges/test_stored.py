@@ -61,8 +61,14 @@ def test_annotations_read_back_whole_or_in_part(db, monkeypatch, few):
     assert unpack_annotations(file, {"😀", "coded"}) == Annotations({"😀": []}, {"coded": ["1", "é"]})
 
 
-def test_annotations_that_earlier_releases_wrote_as_ascii_are_read(db):
-    line = f"{json.dumps('ñ😀')}\t{json.dumps([[ODD, PLAIN[:4]], None])}\n"
-    file = saved(ContentFile(gzip.compress(line.encode("ascii"))))
+def test_annotations_are_stored_as_earlier_releases_read_them():
+    packed = gzip.decompress(pack_annotations(Annotations({"ñ😀": [ODD, PLAIN]})).read())
+    name, content = packed.decode("ascii").removesuffix("\n").split("\t")
 
-    assert unpack_annotations(file) == Annotations({"ñ😀": [ODD, PLAIN]})
+    assert (json.loads(name), json.loads(content)) == ("ñ😀", json.loads(json.dumps([[ODD, PLAIN], None])))
+
+
+def test_mentions_that_the_first_release_stored_without_other_ids_are_read(db):
+    line = f"{json.dumps('ñ')}\t{json.dumps([[PLAIN[:4]], None])}\n"
+
+    assert unpack_annotations(saved(ContentFile(gzip.compress(line.encode())))) == Annotations({"ñ": [PLAIN]})
