@@ -9,7 +9,10 @@ MOST_PARAMETERS = 65_535
 
 
 class PreparingCursor(psycopg.Cursor[Any]):
-    """Sends a query apart from its values, so that its plan can be kept, unless the values are too many."""
+    """Sends a query apart from its values, so that its plan can be kept, unless the values are too many.
+
+    `QuerySet.iterator` has a cursor of its own, to which the limit still applies.
+    """
 
     def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
         if params and len(params) > MOST_PARAMETERS:
@@ -18,3 +21,4 @@ class PreparingCursor(psycopg.Cursor[Any]):
 
 
 PREPARE = {"server_side_binding": True, "prepare_threshold": 3, "cursor_factory": PreparingCursor}
+"""Django's options for a connection that prepares a query once it has come three times."""

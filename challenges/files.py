@@ -12,7 +12,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db.models import Model
 
-from evaluation.sources.source import damage
+from evaluation.sources.source import damage_errors
 
 from .models import FileDigest
 from .models.files import StoredFileField, digest_of_file
@@ -93,7 +93,7 @@ def _file_fields() -> Iterator[tuple[Any, str]]:
 def _adopt(name: str, file: File, sha256: str) -> None:
     """Record the digest of a file that has none, unless its own format shows that it is damaged."""
     file.seek(0)
-    with suppress(*damage(), RuntimeError):
+    with suppress(*damage_errors(), RuntimeError):
         if _reads_whole(name.partition("/")[0], file):
             FileDigest.objects.get_or_create({"sha256": sha256}, name=name)
             return

@@ -89,6 +89,7 @@ class Checks:
         self.unit = "mention" if Content.MENTIONS in self.settings.kind.reads else self.settings.kind.unit
         self.unknown_labels, self.unknown_codes = _Uses(), _Uses()
         self.scored_labels = _Uses()
+        """A run's are only listed: its counts are not kept up."""
         self.keys: dict[str, str] = {}
         """Which codes repeat each other. Without the gold, any two namespaces are taken to differ."""
         self.suspect: set[str] = set()

@@ -27,8 +27,8 @@ from .parsed import UNREADABLE, Link, Parsed, ParsedDocument
 _PLAIN_MENTION = re.compile(r"(T[0-9]++)\t(\S++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t]*+)").fullmatch
 _PLAIN_NOTE = re.compile(r"#[0-9]++\tAnnotatorNotes (T[0-9]++)\t([^\s:]++)").fullmatch
 _PLAIN_ROWS = re.compile(
-    r"^(T[0-9]++)\t([!-~À-ɏ]++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t\r\n\0]*+)\n"
-    r"(?:#[0-9]++\tAnnotatorNotes \1\t([!-9;-~]++)\n)?",
+    r"^(T[0-9]++)\t([^\s\0]++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t\r\n\0]*+)\n"
+    r"(?:#[0-9]++\tAnnotatorNotes \1\t([^\s:\0]++)\n)?",
     re.MULTILINE,
 ).findall
 

@@ -11,6 +11,7 @@ Span = tuple[tuple[int, int], ...]
 """A mention's fragments in text order, each (start, end) in code points with the end exclusive."""
 
 FEW_MENTIONS = 30_000
+"""So many take about 15 MB if nothing is interned."""
 
 
 class Content(StrEnum):

@@ -26,19 +26,19 @@ class _Column(Enum):
     NAME = ("name", "term", "description", "label", "nombre", "término", "descripción", "descriptor")
 
 
-def read_codes(source: Source, *, names: bool = True) -> dict[str, str]:
-    """Read each code's `code_key`, with its name or "". Without `names`, any name may be left out."""
-    keys, named = _read(source, names)
+def read_codes(source: Source) -> dict[str, str]:
+    """Read each code's `code_key`, with its name or ""."""
+    keys, named = _read(source, names=True)
     return dict.fromkeys(keys, "") | named
 
 
 def read_valid_codes(source: Source) -> frozenset[str]:
-    """Read the keys alone, which takes half the time."""
+    """Read the keys alone, which is quicker."""
     return frozenset(_read(source, names=False)[0])
 
 
-def _read(source: Source, names: bool) -> tuple[list[str], dict[str, str]]:
-    """Give every row's key, and the names of at least those that `names` asks for."""
+def _read(source: Source, *, names: bool) -> tuple[list[str], dict[str, str]]:
+    """Give every row's key, and their names. Without `names`, any of those may be left out."""
     entry = only_file(source, "code list")
     whole = "\n".join(read_lines(entry, source.limits))
     start, separator, at_code, at_name = _header(whole.split("\n", TITLE_ROWS + 2))

@@ -14,7 +14,7 @@ from ..model.limits import Limits
 from ..model.wording import limit_passed
 from .paths import file_name, is_archive, is_debris, tidy_path
 from .signatures import GZIP, HEAD, ZIP, is_tar
-from .source import SizeBudget, Source, SourceFile, damage, damaged, unopenable
+from .source import SizeBudget, Source, SourceFile, damage_errors, damaged, unopenable
 
 
 @contextmanager
@@ -97,7 +97,7 @@ def _stream_entries(stream: IO[bytes], name: str, limits: Limits) -> list[Source
             entries = (gzip_entries if head.startswith(GZIP) else tar_entries)(stream, name, limits)
     except Refused:
         raise
-    except damage() as error:
+    except damage_errors() as error:
         raise damaged(name) from error
     return [entry for entry in entries if not is_debris(entry.path)]
 

@@ -16,7 +16,7 @@ from .paths import tidy_path
 CHUNK = 2**16
 
 
-def damage() -> tuple[type[Exception], ...]:
+def damage_errors() -> tuple[type[Exception], ...]:
     """List what zipfile, tarfile and gzip raise on damaged input; few of these are documented."""
     from zipfile import BadZipFile  # It is slow to import, and a folder needs none.
 
@@ -44,7 +44,7 @@ class SourceFile(NamedTuple):
             with self.open() as stream:
                 while chunk := stream.read(CHUNK):
                     yield chunk
-        except damage() as error:
+        except damage_errors() as error:
             self._refuse(error)
 
     def read(self) -> bytes:
@@ -53,7 +53,7 @@ class SourceFile(NamedTuple):
                 # Asking for one byte more finds the end, and a checksum's fault, without a further call.
                 data = stream.read(self.size + 1)
                 return data if len(data) == self.size else data + stream.read()
-        except damage() as error:
+        except damage_errors() as error:
             self._refuse(error)
 
     def _refuse(self, error: Exception) -> NoReturn:

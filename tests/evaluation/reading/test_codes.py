@@ -59,5 +59,4 @@ def test_the_codes_are_the_same_without_their_names(firsts, data):
     rows = [first + data.draw(st.sampled_from(["", "\t", "\tUn nombre, largo\tOtro"])) for first in firsts]
     expected = {first.strip().upper() for first in firsts if first[0] != "#"} | {"8010/3"}
     with upload("\n".join(["8010/3", *rows])) as source:
-        assert set(read_codes(source)) == set(read_codes(source, names=False)) == expected
-        assert read_valid_codes(source) == expected
+        assert set(read_codes(source)) == read_valid_codes(source) == expected
