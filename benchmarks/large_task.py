@@ -5,9 +5,11 @@ import statistics
 import tempfile
 import threading
 import time
+import timeit
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import requests
 
@@ -20,25 +22,32 @@ TEAMS = 3
 VIEWS = 40
 
 
+class Timing(NamedTuple):
+    seconds: float
+    pace: float
+    """The processor time of a short loop meanwhile. The machine's speed may change between two steps."""
+
+
 @contextmanager
-def step(installation: Installation, name: str, seconds: dict[str, float]) -> Iterator[None]:
-    """Time a step, and watch the memory meanwhile, since a swollen process is replaced."""
-    over, peaks = threading.Event(), {b"celery": 0.0, b"gunicorn": 0.0}
+def step(installation: Installation, name: str, timings: dict[str, Timing]) -> Iterator[None]:
+    """Time a step. Watch the memory meanwhile, since a swollen process is replaced."""
+    over, peaks, paces = threading.Event(), {b"celery": 0.0, b"gunicorn": 0.0}, []
 
     def watch(is_last: bool = False) -> None:
         while not is_last:
-            is_last = over.wait(0.5)
+            is_last = over.wait(0.2)
             peaks.update({each: max(peak, installation.peak_mb(each)) for each, peak in peaks.items()})
+            paces.append(timeit.timeit("sum(n * n for n in range(10**5))", timer=time.thread_time, number=1))
 
     (watcher := threading.Thread(target=watch, daemon=True)).start()
     started = time.perf_counter()
     yield
     installation.rest()
-    seconds[name] = time.perf_counter() - started
+    seconds = time.perf_counter() - started
     over.set()
     watcher.join()
-    worker, web = peaks.values()
-    print(f"{name}: {seconds[name]:.1f} s; peaks so far: worker {worker:.0f} MB, web {web:.0f} MB")
+    timings[name], (worker, web) = Timing(seconds, statistics.mean(paces)), peaks.values()
+    print(f"{name}: {seconds:.1f} s; peaks so far: worker {worker:.0f} MB, web {web:.0f} MB")
 
 
 def last_split(installation: Installation) -> str:
@@ -59,14 +68,14 @@ def import_corpus(installation: Installation, corpus: Path) -> None:
     seed(installation.env, "request_corpus_import")
 
 
-def analyse(installation: Installation, run_id: str, seconds: dict[str, float]) -> None:
+def analyse(installation: Installation, run_id: str, timings: dict[str, Timing]) -> None:
     for name, path in {
         "error analysis": f"runs/{run_id}/errors/",
         "board analysis": f"{PHASE}/leaderboard/norm/analysis/",
         "silver standard": f"{PHASE}/leaderboard/norm/silver/",
         "report": "challenges/cantemist/report/",
     }.items():
-        with step(installation, name, seconds):
+        with step(installation, name, timings):
             installation.seconds_to_page(path)
 
 
@@ -85,25 +94,27 @@ def browse(installation: Installation, run_id: str) -> None:
         print(f"{path}: {min(installation.seconds_to_page(path) for _ in range(3)):.2f} s")
 
 
-def measure(scored: int, scratch: Path) -> dict[str, float]:
+def measure(scored: int, scratch: Path) -> dict[str, Timing]:
     print(f"{scored:,} scored documents")
-    seconds: dict[str, float] = {}
+    timings: dict[str, Timing] = {}
     (scratch / "challenge.toml").write_text(DESCRIPTION)
     write_corpus(scratch / "train.zip", ["train"], scored)
     write_corpus(scratch / "test.zip", ["gold", "background"], scored)
     runs = [zipped(run_files(scored, team)) for team in range(TEAMS)]
     with cantemist(scratch / "train.zip", scratch / "challenge.toml") as installation:
-        with step(installation, "import and baseline", seconds):
+        with step(installation, "import and baseline", timings):
             import_corpus(installation, scratch / "test.zip")
-        with step(installation, "scoring", seconds):
+        with step(installation, "scoring", timings):
             ids = [installation.upload(team, "norm", run).json()["id"] for team, run in enumerate(runs)]
-        analyse(installation, ids[0], seconds)
-        with step(installation, "pages", seconds):
+        analyse(installation, ids[0], timings)
+        with step(installation, "pages", timings):
             browse(installation, ids[0])
-    return seconds
+    return timings
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         small, large = (measure(scored, Path(folder)) for scored in (2_000, 20_000))
-    print("; ".join(f"{name} {large[name] / small[name]:.1f} times" for name in small))
+    for name in small:
+        ratio, slowdown = large[name].seconds / small[name].seconds, large[name].pace / small[name].pace
+        print(f"{name}: {ratio:.1f} times, and {ratio / slowdown:.1f} times at the same pace")
