@@ -128,10 +128,9 @@ def interner() -> Callable[[Any], Any]:
     return cache(lambda value: value)
 
 
-def mention_from_json(row: Sequence[Any], shared: Callable[[Any], Any] = lambda value: value) -> Mention:
-    span, other_ids = row[1], tuple(row[4]) if len(row) > 4 else ()
-    fragments = ((shared(span[0][0]), shared(span[0][1])),) if len(span) == 1 else tuple(map(tuple, span))
-    return new_mention((shared(row[0]), fragments, shared(row[2]), shared(tuple(row[3])), other_ids))
+def mention_from_json(row: Sequence[Any]) -> Mention:
+    other_ids = tuple(row[4]) if len(row) > 4 else ()
+    return new_mention((row[0], tuple(map(tuple, row[1])), row[2], tuple(row[3]), other_ids))
 
 
 def compactor() -> Callable[[list[Mention]], list[Mention]]:
@@ -141,10 +140,15 @@ def compactor() -> Callable[[list[Mention]], list[Mention]]:
     """
     shared, count = interner(), 0
 
+    def interned(mention: Mention) -> Mention:
+        label, span, text, codes, other_ids = mention
+        span = ((shared(span[0][0]), shared(span[0][1])),) if len(span) == 1 else span
+        return new_mention((shared(label), span, shared(text), shared(codes), other_ids))
+
     def compact(mentions: list[Mention]) -> list[Mention]:
         nonlocal count
         count += len(mentions)
-        return mentions if count <= FEW_MENTIONS else [mention_from_json(each, shared) for each in mentions]
+        return mentions if count <= FEW_MENTIONS else list(map(interned, mentions))
 
     return compact
 

@@ -3,8 +3,9 @@
 All of it reveals the gold and the teams' predictions. The caller decides who may see it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any, Self
 
 from challenges.models import Phase, Subtrack, SubtrackGold
@@ -20,13 +21,12 @@ from evaluation.analysis.consensus import (
 from evaluation.analysis.filtering import offsets_case
 from evaluation.analysis.outcomes import MAX_TEXT, false_positives, judge_run
 from evaluation.matching.preparation import prepared
-from evaluation.model.annotations import Mention, offsets_of
+from evaluation.model.annotations import Annotations, Mention, offsets_of
 from evaluation.model.icd import name_of
 from evaluation.model.kind import Kind
 from submissions.scoring.derived_files import load_predictions
 
 from ..result_cache import Inputs, Request, packed
-from .runs import judging
 from .sources import (
     best_official_runs,
     code_names_of,
@@ -116,25 +116,30 @@ def _analysis(inputs: Inputs) -> BoardAnalysis:
     settings, split = settings_from(gold.scoring), gold.version.split
     texts, originals = texts_of(split), original_names_of(split)
 
-    leaders = inputs["predictions"][: len(inputs["top_teams"])]
-    hard = hard_mentions(judge_run(*judging(each, gold), errors_only=True) for each in leaders)
-    whole = gold_mentions(annotations_of(gold), settings, texts)
-    scored = set(scored_documents(gold))
-    runs = (load_predictions(each, only=scored) for each in inputs["predictions"])
-    # Only a relation is told by its words. Reading the texts for every team would take a tenth of the time.
-    errors = false_positives(
-        annotations_of(gold), runs, settings, texts if settings.kind.has_relations else {}
-    )
-    suspects = likely_gold_errors(errors, whole, settings.kind)
+    # Only a relation is told by its words. Of other kinds, just the texts that are quoted are read.
+    needed = texts if settings.kind.has_relations else {}
+    scored, expected = set(scored_documents(gold)), annotations_of(gold)
+
+    def runs(count: int | None = None) -> Iterator[Annotations]:
+        return (load_predictions(each, only=scored) for each in inputs["predictions"][:count])
+
+    def quoted(document: str, mention: Mention) -> Mention:
+        words = settings.kind.as_shown(mention, texts.get(document)).text
+        return mention._replace(text=words[:MAX_TEXT])
+
+    judge = partial(judge_run, expected, settings=settings, texts=needed, errors_only=True)
+    hard = hard_mentions(map(judge, runs(len(inputs["top_teams"]))))
+    whole = gold_mentions(expected, settings, needed)
+    suspects = likely_gold_errors(false_positives(expected, runs(), settings, needed), whole, settings.kind)
     if not settings.kind.has_codes:
         codes = prepared(annotations_of(coded), settings_from(coded.scoring), gold=True)
         hard, whole = with_codes(hard, codes), with_codes(whole, codes)
 
     def excerpt(document: str, mention: Mention, **more: Any) -> Excerpt:
         before, after = _context(texts.get(document, ""), mention, settings.kind)
-        offsets, words = offsets_of(mention.span), settings.kind.as_shown(mention, texts.get(document)).text
+        offsets, words = offsets_of(mention.span), quoted(document, mention).text
         name, codes = originals.get(document, document), list(mention.codes)
-        return Excerpt(document, name, offsets, before, words[:MAX_TEXT], after, mention.label, codes, **more)
+        return Excerpt(document, name, offsets, before, words, after, mention.label, codes, **more)
 
     excerpts = [excerpt(each.document, each.mention) for each in hard]
     doubts = [
@@ -143,7 +148,7 @@ def _analysis(inputs: Inputs) -> BoardAnalysis:
             each.mention,
             support=each.support,
             run=each.run,
-            gold=_described(each.gold, settings.kind),
+            gold=_described([quoted(each.document, one) for one in each.gold], settings.kind),
         )
         for each in suspects
     ]
