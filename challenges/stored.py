@@ -27,6 +27,7 @@ from django.db.models.fields.files import FieldFile
 from evaluation.model.annotations import Annotations, Mention, Relation, compactor, join_lines
 from evaluation.model.settings import Settings
 from evaluation.reading import Source, open_source, read_codes, read_mapping
+from evaluation.reading.codes import read_valid_codes
 
 from .files import open_stored
 from .models import CodeList, IdMapping, Split, SubtrackGold
@@ -198,7 +199,8 @@ def _codes(stored_name: str, filename: str) -> Mapping[str, str]:
 
 @lru_cache(maxsize=4)
 def _valid_codes(stored_name: str, filename: str) -> frozenset[str]:
-    return frozenset(_codes(stored_name, filename))
+    with stored_source(stored_name, filename) as source:
+        return read_valid_codes(source)
 
 
 @lru_cache(maxsize=4)

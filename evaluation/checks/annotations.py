@@ -96,8 +96,6 @@ class Checks:
         """The codes that aren't in the list, or that a spreadsheet rewrote."""
         self.unmapped: set[str] = set()
         self.unmapped_uses = _Uses()
-        self.faultless: dict[tuple[str, ...], str] = {}
-        """The key of each code that has no finding, as a mention with no other code holds it."""
         self.mentions = self.labelled = self.skipped = self.coded = self.valid = 0
 
     def run(self, texts: Mapping[str, str | None]) -> None:
@@ -162,8 +160,6 @@ class Checks:
                 self.suspect.add(code)
             if mapping and not is_valid(key, self._targets) and (valid is None or code in self.suspect):
                 self.unmapped.add(code)
-            if code not in self.suspect and code not in self.unmapped:
-                self.faultless[code,] = key
 
     @property
     def _is_ranking(self) -> bool:
@@ -267,19 +263,20 @@ class Checks:
 
     def _count_if_faultless(self, document: ParsedDocument) -> set[str] | None:
         """Give the valid codes, if each mention has a known label, a span of its own and one good code."""
-        labels, known, needs_codes = self.scored_labels.places, self.faultless, self.parsed.needs_codes
+        labels, needs_codes = self.scored_labels.places, self.parsed.needs_codes
         spans, keys = set(), set()
         for label, span, _, codes, other_ids in document.mentions:
             if label not in labels or len(span) > 1:
                 return None
             spans.add(span)
             if needs_codes:
-                if (key := known.get(codes)) is None and len(codes) == 1:
-                    self._learn(codes)
-                    key = known.get(codes)
-                if key is None or other_ids:
+                if len(codes) != 1 or other_ids:
                     return None
-                keys.add(key)
+                if (code := codes[0]) not in self.keys:
+                    self._learn(codes)
+                if code in self.suspect or code in self.unmapped:
+                    return None
+                keys.add(self.keys[code])
         if len(spans) < (count := len(document.mentions)):
             return None
         if self.gold:

@@ -18,7 +18,7 @@ def fingerprint(annotations: Annotations, settings: Settings) -> str:
     label, key, quoted = scored_label(settings.for_run), cache(code_key), cache(json.dumps)
     kind, digest = settings.kind, hashlib.sha256()
 
-    def listed(units: Iterable[tuple[Span, str]]) -> str:
+    def as_json(units: Iterable[tuple[Span, str]]) -> str:
         """Give the same as `json.dumps`, in half the time."""
         rows = [
             f"[[[{span[0][0]}, {span[0][1]}]], {quoted(value)}]"
@@ -37,16 +37,16 @@ def fingerprint(annotations: Annotations, settings: Settings) -> str:
         elif not (mentions := annotations.mentions[name]):
             continue
         elif not kind.has_codes:
-            predictions = listed(
+            predictions = as_json(
                 sorted({(m.span, own) for m in mentions if (own := label(m.label)) is not None})
             )
         else:
             scored = [m for m in mentions if label(m.label) is not None]
             if kind.ranks_mentions:
                 guesses = ((m.span, key(code)) for m in scored for code in m.codes + m.other_ids)
-                predictions = listed(sorted(dict.fromkeys(guesses), key=lambda guess: guess[0]))
+                predictions = as_json(sorted(dict.fromkeys(guesses), key=lambda guess: guess[0]))
             else:
-                predictions = listed(sorted({(m.span, key(code)) for m in scored for code in m.codes}))
+                predictions = as_json(sorted({(m.span, key(code)) for m in scored for code in m.codes}))
         if predictions != "[]":  # A table has no row where Brat has an empty file.
             digest.update(f"[{json.dumps(name)}, {predictions}]".encode())
     return digest.hexdigest()

@@ -32,9 +32,7 @@ def test_scored_documents_are_those_with_mentions_codes_or_relations(db):
         gold = Annotations(
             {"empty": [], 'añ"o': [drug]}, {"coded": ["1"]}, relations, {"given": {"T1": drug}}
         )
-        part = SubtrackGold()
-        part.annotations.save("gold", pack_annotations(gold), save=False)
-        assert scored_documents(part) == gold.documents
+        assert scored_documents(saved(pack_annotations(gold)).instance) == gold.documents
 
 
 ODD = Mention('É\u2028"', ((0, 4), (7, 10**9 - 1)), "a\tb\n😀\\", ("8000/6", "ñ"), ("9",))
