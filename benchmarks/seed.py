@@ -85,7 +85,8 @@ def crowd(size: str) -> str:
         run = Run(phase=phase, subtrack=real.run.subtrack, team=team, name="run", upload=real.run.upload)
         run.status, run.read_by_version = Run.Status.SCORED, real.run.read_by_version
         varied = {name: list(with_slips(predictions.mentions[name], chance)) for name in scored}
-        run.predictions.save("predictions", pack_annotations(Annotations(predictions.mentions | varied)))
+        packed = pack_annotations(Annotations(predictions.mentions | varied), first=scored)
+        run.predictions.save("predictions", packed)
         real.pk, real.run = None, run
         real.save()
     return f"/challenges/cantemist/phases/{phase.slug}/leaderboard/norm/analysis/"

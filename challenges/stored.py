@@ -10,11 +10,11 @@ import json
 import sys
 import threading
 import zipfile
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
-from itertools import islice
+from itertools import compress, islice
 from typing import IO, Any, NamedTuple
 
 import msgspec
@@ -35,7 +35,7 @@ from .models.subtrack import plain_settings
 from .spooled import ScratchFile, SelectedTexts, ZippedTexts
 
 HELD_BYTES = 32 * 2**20
-BLOCK_BYTES = 2**18
+BLOCK_BYTES = 2**16
 HELD_ANNOTATIONS = 300_000
 """Of golds, in one process. They take 100 to 150 MB. A larger gold is held alone."""
 
@@ -109,12 +109,15 @@ def original_names_of(split: Split) -> Mapping[str, str]:
         return dict(json.load(file))
 
 
-def pack_annotations(annotations: Annotations) -> ContentFile:
-    """Write a line for each document, name first, so that reading can skip the background."""
+def pack_annotations(annotations: Annotations, first: Iterable[str] = ()) -> ContentFile:
+    """Write a line for each document, name first, so that reading can skip the background.
+
+    The documents of `first` lead, even if they are missing. Reading just those then ends early.
+    """
     parts: list[Mapping[str, object]] = [annotations.mentions, annotations.rankings]
     if annotations.relations:
         parts += [annotations.relations, annotations.entities]
-    names, buffer = annotations.named_documents, io.BytesIO()
+    names, buffer = dict.fromkeys([*sorted(first), *annotations.named_documents]), io.BytesIO()
     contents = zip(*(map(part.get, names) for part in parts), strict=True)
     rows = zip(map(_encode, names), map(_encode, contents), strict=True)
     with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=1) as file:
@@ -123,9 +126,9 @@ def pack_annotations(annotations: Annotations) -> ContentFile:
     return ContentFile(buffer.getvalue())
 
 
-def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = None) -> Annotations:
+def unpack_annotations(stored: FieldFile | str, only: Collection[str] | None = None) -> Annotations:
     found, compact = Annotations(), compactor()
-    for name, content in _lines_of(stored, only):
+    for name, content in islice(_lines_of(stored, only), None if only is None else len(only)):
         mentions, ranking, relations, entities = _decode(content)
         if mentions is not None:
             found.mentions[name] = compact(mentions)
@@ -143,12 +146,12 @@ def unpack_annotations(stored: FieldFile | str, only: Container[str] | None = No
 
 def _lines_of(stored: FieldFile | str, only: Container[str] | None = None) -> Iterator[tuple[str, bytes]]:
     with open_stored(stored) as file, gzip.GzipFile(fileobj=file, mode="rb") as unpacked:
-        # In blocks, since gzip's own way to a line is slow.
-        while lines := io.BytesIO(unpacked.read(BLOCK_BYTES) + unpacked.readline()).readlines():
-            names = msgspec.json.decode(b"[%b]" % b",".join([line[: line.index(b"\t")] for line in lines]))
-            for name, line in zip(names, lines, strict=True):
-                if only is None or name in only:
-                    yield name, line.partition(b"\t")[2]
+        # In blocks, since gzip's own way to a line is slow. JSON holds no tab or line break of its own.
+        while block := unpacked.read(BLOCK_BYTES) + unpacked.readline():
+            fields = block.replace(b"\t", b"\n").split(b"\n")[:-1]
+            names = msgspec.json.decode(b"[%b]" % b",".join(fields[::2]))
+            lines = zip(names, fields[1::2], strict=True)
+            yield from lines if only is None else compress(lines, map(only.__contains__, names))
 
 
 def annotations_of(gold: SubtrackGold) -> Annotations:

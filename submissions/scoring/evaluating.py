@@ -1,7 +1,7 @@
 """A worker's part: reading and scoring runs. It computes first, then writes in one short transaction."""
 
 import logging
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -83,13 +83,12 @@ def rescore_run(claim: Claim, *, run_id: str, again: bool = False) -> None:
     with on_rollback(partial(_drop_unused_predictions, [run])):
         predictions = None
         if run.read_by_version == SCORER_VERSION:
-            documents = {name for gold in golds for name in scored_documents(gold)}
             with suppress(DamagedFile):
-                predictions = predictions_of(run, only=documents)
+                predictions = predictions_of(run, only=_documents_of(golds))
         reads_again = predictions is None
         if predictions is None:
             with opened(run.upload) as source:
-                predictions = _read(run, source)
+                predictions = _read(run, source, golds)
         evaluations = _evaluate(run, predictions, golds)
         with claim.finishing():
             split = run.phase.split.locked()
@@ -108,7 +107,7 @@ def fail_upload(*, upload_id: str) -> None:
     _close_turned_down(first.upload)
 
 
-def predictions_of(run: Run, *, only: Container[str] | None = None) -> Annotations:
+def predictions_of(run: Run, *, only: Collection[str] | None = None) -> Annotations:
     return unpack_annotations(run.predictions, only)
 
 
@@ -125,8 +124,9 @@ def _read_and_evaluate(runs: Sequence[Run]) -> dict[Run, list[Evaluation]]:
     try:
         with opened(runs[0].upload) as source:
             for run in runs:
+                golds = list(_golds_in_use(run, run.phase.split))
                 try:
-                    evaluations[run] = _evaluate(run, _read(run, source), _golds_in_use(run, run.phase.split))
+                    evaluations[run] = _evaluate(run, _read(run, source, golds), golds)
                 except Refused as refusal:
                     _note_refusal(run, refusal)
     except Refused as refusal:
@@ -142,13 +142,18 @@ def _drop_unused_predictions(runs: Sequence[Run]) -> None:
             run.predictions.delete(save=False)
 
 
-def _read(run: Run, source: Source) -> Annotations:
+def _read(run: Run, source: Source, golds: Iterable[SubtrackGold]) -> Annotations:
     checked = read_uploaded_run(source, run.phase, run.subtrack, run.path)
     run.warnings = [warning.to_json() for warning in checked.warnings]
-    run.predictions.save("predictions", pack_annotations(checked.annotations), save=False)
+    packed = pack_annotations(checked.annotations, first=_documents_of(golds))
+    run.predictions.save("predictions", packed, save=False)
     run.read_by_version = SCORER_VERSION
     run.fingerprint = checked.fingerprint
     return checked.annotations
+
+
+def _documents_of(golds: Iterable[SubtrackGold]) -> set[str]:
+    return {name for gold in golds for name in scored_documents(gold)}
 
 
 def _save_reading(run: Run) -> None:
