@@ -1,6 +1,6 @@
 """The public functions. Each takes paths or Python objects, and raises `Refused` if they can't be read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -203,13 +203,15 @@ def scoring_settings(
     return replace(settings, without=tuple(code for code in settings.without if code_key(code) in held))
 
 
-def read_and_score(gold: LoadedGold, run: StrPath | Data, settings: Settings) -> tuple[Annotations, Result]:
+def read_and_score(
+    gold: LoadedGold, run: StrPath | Data, settings: Settings, skipped: Container[str] = ()
+) -> tuple[Annotations, Result]:
     documents = {name: gold.texts.get(name) for name in gold.annotations.documents}
     given = settings.kind.mentions_to_give(gold.annotations, settings) or None
     predictions, warnings = _read(run, settings, documents, given, released=False)
     warnings += check_other_labels(gold.annotations, predictions, settings)
     return predictions, replace(
-        score_run(gold.annotations, predictions, settings, gold.texts), warnings=warnings
+        score_run(gold.annotations, predictions, settings, gold.texts, skipped=skipped), warnings=warnings
     )
 
 

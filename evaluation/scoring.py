@@ -1,6 +1,6 @@
 """From a gold and a run, both already read, to scores."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 
 from .matching.preparation import as_scored
@@ -23,20 +23,22 @@ def score_run(
     texts: Mapping[str, str] | None = None,
     *,
     by_labels: bool = True,
+    skipped: Container[str] = (),
 ) -> Result:
-    """Score the gold's documents, and no others."""
+    """Score the gold's documents, and no others. `skipped` are the keys of metrics that nobody will see."""
     if reason := why_invalid(settings):
         raise ValueError(reason)
     kind = kind_under_rules(settings)
     gold, run, settings = as_scored(gold, run, replace(settings, kind=kind))
     gold, run = kind.prepare(gold, settings), kind.prepare(run, settings)
-    metrics = scored_metrics(settings).values()
+    metrics = [each for key, each in scored_metrics(settings).items() if key not in skipped]
+    label_metrics = [each for each in kind.label_metrics if each.key not in skipped]
     tables = {variant_name(without): CountTable(metrics, settings.metrics) for without in settings.variants}
     labels = (
         label_spellings(settings, gold, run.only(gold.documents)) if kind.label_metrics and by_labels else {}
     )
     is_whole = len(labels) == 1 and kind.label_metrics == kind.metrics
-    label_tables = {} if is_whole else {key: CountTable(kind.label_metrics) for key in labels}
+    label_tables = {} if is_whole else {key: CountTable(label_metrics) for key in labels}
     for documents in paired_documents(gold, run, settings, texts or {}):
         variants = dict(zip(map(variant_name, settings.variants), kind.select(*documents), strict=True))
         for name, table in tables.items():

@@ -12,7 +12,7 @@ from ..model.labels import label_key, scored_label
 from ..model.settings import Rules, skips_discontinuous
 from ..model.wording import counted, listed, quote, with_nearest
 from ..sources.finding_collector import Place, Problem
-from ..sources.spreadsheets import REWRITTEN, SPREADSHEET_CODES
+from ..sources.spreadsheets import SPREADSHEET_CODES, is_rewritten
 from .relations import resolve_links
 
 _DECIMAL = re.compile(r"[0-9]+\.0").fullmatch
@@ -156,7 +156,7 @@ class Checks:
         valid, mapping = self.settings.valid_codes, self.settings.mapping
         for code in codes:
             key = self.keys[code] = qualified_key(mapped(code, mapping)[0] if mapping else code)
-            if REWRITTEN.match(code) if valid is None else not is_valid(key, valid):
+            if is_rewritten(code) if valid is None else not is_valid(key, valid):
                 self.suspect.add(code)
             if mapping and not is_valid(key, self._targets) and (valid is None or code in self.suspect):
                 self.unmapped.add(code)
@@ -342,7 +342,7 @@ class Checks:
     def _report_codes(self) -> None:
         uses, codes = self.unknown_codes, []
         for code in uses.in_order():
-            if REWRITTEN.match(code):
+            if is_rewritten(code):
                 self.findings.note(SPREADSHEET_CODES, uses.places[code], quote(code), uses.counts[code])
             else:
                 codes.append(code)

@@ -141,10 +141,11 @@ def score(
     if report and report.suffix.lower() not in (".html", ".htm"):
         # This also keeps a slip of the hand from overwriting a run or a gold.
         raise click.UsageError("The report is a web page. Give --report a name that ends in .html.")
+    hidden = set(map(str, asked.kind.optional_metrics)).difference(map(str, asked.metrics))
     try:
         gold = api.load_gold(gold_path, kind, **reading)
         settings = settings_for(gold, asked, as_board=as_board)
-        predictions, result = api.read_and_score(gold, run, settings)
+        predictions, result = api.read_and_score(gold, run, settings, () if as_json else hidden)
         if report:
             _write_report(report, gold, predictions, settings, title=run, train=train, codes=reading["codes"])
     except Refused as refusal:
@@ -162,7 +163,6 @@ def score(
                 else f"{asked.kind.display_name} scores no codes"
             )
             click.echo(f"There is no score without {printable(code)}: {reason}.\n")
-    hidden = set(map(str, asked.kind.optional_metrics)).difference(map(str, asked.metrics))
     echo_table(result.scores, [each for key, each in scored_metrics(asked).items() if key not in hidden])
     if len(result.labels) > 1:
         echo_table(result.labels, [each for each in asked.kind.label_metrics if each.key not in hidden])

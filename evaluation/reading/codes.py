@@ -7,7 +7,7 @@ from ..model.ids import code_key
 from ..model.wording import listed, quote, refusal
 from ..sources.cells import filled, split_cells
 from ..sources.finding_collector import FindingCollector, Place
-from ..sources.lines import read_lines
+from ..sources.lines import read_blocks
 from ..sources.paths import is_readme
 from ..sources.source import Source, SourceFile
 from ..sources.spreadsheets import SPREADSHEET_CODES, rewritten_among
@@ -40,15 +40,15 @@ def read_valid_codes(source: Source) -> frozenset[str]:
 def _read(source: Source, *, names: bool) -> tuple[list[str], dict[str, str]]:
     """Give every row's key, and their names. Without `names`, any of those may be left out."""
     entry = only_file(source, "code list")
-    whole = "\n".join(read_lines(entry, source.limits))
+    whole = "\n".join(read_blocks(entry, source.limits))
     start, separator, at_code, at_name = _header(whole.split("\n", TITLE_ROWS + 2))
     text = _COMMENT.sub("", "\n".join(["", *whole.split("\n", start)[start:]]))
     firsts = _AFTER_FIRST_CELL.sub("", text)
     if separator in (None, "\t") and at_code == 0 and _are_plain(firsts.replace("\n", "")):
         # The usual list, of tens of thousands of plain rows, is read whenever a run is scored.
-        keys, rows = firsts.upper().split(), (_ROW_OF_CELLS if names else _INDENTED_ROW).findall(text)
+        plain, rows = firsts.upper(), (_ROW_OF_CELLS if names else _INDENTED_ROW).findall(text)
     else:
-        keys, rows = [], text.split("\n")
+        plain, rows = "", text.split("\n")
     named: dict[str, str] = {}
     for row in rows:
         cells = split_cells(row.lstrip("\ufeff"), separator or _separator_of(row))
@@ -57,9 +57,8 @@ def _read(source: Source, *, names: bool) -> tuple[list[str], dict[str, str]]:
         if at_code < len(cells) and (key := code_key(cells[at_code])) and not named.get(key):
             spaced = at_name > at_code and (separator or _separator_of(row)) == " "
             named[key] = " ".join(cells[at_name : None if spaced else at_name + 1]).strip()
-    keys += named
-    _check(keys, whole, entry, source)
-    return keys, named
+    _check("\n".join([plain, *named]), whole, entry, source)
+    return [*plain.split(), *named], named
 
 
 def _are_plain(codes: str) -> bool:
@@ -101,8 +100,9 @@ def _is_header(header: Header) -> bool:
     return _Column.CODE in columns and not is_prose and not any(cell[:1].isdigit() for cell in cells)
 
 
-def _check(keys: list[str], text: str, entry: SourceFile, source: Source) -> None:
-    if not keys:
+def _check(keys: str, text: str, entry: SourceFile, source: Source) -> None:
+    """Refuse a list that can't be right. `keys` has one on each line."""
+    if not keys.strip():
         raise refusal("no-codes", "The code list is empty. Give one code on each row.", entry.path)
     if "\n" not in text.strip() and len(re.findall(r"[0-9][,; \t]++\w?[0-9]", text)) > 1:
         raise refusal("unreadable-line", "The codes share one line. Give each its own row.", entry.path, 1)

@@ -29,7 +29,8 @@ def read_lines(
 
     Bytes that can't be decoded become U+FFFD, and `on_replaced` gets the number of their line.
     """
-    return chain.from_iterable(_blocks(file, limits, on_replaced, allow_nul))
+    blocks = read_blocks(file, limits, on_replaced, allow_nul=allow_nul)
+    return chain.from_iterable(block.split("\n") for block in blocks)
 
 
 def read_text(
@@ -53,9 +54,14 @@ def read_text(
     return text.replace(_INVALID, "\ufffd")
 
 
-def _blocks(
-    entry: SourceFile, limits: Limits, on_replaced: Callable[[int], None], allow_nul: bool
-) -> Iterator[list[str]]:
+def read_blocks(
+    entry: SourceFile,
+    limits: Limits,
+    on_replaced: Callable[[int], None] = lambda line: None,
+    *,
+    allow_nul: bool = False,
+) -> Iterator[str]:
+    """Give the lines of `read_lines` many at a time, with LF between them."""
     chunks = entry.chunks()
     head = next(chunks, b"")
     if head.startswith(NOT_TEXT):
@@ -68,25 +74,25 @@ def _blocks(
     for text in texts:
         # Excel for Mac still offers formats whose lines end in CR alone.
         end = end or ("\r" if "\n" not in text and "\r" in text[:-1] else "\n")
-        text = rest + text
-        lines = (text.replace("\r\n", "\n") if end == "\n" else text.replace("\n", "\r")).split(end)
+        text = (rest + text).replace("\r\n" if end == "\n" else "\r", "\n")
         if "\0" in text and not allow_nul:
-            number = done + 1 + text.count(end, 0, text.index("\0"))
+            number = done + 1 + text.count("\n", 0, text.index("\0"))
             raise refusal("wrong-format", _NOT_PLAIN, entry.path, number)
         if _INVALID in text:
-            for number, line in enumerate(lines, start=done + 1):
+            for number, line in enumerate(text.split("\n"), start=done + 1):
                 if _INVALID in line and number > last_replaced:
                     on_replaced(last_replaced := number)
-            lines = [line.replace(_INVALID, "\ufffd") for line in lines]
+            text = text.replace(_INVALID, "\ufffd")
         if len(text) * 4 > limits.line_bytes:
-            _check_lengths(lines, done, entry, limits)
-        rest = lines.pop()
-        done += len(lines)
+            _check_lengths(text.split("\n"), done, entry, limits)
+        done += text.count("\n")
+        block, is_ended, rest = text.rpartition("\n")
         if done + bool(rest) > limits.lines:
             raise limit_passed("lines", limits.lines, entry.path)
-        yield lines
+        if is_ended:
+            yield block
     if rest:
-        yield [rest.removesuffix("\r")]
+        yield rest.removesuffix("\r")
 
 
 def _check_lengths(lines: list[str], done: int, entry: SourceFile, limits: Limits) -> None:

@@ -4,24 +4,21 @@ import re
 import unicodedata
 
 _EXTENSIONS = (".txt", ".ann")
-_DEBRIS = re.compile(r"/(?:\.|~\$|__MACOSX(?:/|$))")
 _ABOUT_THE_FILES = re.compile(r"(?:read_?me|l[eé]eme|licen[cs]e|licencia|requirements)(?:[._ -].*)?", re.I)
-_UNTIDY = re.compile(r"[\\\0]|/\.{0,2}/").search
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def tidy_path(path: str) -> str:
     """Give the path with forward slashes and composed accents, whichever system wrote it."""
     if not path.isascii():
-        path = unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", path))
-    elif not _UNTIDY(f"/{path}/"):
+        path = unicodedata.normalize("NFC", re.sub("[\ud800-\udfff]", "\ufffd", path))
+    elif not ("/." in (ends := f"/{path}/") or "//" in ends or "\\" in path or "\0" in path):
         return path
     parts = path.replace("\\", "/").replace("\0", "\ufffd").split("/")
     return "/".join([part for part in parts if part not in ("", ".", "..")])
 
 
 def is_debris(path: str) -> bool:
-    return _DEBRIS.search(f"/{path}") is not None
+    return "/." in (ends := f"/{path}/") or "/~$" in ends or "/__MACOSX/" in ends
 
 
 def folder_of(path: str) -> str:

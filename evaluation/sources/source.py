@@ -44,7 +44,7 @@ class SourceFile(NamedTuple):
             with self.open() as stream:
                 while chunk := stream.read(CHUNK):
                     yield chunk
-        except damage_errors() as error:
+        except Exception as error:
             self._refuse(error)
 
     def read(self) -> bytes:
@@ -53,11 +53,11 @@ class SourceFile(NamedTuple):
                 # Asking for one byte more finds the end, and a checksum's fault, without a further call.
                 data = stream.read(self.size + 1)
                 return data if len(data) == self.size else data + stream.read()
-        except damage_errors() as error:
+        except Exception as error:
             self._refuse(error)
 
     def _refuse(self, error: Exception) -> NoReturn:
-        if isinstance(error, Refused):
+        if isinstance(error, Refused) or not isinstance(error, damage_errors()):
             raise error
         if self.archive is None and isinstance(error, OSError):
             raise unopenable(self.path, error) from error

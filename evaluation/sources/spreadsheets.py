@@ -1,7 +1,6 @@
 """Recognise a code that a spreadsheet has rewritten. The original can't be recovered."""
 
 import re
-from collections.abc import Iterable
 
 from .finding_collector import Problem
 
@@ -15,8 +14,6 @@ _REWRITTEN = rf"""(?:
           | [0-9][.,][0-9]++E\+[0-9]{{2}})                     # a long SNOMED code, rounded
       | [0-9]{{4}}[-/][01][0-9][-/][0-3][0-9]{_TIME}
     )$"""
-_FLAGS = re.IGNORECASE | re.MULTILINE | re.VERBOSE
-REWRITTEN = re.compile(_REWRITTEN, _FLAGS)
 SPREADSHEET_CODES = Problem(
     "spreadsheet-codes",
     "code looks",
@@ -27,6 +24,10 @@ SPREADSHEET_CODES = Problem(
 )
 
 
-def rewritten_among(codes: Iterable[str]) -> list[str]:
+def rewritten_among(lines: str) -> list[str]:
     """Find them all at once. A pattern that starts with a line break skips to each, where `^` wouldn't."""
-    return re.findall(rf"\n({_REWRITTEN})", "\n".join(["", *codes]), _FLAGS)
+    return re.findall(rf"\n({_REWRITTEN})", f"\n{lines}", re.IGNORECASE | re.MULTILINE | re.VERBOSE)
+
+
+def is_rewritten(code: str) -> bool:
+    return bool(rewritten_among(code))
