@@ -41,7 +41,7 @@ FORMATS: dict[str, Format] = {
 def format_named_by(path: str) -> Format | None:
     path = path.lower()
     for each in FORMATS.values():
-        if path.endswith(each.suffixes):
+        if each.suffixes and path.endswith(each.suffixes):
             return each
     return None
 

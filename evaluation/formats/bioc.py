@@ -16,7 +16,6 @@ from ..sources.lines import read_text
 from ..sources.paths import document_named, file_name
 from ..sources.source import SourceFile
 from .base import Format, Loss, Sample, changed_codes, id_lists
-from .bioc_xml import UNWRITABLE, documents_in_xml, xml_of
 from .items import UNREADABLE_ITEM, UNSTORABLE, read_items
 from .json_values import json_values
 from .parsed import Parsed
@@ -80,15 +79,21 @@ class BiocXml(Format):
                 raise refusal(UNREADABLE_ITEM.kind, message, *place) from error
 
     def write(self, annotations: Annotations, texts: Mapping[str, str], *, gold: bool) -> dict[str, str]:
+        from .bioc_xml import xml_of
+
         return {"": xml_of(_collection(annotations, texts, gold=gold))}
 
     def losses(self, annotations: Annotations, texts: Mapping[str, str]) -> Iterator[Loss]:
+        from .bioc_xml import UNWRITABLE
+
         yield changed_codes(annotations, self.title)
         message = "XML can't hold some control characters, which become spaces in {count}: {cases}."
         names = [name for name, text in texts.items() if self.extension == ".xml" and UNWRITABLE.search(text)]
         yield Loss("control-characters", "text", message, names)
 
     def _documents(self, file: SourceFile, content: str, limits: Limits) -> Iterator[tuple[Any, Place]]:
+        from .bioc_xml import documents_in_xml  # Every command loads the formats, and few need XML.
+
         return documents_in_xml(content, file.path, limits)
 
 

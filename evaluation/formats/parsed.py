@@ -131,6 +131,8 @@ def squeezed(text: str) -> str:
 
 @dataclass
 class Parsed:
+    """All that was read of one run or gold so far."""
+
     settings: Settings
     limits: Limits
     findings: FindingCollector

@@ -7,6 +7,8 @@ from .base import Format, Sample
 
 @dataclass(eq=False)
 class Unread(Format):
+    """A format that is recognised only to say how to convert it."""
+
     key: str
     file_noun: str
     way_out: str

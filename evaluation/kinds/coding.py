@@ -13,7 +13,7 @@ from ..metrics.map import MAP
 from ..metrics.precision import PRECISION
 from ..metrics.recall import RECALL
 from ..model.annotations import Annotations, Content
-from ..model.document import Document
+from ..model.document import Document, with_parts
 from ..model.icd import family_of, wrong_parts
 from ..model.ids import keys_meant_by, qualified_key
 from ..model.kind import Kind
@@ -35,12 +35,9 @@ class Coding(Kind):
     def select(self, gold: Document, run: Document) -> Iterator[tuple[Document, Document]]:
         relevant, predicted = document_codes(gold), document_codes(run)
         for without in gold.settings.variants:
-            yield (
-                replace(
-                    gold, codes=[code for code in relevant if not (without and keys_meant_by(without)(code))]
-                ),
-                replace(run, codes=scored_ranking(predicted, gold.settings, without)),
-            )
+            kept = [code for code in relevant if not (without and keys_meant_by(without)(code))]
+            ranking = scored_ranking(predicted, gold.settings, without)
+            yield with_parts(gold, codes=kept), with_parts(run, codes=ranking)
 
     def count_matches(self, gold: Document, run: Document) -> dict[str, int]:
         tp = len(set(gold.codes).intersection(run.codes))

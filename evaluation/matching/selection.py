@@ -8,7 +8,7 @@ from itertools import filterfalse
 from typing import Any
 
 from ..model.annotations import Annotations, Mention, Relation, Span, new_mention
-from ..model.document import Document
+from ..model.document import Document, with_parts
 from ..model.ids import cached_code_key, code_key, is_valid, keys_meant_by
 from ..model.labels import scored_label
 from ..model.settings import Settings
@@ -120,7 +120,7 @@ def without_code(document: Document, code: str) -> Document:
         else new_mention((each.label, each.span, each.text, codes, ()))
         for each in document.mentions
     ]
-    return replace(document, mentions=mentions)
+    return with_parts(document, mentions=mentions)
 
 
 @lru_cache(maxsize=2**12)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False, slots=True)
 class Document:
+    """What one side has in one document, with the settings that it is scored under."""
+
     name: str
     text: str | None
     mentions: Sequence[Mention]
@@ -21,3 +23,17 @@ class Document:
     settings: "Settings"
     relations: Sequence[Relation] = ()
     """Those of a scored type, with keys for the type and the arguments' labels."""
+
+
+def with_parts(
+    document: Document, *, mentions: Sequence[Mention] | None = None, codes: Sequence[str] | None = None
+) -> Document:
+    """Do what `dataclasses.replace` does, in a fifth of the time."""
+    return Document(
+        document.name,
+        document.text,
+        document.mentions if mentions is None else mentions,
+        document.codes if codes is None else codes,
+        document.settings,
+        document.relations,
+    )

@@ -7,6 +7,8 @@ MIB = 2**20
 
 @dataclass(frozen=True)
 class Limits:
+    """The most that one upload may hold."""
+
     upload_bytes: int = 256 * MIB
     file_bytes: int = 256 * MIB
     unpacked_bytes: int = 1024 * MIB

@@ -15,6 +15,8 @@ Totals = Mapping[Any, Any]
 
 @dataclass(frozen=True)
 class Metric:
+    """A figure of a run: what to count in each document, and a formula over the sums."""
+
     key: str
     title: str
     count: Callable[[Document, Document], Mapping[Any, float]]

@@ -37,6 +37,8 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Result:
+    """A run's scores, and the counts that they come from."""
+
     scores: dict[str, Scores]
     """By variant: "all", then "without 8000/6" and the like."""
     labels: dict[str, Scores]

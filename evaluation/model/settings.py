@@ -27,6 +27,8 @@ class Spans(StrEnum):
 
 @dataclass(frozen=True)
 class Settings:
+    """A kind, and the choices that it is scored with."""
+
     kind: Kind
     labels: tuple[str, ...] = ()
     """The labels that are scored; all of them if empty."""

@@ -28,6 +28,8 @@ from .texts import decode_texts, format_holding_texts
 
 @dataclass(frozen=True)
 class Gold:
+    """A gold as it was read, with its texts."""
+
     annotations: Annotations
     """With a key for every gold document, even one without annotations."""
     texts: Mapping[str, str]

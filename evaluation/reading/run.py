@@ -20,6 +20,8 @@ from .parsing import parse
 
 @dataclass(frozen=True)
 class CheckedRun:
+    """A run that can be scored."""
+
     annotations: Annotations
     """As written, with repeats, invalid codes and unscored labels, but only for known documents."""
     warnings: tuple[Finding, ...]

@@ -15,6 +15,8 @@ from .layout import find_candidates, names
 
 @dataclass(frozen=True)
 class FoundRun:
+    """One run among a team archive's files."""
+
     subtrack: str
     name: str
     path: str

@@ -32,6 +32,8 @@ class Problem(NamedTuple):
 
 @dataclass
 class _Tally:
+    """One problem's places so far."""
+
     place: Place
     first: str
     count: int = 0

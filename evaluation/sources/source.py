@@ -90,6 +90,8 @@ class SizeBudget:
 
 @dataclass(frozen=True)
 class Source:
+    """An opened upload, or a part of one."""
+
     name: str
     entries: Sequence[SourceFile]
     """In the archive's order. Read them in it: each step back in a tar.gz unpacks from the start."""

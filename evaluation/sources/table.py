@@ -29,6 +29,8 @@ _SEPARATOR_HINT = re.compile(r'"?sep=.?"?\s*', re.I)
 
 @dataclass
 class Table:
+    """A table whose separator and header are settled, and whose rows are still to be read."""
+
     path: str
     rows: Iterator[Row]
     """The lines below the header."""
