@@ -10,11 +10,12 @@ import json
 import sys
 import threading
 import zipfile
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from itertools import compress, islice
+from math import inf
 from typing import IO, Any, NamedTuple
 
 import msgspec
@@ -128,7 +129,7 @@ def pack_annotations(annotations: Annotations, first: Iterable[str] = ()) -> Con
 
 def unpack_annotations(stored: FieldFile | str, only: Collection[str] | None = None) -> Annotations:
     found, compact = Annotations(), compactor()
-    for name, content in islice(_lines_of(stored, only), None if only is None else len(only)):
+    for name, content in _lines_of(stored, only):
         mentions, ranking, relations, entities = _decode(content)
         if mentions is not None:
             found.mentions[name] = compact(mentions)
@@ -144,14 +145,17 @@ def unpack_annotations(stored: FieldFile | str, only: Collection[str] | None = N
     return found
 
 
-def _lines_of(stored: FieldFile | str, only: Container[str] | None = None) -> Iterator[tuple[str, bytes]]:
+def _lines_of(stored: FieldFile | str, only: Collection[str] | None = None) -> Iterator[tuple[str, bytes]]:
+    left = inf if only is None else len(only)
     with open_stored(stored) as file, gzip.GzipFile(fileobj=file, mode="rb") as unpacked:
         # In blocks, since gzip's own way to a line is slow. JSON holds no tab or line break of its own.
-        while block := unpacked.read(BLOCK_BYTES) + unpacked.readline():
+        while left and (block := unpacked.read(BLOCK_BYTES) + unpacked.readline()):
             fields = block.replace(b"\t", b"\n").split(b"\n")[:-1]
             names = msgspec.json.decode(b"[%b]" % b",".join(fields[::2]))
             lines = zip(names, fields[1::2], strict=True)
-            yield from lines if only is None else compress(lines, map(only.__contains__, names))
+            wanted = list(lines if only is None else compress(lines, map(only.__contains__, names)))
+            left -= len(wanted)
+            yield from wanted
 
 
 def annotations_of(gold: SubtrackGold) -> Annotations:

@@ -2,12 +2,15 @@ import gzip
 import io
 import json
 import zipfile
+from pathlib import Path
+from unittest import mock
 
 import pytest
 from django.core.files.base import ContentFile
 from hypothesis import given
 from hypothesis import strategies as st
 
+from challenges.files import DamagedFile
 from challenges.models import SubtrackGold
 from challenges.spooled import ZippedTexts
 from challenges.stored import pack_annotations, pack_texts, scored_documents, unpack_annotations
@@ -57,6 +60,33 @@ def test_annotations_read_back_whole_or_in_part(db, monkeypatch, few):
         written.only(written.named_documents)
     )
     assert unpack_annotations(file, {"😀", "coded"}) == Annotations({"😀": []}, {"coded": ["1", "é"]})
+
+
+@pytest.mark.django_db
+@given(*[st.sets(st.sampled_from("abcdef"))] * 3)
+def test_which_documents_lead_changes_nothing_that_is_read(held, first, only):
+    written = Annotations({name: [PLAIN] for name in held})
+    file = saved(pack_annotations(written, first))
+
+    with mock.patch("challenges.stored.BLOCK_BYTES", 1):
+        assert unpack_annotations(file) == written
+        assert unpack_annotations(file, only) == written.only(only)
+
+
+def test_reading_the_leading_documents_ends_before_the_others(db, monkeypatch):
+    monkeypatch.setattr("challenges.stored.BLOCK_BYTES", 1)
+    packed = pack_annotations(Annotations({"a": [ODD], "z": [PLAIN]}), first={"z", "missing"})
+    file = saved(ContentFile(gzip.compress(gzip.decompress(packed.read()) + b"no line of ours\t\n")))
+
+    assert unpack_annotations(file, {"z", "missing"}) == Annotations({"z": [PLAIN]})
+
+
+def test_damage_shows_even_if_no_document_is_wanted(db):
+    file = saved(pack_annotations(Annotations({"a": [PLAIN]})))
+    Path(file.path).write_bytes(b"")
+
+    with pytest.raises(DamagedFile):
+        unpack_annotations(file, set())
 
 
 def test_annotations_are_stored_as_earlier_releases_read_them():
