@@ -1,23 +1,15 @@
-"""What several runs have in common: the gold that all of them miss, and what most of them add to it.
+"""What several runs have in common: the gold that the best all miss, and what most of them add to it."""
 
-The first is section 4.3 of the Cantemist overview, which profiles those mentions beside the whole test set.
-"""
-
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from statistics import median
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..model.annotations import Annotations, Mention, Span, length_of, overlap_of
-from ..model.icd import morphology_of
-from ..model.ids import cached_code_key
-from ..model.kind import Kind
-from ..model.outcomes import Outcomes
-from ..model.rounding import format_share
+from ..matching.preparation import prepared
+from ..matching.selection import documents_of, paired_documents
+from ..matching.vocabularies import namespaces_in, tell_apart
+from ..model.annotations import Annotations, Mention, Span, overlap_of
+from ..model.labels import label_spellings
 from ..model.settings import Settings
-from .outcomes import judge_run
-from .training import Training
 
 
 class Located(NamedTuple):
@@ -38,126 +30,95 @@ class Suspect:
     """The place of the first run that makes it."""
 
 
-@dataclass(frozen=True)
-class ProfileRow:
-    """A figure is None where there is nothing to measure."""
-
-    measure: str
-    hard: float | None
-    whole: float | None
-    is_share: bool = False
-
-    @property
-    def shown(self) -> list[str]:
-        """Both figures as a table prints them."""
-        form = format_share if self.is_share else "{:,.10g}".format
-        return ["–" if figure is None else form(figure) for figure in (self.hard, self.whole)]
+class Consensus(NamedTuple):
+    whole: list[Located]
+    """What recall is counted over: all that an empty run would miss."""
+    hard: list[Located]
+    """The gold mentions that are an FN in every leading run."""
+    suspects: list[Suspect]
+    """The FPs that more than half of the runs share, and at least two, the best supported first."""
 
 
-def gold_mentions(gold: Annotations, settings: Settings, texts: Mapping[str, str]) -> list[Located]:
-    """Give what recall is counted over: all that an empty run would miss."""
-    return hard_mentions([judge_run(gold, Annotations(), settings, texts)])
+@dataclass(slots=True)
+class _Votes:
+    """For one FP: how many runs make it, and as which mention the first does."""
+
+    mention: Mention
+    run: int
+    count: int = 1
 
 
-def hard_mentions(runs: Iterable[Outcomes]) -> list[Located]:
-    """Give the gold mentions that are an FN in every one of the runs."""
-    hard: list[Located] | None = None
-    for run in runs:
-        missed = dict.fromkeys(Located(name, each.mention) for name in run for each in run[name] if each.fn)
-        hard = list(missed) if hard is None else list(filter(missed.__contains__, hard))
-    return hard or []
-
-
-def likely_gold_errors(
-    runs: Iterable[Mapping[str, Sequence[Mention]]], whole: Iterable[Located], kind: Kind
-) -> list[Suspect]:
-    """Give the FPs that more than half of the runs share, and at least two, the best supported first."""
-    support: Counter[tuple[str, Span, str]] = Counter()
-    examples: dict[tuple[str, Span, str], tuple[Mention, int]] = {}
-    gold: dict[str, list[Mention]] = defaultdict(list)
-    for located in whole:
-        gold[located.document].append(located.mention)
-    voters = 0
-    for run in runs:
-        voters += 1
-        for document, mentions in run.items():
-            for mention in mentions:
-                name = mention.codes[0] if kind.has_codes else mention.label
-                unit = (document, mention.span, name + mention.text * kind.has_relations)
-                support[unit] += 1
-                if unit not in examples:
-                    examples[unit] = mention if kind.has_codes else mention._replace(codes=()), voters - 1
-    agreed = sorted((-count, unit) for unit, count in support.items() if count >= max(2, voters // 2 + 1))
-    suspects = []
-    for count, unit in agreed:
-        document, (mention, first_run) = unit[0], examples[unit]
-        beneath = [
-            each for each in gold[document] if overlap_of(each.span, mention.span) or not kind.has_viewer
-        ]
-        suspects.append(Suspect(document, mention, -count, beneath, first_run))
-    return suspects
-
-
-def with_codes(mentions: Iterable[Located], coded: Annotations) -> list[Located]:
-    """Give NER's mentions the codes that a Norm gold has on their spans."""
-    codes: dict[tuple[str, Span], dict[str, None]] = defaultdict(dict)
-    for document, rows in coded.mentions.items():
-        for mention in sorted(rows):
-            codes[document, mention.span].update(dict.fromkeys(map(cached_code_key, mention.codes)))
-    return [
-        Located(document, mention._replace(codes=tuple(codes[document, mention.span])))
-        for document, mention in mentions
-    ]
-
-
-def profile(
-    hard: Sequence[Located],
-    whole: Sequence[Located],
+def consensus_of(
+    gold: Annotations,
+    runs: Iterable[Annotations],
+    settings: Settings,
+    texts: Mapping[str, str],
     *,
-    training: Training | None = None,
-    singled_out: Sequence[str] = (),
-    unit: str = "mention",
-) -> list[ProfileRow]:
-    """Give the rows that apply to this gold. Each code of `singled_out`, such as 8000/6, gets one."""
-    of_hard, of_whole = ([each.mention for each in side] for side in (hard, whole))
-    has_spans = any(mention.span for mention in of_whole)
-    codes = _codes(of_whole)
-    is_icd_o = any(map(morphology_of, codes))
+    leaders: int,
+) -> Consensus:
+    """Judge each run once, and hold none. The first `leaders` of them decide what is hard.
 
-    def figures(mentions: Sequence[Mention]) -> dict[tuple[str, bool], float | None]:
-        def share(wanted: set[str]) -> float | None:
-            return (
-                sum(not wanted.isdisjoint(each.codes) for each in mentions) / len(mentions)
-                if mentions
-                else None
-            )
+    Only relations need `texts`. Any other mention keeps the text that its file gave it.
+    """
+    kind, judge = settings.kind, _Judge(gold, settings, texts)
+    whole = {name: missed for name, missed, _ in judge.mistakes(Annotations())}
+    hard: dict[str, Sequence[Mention]] = {}
+    votes: dict[str, dict[tuple[Span, str], _Votes]] = {name: {} for name in whole}
+    spellings, voters = label_spellings(settings, gold), 0
+    for run in runs:
+        spellings = label_spellings(settings, run) | spellings
+        for name, missed, spurious in judge.mistakes(run):
+            if voters < leaders:
+                hard[name] = list(filter(set(missed).__contains__, hard.get(name, missed)))
+            own = votes[name]
+            for each in spurious:
+                choice = each.codes[0] if kind.has_codes else each.label
+                unit = (each.span, choice + each.text if kind.has_relations else choice)
+                if found := own.get(unit):
+                    found.count += 1
+                else:
+                    own[unit] = _Votes(each, voters)
+        voters += 1
 
-        rows: dict[tuple[str, bool], float | None] = {}
-        rows["Codes of documents" if codes and not has_spans else f"{unit.capitalize()}s", False] = len(
-            mentions
-        )
-        if has_spans and unit == "mention":
-            rows["Median length in characters", False] = _median([length_of(each.span) for each in mentions])
-        if codes:
-            rows["Distinct codes", False] = len(_codes(mentions))
-        if is_icd_o:
-            parts = {code: each for code in codes if (each := morphology_of(code))}
-            rows["With /H in the code", True] = share({code for code in parts if parts[code].modifier})
-            rows["With a sixth digit (grade)", True] = share({code for code in parts if parts[code].grade})
-        for code in singled_out if codes else ():
-            rows[f"With the code {code}", True] = share({cached_code_key(code)})
-        if codes and training and training.codes:
-            uses = [training.codes[code] for code in _codes(mentions)]
-            rows["Median occurrences of a distinct code in training", False] = _median(uses)
-        return rows
+    def spelt(mention: Mention) -> Mention:
+        label, span, text, codes, _ = mention
+        return Mention(spellings.get(label, label), span, text, codes if kind.has_codes else ())
 
-    hard_figures = figures(of_hard)
-    return [ProfileRow(key[0], hard_figures[key], value, key[1]) for key, value in figures(of_whole).items()]
+    def located(by_document: Mapping[str, Sequence[Mention]]) -> list[Located]:
+        return [Located(name, spelt(each)) for name, rows in by_document.items() for each in rows]
 
+    def suspect(name: str, found: _Votes) -> Suspect:
+        beneath = (m for m in whole[name] if overlap_of(m.span, found.mention.span) or not kind.has_viewer)
+        return Suspect(name, spelt(found.mention), found.count, list(map(spelt, beneath)), found.run)
 
-def _codes(mentions: Iterable[Mention]) -> set[str]:
-    return {code for mention in mentions for code in mention.codes}
+    agreed = sorted(
+        (-found.count, name, unit)
+        for name, own in votes.items()
+        for unit, found in own.items()
+        if found.count >= max(2, voters // 2 + 1)
+    )
+    return Consensus(
+        located(whole), located(hard), [suspect(name, votes[name][unit]) for _, name, unit in agreed]
+    )
 
 
-def _median(values: Sequence[int]) -> float | None:
-    return median(values) if values else None
+def gold_mentions(gold: Annotations, settings: Settings) -> list[Located]:
+    """Give what recall is counted over."""
+    return consensus_of(gold, (), settings, {}, leaders=0).whole
+
+
+class _Judge:
+    """Does what `as_scored` and `judge_run` do, but prepares the gold once for thousands of runs."""
+
+    def __init__(self, gold: Annotations, settings: Settings, texts: Mapping[str, str]) -> None:
+        self.gold, self.settings, self.texts = prepared(gold, settings, gold=True), settings, texts
+        self.unmapped, self.namespaces = replace(settings, mapping={}), namespaces_in(self.gold)
+        self.documents = list(documents_of(self.gold, self.gold.documents, self.unmapped, {}))
+
+    def mistakes(self, run: Annotations) -> Iterator[tuple[str, Sequence[Mention], Sequence[Mention]]]:
+        """Give each document's name, FNs and FPs."""
+        kind = self.settings.kind
+        gold, run = tell_apart(self.gold, prepared(run, self.settings, gold=False), self.namespaces)
+        ready = self.documents if gold is self.gold else ()
+        for pair in paired_documents(gold, run, self.unmapped, self.texts, ready):
+            yield pair[0].name, *kind.mistakes(*next(kind.select(*pair)))

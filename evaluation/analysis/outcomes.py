@@ -1,16 +1,12 @@
 """Judging a whole run, document by document."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
-from functools import partial
+from collections.abc import Mapping
 
-from ..matching.preparation import as_scored, prepared
-from ..matching.selection import documents_of, paired_documents
-from ..matching.vocabularies import namespaces_in, tell_apart
+from ..matching.preparation import as_scored
+from ..matching.selection import paired_documents
 from ..model.annotations import Annotations, Mention, interner, new_mention
-from ..model.document import Document
 from ..model.labels import label_spellings
-from ..model.outcomes import Outcome, Outcomes, Verdict
+from ..model.outcomes import Outcome, Outcomes
 from ..model.settings import Settings
 
 MAX_TEXT = 500
@@ -18,53 +14,23 @@ MAX_TEXT = 500
 
 
 def judge_run(
-    gold: Annotations,
-    run: Annotations,
-    settings: Settings,
-    texts: Mapping[str, str] | None = None,
-    *,
-    errors_only: bool = False,
+    gold: Annotations, run: Annotations, settings: Settings, texts: Mapping[str, str] | None = None
 ) -> Outcomes:
     """List each document's outcomes, which add up to the standard rules' TP, FP and FN with no code left out.
 
     The other rule sets count some predictions twice and others never, so their totals name no errors.
     """
+    kind, spellings, shared = settings.kind, label_spellings(settings, gold, run), interner()
+
+    def shown(mention: Mention, text: str | None) -> Mention:
+        label, span, words, codes, _ = kind.as_shown(mention, text)
+        return new_mention((spellings.get(label, label), span, shared(words[:MAX_TEXT]), shared(codes), ()))
+
     pairs = paired_documents(*as_scored(gold, run, settings), texts or {})
     return {
         expected.name: [
-            Outcome(verdict, one and shown(one), other and shown(other), rank)
-            for verdict, one, other, rank in settings.kind.judge(expected, predicted)
-            if not errors_only or verdict != Verdict.CORRECT
+            Outcome(verdict, one and shown(one, expected.text), other and shown(other, expected.text), rank)
+            for verdict, one, other, rank in kind.judge(expected, predicted)
         ]
-        for expected, predicted, shown in _selected(pairs, settings, label_spellings(settings, gold, run))
+        for expected, predicted in (next(kind.select(*documents)) for documents in pairs)
     }
-
-
-def false_positives(
-    gold: Annotations, runs: Iterable[Annotations], settings: Settings, texts: Mapping[str, str]
-) -> Iterator[dict[str, list[Mention]]]:
-    """Give the FPs among each run's outcomes. The gold is prepared once, as there may be thousands."""
-    plain, unmapped = prepared(gold, settings, gold=True), replace(settings, mapping={})
-    expected, used = list(documents_of(plain, plain.documents, unmapped, {})), namespaces_in(plain)
-    for run in runs:
-        scored, predicted = tell_apart(plain, prepared(run, settings, gold=False), used)
-        pairs = paired_documents(scored, predicted, unmapped, texts, expected if scored is plain else ())
-        yield {
-            one.name: list(map(shown, settings.kind.false_positives(one, other)))
-            for one, other, shown in _selected(pairs, settings, label_spellings(settings, gold, run))
-        }
-
-
-def _selected(
-    pairs: Iterable[tuple[Document, Document]], settings: Settings, spellings: Mapping[str, str]
-) -> Iterator[tuple[Document, Document, Callable[[Mention], Mention]]]:
-    """Give both sides of each document as they are scored, and what shows a mention of it."""
-    shared = interner()
-
-    def shown(text: str | None, mention: Mention) -> Mention:
-        label, span, words, codes, _ = settings.kind.as_shown(mention, text)
-        return new_mention((spellings.get(label, label), span, shared(words[:MAX_TEXT]), shared(codes), ()))
-
-    for documents in pairs:
-        expected, predicted = next(settings.kind.select(*documents))
-        yield expected, predicted, partial(shown, expected.text)

@@ -1,8 +1,9 @@
 """What the kinds that match mentions have in common."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
+from operator import attrgetter
 
 from ..matching.mentions import Matching, match_spans
 from ..metrics.f1 import F1
@@ -57,8 +58,9 @@ class MentionKind(Kind):
         outcomes = self._outcomes(self.matching(gold, run), gold.settings.spans)
         return sorted(outcomes, key=lambda outcome: (outcome.mention.span, outcome.gold is None))
 
-    def false_positives(self, gold: Document, run: Document) -> Iterable[Mention]:
-        return self.matching(gold, run).spurious
+    def mistakes(self, gold: Document, run: Document) -> tuple[Sequence[Mention], Sequence[Mention]]:
+        _, spurious, missed = self.match(gold.mentions, run.mentions, gold.settings)
+        return sorted(missed, key=attrgetter("span")), spurious
 
     def _outcomes(self, matching: Matching, spans: Spans) -> Iterator[Outcome]:
         """Pair FNs with FPs one to one: by span first, then by agreeing otherwise, then by overlap."""

@@ -88,8 +88,12 @@ class Kind(str):
         """List a document's TPs and errors, in the order in which they are shown."""
         raise NotImplementedError
 
-    def false_positives(self, gold: Document, run: Document) -> Iterable[Mention]:
-        return (each.prediction for each in self.judge(gold, run) if each.fp and each.prediction)
+    def mistakes(self, gold: Document, run: Document) -> tuple[Sequence[Mention], Sequence[Mention]]:
+        """Give the FNs and the FPs among the outcomes of `judge`. A kind may have a quicker way."""
+        errors = [each for each in self.judge(gold, run) if not each.tp]
+        return [each.gold for each in errors if each.gold], [
+            each.prediction for each in errors if each.prediction
+        ]
 
     def as_shown(self, mention: Mention, text: str | None) -> Mention:
         """Give one side of an outcome the text that people see."""

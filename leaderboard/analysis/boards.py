@@ -3,25 +3,18 @@
 All of it reveals the gold and the teams' predictions. The caller decides who may see it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from functools import partial
 from typing import Any, Self
 
 from challenges.models import Phase, Subtrack, SubtrackGold
 from challenges.stored import annotations_of, original_names_of, scored_documents, settings_from, texts_of
-from evaluation.analysis.consensus import (
-    ProfileRow,
-    gold_mentions,
-    hard_mentions,
-    likely_gold_errors,
-    profile,
-    with_codes,
-)
+from evaluation.analysis.consensus import consensus_of
 from evaluation.analysis.filtering import offsets_case
-from evaluation.analysis.outcomes import MAX_TEXT, false_positives, judge_run
+from evaluation.analysis.outcomes import MAX_TEXT
+from evaluation.analysis.profile import ProfileRow, profile, with_codes
 from evaluation.matching.preparation import prepared
-from evaluation.model.annotations import Annotations, Mention, offsets_of
+from evaluation.model.annotations import Mention, offsets_of
 from evaluation.model.icd import name_of
 from evaluation.model.kind import Kind
 from submissions.scoring.derived_files import load_predictions
@@ -118,19 +111,14 @@ def _analysis(inputs: Inputs) -> BoardAnalysis:
 
     # Only a relation is told by its words. Of other kinds, just the texts that are quoted are read.
     needed = texts if settings.kind.has_relations else {}
-    scored, expected = set(scored_documents(gold)), annotations_of(gold)
-
-    def runs(count: int | None = None) -> Iterator[Annotations]:
-        return (load_predictions(each, only=scored) for each in inputs["predictions"][:count])
+    scored, top = set(scored_documents(gold)), len(inputs["top_teams"])
+    runs = (load_predictions(each, only=scored) for each in inputs["predictions"])
+    whole, hard, suspects = consensus_of(annotations_of(gold), runs, settings, needed, leaders=top)
 
     def quoted(document: str, mention: Mention) -> Mention:
         words = settings.kind.as_shown(mention, texts.get(document)).text
         return mention._replace(text=words[:MAX_TEXT])
 
-    judge = partial(judge_run, expected, settings=settings, texts=needed, errors_only=True)
-    hard = hard_mentions(map(judge, runs(len(inputs["top_teams"]))))
-    whole = gold_mentions(expected, settings, needed)
-    suspects = likely_gold_errors(false_positives(expected, runs(), settings, needed), whole, settings.kind)
     if not settings.kind.has_codes:
         codes = prepared(annotations_of(coded), settings_from(coded.scoring), gold=True)
         hard, whole = with_codes(hard, codes), with_codes(whole, codes)

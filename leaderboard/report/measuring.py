@@ -29,7 +29,7 @@ def gold_counts_request(phase: Phase, gold: SubtrackGold) -> Request:
 def count_gold(inputs: Inputs) -> bytes:
     """Count what recall is counted over. The codes are listed, since a total over splits counts each once."""
     gold = stored_gold(inputs["gold"])
-    mentions = gold_mentions(annotations_of(gold), settings_from(gold.scoring), {})
+    mentions = gold_mentions(annotations_of(gold), settings_from(gold.scoring))
     codes = {code for each in mentions for code in each.mention.codes}
     return packed({"mentions": len(mentions), "codes": sorted(codes)})
 

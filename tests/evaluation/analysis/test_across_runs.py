@@ -1,21 +1,20 @@
 import zipfile
+from collections import Counter
+from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evaluation import api
-from evaluation.analysis.consensus import (
-    gold_mentions,
-    hard_mentions,
-    likely_gold_errors,
-    profile,
-    with_codes,
-)
-from evaluation.analysis.outcomes import false_positives, judge_run
+from evaluation.analysis.consensus import Suspect, consensus_of, gold_mentions
+from evaluation.analysis.outcomes import judge_run
+from evaluation.analysis.profile import profile, with_codes
 from evaluation.analysis.silver import silver_files, vote
 from evaluation.analysis.training import training_from
 from evaluation.kinds import KINDS
 from evaluation.model.annotations import Annotations, Mention
-from evaluation.model.settings import Settings
+from evaluation.model.settings import Settings, Spans
 from evaluation.reading import open_source, read_run
 
 NER, NORM, CODING = (Settings(KINDS[key]) for key in ("ner", "norm", "coding"))
@@ -30,37 +29,86 @@ def one(*mentions):
     return Annotations({"a": list(mentions)})
 
 
-def judged(gold, *runs, settings=NORM):
-    return [judge_run(one(*gold), one(*run), settings, TEXTS) for run in runs]
-
-
-def test_a_mention_is_hard_only_if_every_run_gets_it_wrong():
+def test_a_mention_is_hard_only_if_every_leading_run_gets_it_wrong():
     gold = [mention(0, 9, "8010/3"), mention(14, 24, "8000/6")]
-    runs = judged(gold, [mention(0, 9, "8010/3")], [mention(14, 24, "8000/3")], [mention(14, 30, "8000/6")])
-    assert [each.mention for each in hard_mentions(runs)] == [gold[1]]
-    assert hard_mentions([]) == []
+    runs = [one(gold[0]), one(mention(14, 24, "8000/3")), one(mention(14, 30, "8000/6")), one(*gold)]
+
+    def hard(leaders):
+        return [each.mention for each in consensus_of(one(*gold), runs, NORM, {}, leaders=leaders).hard]
+
+    assert (hard(0), hard(3), hard(4)) == ([], [gold[1]], [])
 
 
 def test_one_runs_other_vocabulary_changes_nothing_for_the_next_run():
     gold = one(mention(0, 9, "HP:7"), mention(14, 24, "MONDO:8"))
-    runs = [one(mention(0, 9, code)) for code in ("7", "MONDO:7", "HP:7", "9")]
-    found = [
-        [each.codes for each in run["a"]] for run in false_positives(gold, runs, Settings(NORM.kind), TEXTS)
-    ]
-    assert found == [[], [("7 ⟨MONDO⟩",)], [], [("9",)]]
+
+    def suspects(*codes):
+        runs = [one(mention(0, 9, code)) for code in codes]
+        return [(s.mention.codes, s.support) for s in consensus_of(gold, runs, NORM, {}, leaders=0).suspects]
+
+    assert suspects("MONDO:7", "7", "MONDO:7") == [(("7 ⟨MONDO⟩",), 2)]
+    assert suspects("MONDO:7", "HP:7", "7") == []
+    assert suspects("MONDO:7", "9", "9") == [(("9",), 2)]
 
 
 def test_a_likely_gold_error_needs_more_than_half_of_the_runs_and_at_least_two():
     gold, agreed, half = [mention(14, 24, "8000/6")], mention(14, 30, "8000/6"), mention(0, 9, "8010/3")
-    predictions = [one(agreed, agreed, half), one(agreed, half), one(agreed), one(*gold)]
-    runs = list(false_positives(one(*gold), predictions, NORM, TEXTS))
-    (suspect,) = likely_gold_errors(runs, whole := gold_mentions(one(*gold), NORM, TEXTS), NORM.kind)
-    assert (suspect.document, suspect.mention, suspect.support, suspect.gold) == ("a", agreed, 3, gold)
-    assert likely_gold_errors(runs[:1], whole, NORM.kind) == []
+    runs = [one(*gold), one(agreed, agreed, half), one(agreed, half), one(agreed)]
+    assert consensus_of(one(*gold), runs, NORM, {}, leaders=0).suspects == [
+        Suspect("a", agreed, 3, gold, run=1)
+    ]
+    assert consensus_of(one(*gold), runs[1:2], NORM, {}, leaders=0).suspects == []
+
+
+def test_teams_agree_on_a_label_that_the_gold_lacks_however_they_spell_it():
+    runs = [one(mention(0, 9, label=label)) for label in ("Drug", "DRUG", "drug")]
+    (suspect,) = consensus_of(one(mention(14, 24)), runs, NER, {}, leaders=0).suspects
+    assert (suspect.mention.label, suspect.support) == ("Drug", 3)
+
+
+mentions = st.builds(
+    Mention,
+    st.sampled_from(["Tumor", "Drug"]),
+    st.sampled_from([((0, 9),), ((0, 8),), ((14, 24),)]),
+    st.just(""),
+    st.tuples(st.sampled_from(["A", "a", "B", "C"])),
+)
+annotations = st.dictionaries(st.sampled_from("ab"), st.lists(mentions, max_size=5), min_size=2).map(
+    Annotations
+)
+
+
+@given(
+    annotations,
+    st.lists(annotations, min_size=2, max_size=4),
+    st.sampled_from([NER, NORM, CODING, Settings(KINDS["linking"]), replace(NORM, spans=Spans.NEAR)]),
+    st.sampled_from(
+        [{}, {"valid_codes": frozenset("AB")}, {"labels": ("Tumor",)}, {"mapping": {"C": ("A",)}}]
+    ),
+)
+def test_the_consensus_is_that_of_the_runs_own_outcomes(gold, runs, settings, more):
+    settings = replace(settings, **more)
+    judged = [
+        [(name, each) for name, rows in judge_run(gold, run, settings).items() for each in rows]
+        for run in runs
+    ]
+
+    def unit(name, mention):
+        return name, mention.span, mention.codes if settings.kind.has_codes else mention.label
+
+    missed = [{unit(name, each.gold) for name, each in run if each.fn} for run in judged]
+    support = Counter(unit(name, each.prediction) for run in judged for name, each in run if each.fp)
+    whole, hard, suspects = consensus_of(gold, runs, settings, {}, leaders=2)
+
+    assert len(whole) == sum(each.gold is not None for _, each in judged[0])
+    assert sorted(unit(*each) for each in hard) == sorted(missed[0] & missed[1])
+    assert {unit(each.document, each.mention): each.support for each in suspects} == {
+        each: count for each, count in support.items() if count > len(runs) / 2
+    }
 
 
 def test_with_no_hard_mention_the_profile_has_blanks_and_no_zeros():
-    whole = gold_mentions(one(mention(0, 9), mention(14, 24)), NER, TEXTS)
+    whole = gold_mentions(one(mention(0, 9), mention(14, 24)), NER)
     assert [(row.measure, row.hard, row.whole) for row in profile([], whole)] == [
         ("Mentions", 0, 2),
         ("Median length in characters", None, 9.5),
@@ -82,7 +130,7 @@ def corpus(reference, tmp_path_factory):
 def test_the_test_set_figures_of_the_overview(corpus, kind):
     test, coded = corpus("test-set", kind), corpus("test-set", "norm")
     training = [corpus(split, "norm").annotations for split in ("train-set", "dev-set1", "dev-set2")]
-    whole = gold_mentions(test.annotations, test.settings, test.texts)
+    whole = gold_mentions(test.annotations, test.settings)
     if kind == "ner":
         whole = with_codes(whole, coded.annotations)
     rows = profile([], whole, training=training_from(training, coded.settings), singled_out=["8000/6"])

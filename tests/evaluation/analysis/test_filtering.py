@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from evaluation.analysis.filtering import Filter, facts_of
 from evaluation.analysis.listings import listings_of, nearest_document
 from evaluation.analysis.markup import summary_html
-from evaluation.analysis.outcomes import false_positives, judge_run
+from evaluation.analysis.outcomes import judge_run
 from evaluation.analysis.summary import summarise_errors
 from evaluation.kinds import KINDS
 from evaluation.kinds.coding import CODING
@@ -115,16 +115,3 @@ def test_the_index_passes_over_no_document_that_has_a_match(gold, run, kind, dat
 def test_the_choice_of_documents_is_around_the_one_shown(document, near):
     _, listings = analysed(Annotations({name: [] for name in "abcde"}), Annotations(), NER)
     assert "".join(each.document for each in listings.around(document, 3)) == near
-
-
-@given(
-    annotations,
-    st.lists(annotations, max_size=3),
-    st.sampled_from([NER, KINDS["norm"], KINDS["linking"], CODING]),
-)
-def test_the_quick_list_of_false_positives_is_that_of_the_outcomes(gold, runs, kind):
-    for run, found in zip(runs, false_positives(gold, runs, Settings(kind), {}), strict=True):
-        assert {name: sorted(rows) for name, rows in found.items()} == {
-            name: sorted(each.prediction for each in rows if each.fp)
-            for name, rows in judge_run(gold, run, Settings(kind)).items()
-        }

@@ -1,0 +1,94 @@
+"""Hard mentions profiled beside the whole gold, as in section 4.3 of the Cantemist overview."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from ..model.annotations import Annotations, Mention, Span, length_of
+from ..model.icd import morphology_of
+from ..model.ids import cached_code_key
+from ..model.rounding import format_share
+from .consensus import Located
+from .training import Training
+
+
+@dataclass(frozen=True)
+class ProfileRow:
+    """A figure is None where there is nothing to measure."""
+
+    measure: str
+    hard: float | None
+    whole: float | None
+    is_share: bool = False
+
+    @property
+    def shown(self) -> list[str]:
+        """Both figures as a table prints them."""
+        form = format_share if self.is_share else "{:,.10g}".format
+        return ["–" if figure is None else form(figure) for figure in (self.hard, self.whole)]
+
+
+def with_codes(mentions: Iterable[Located], coded: Annotations) -> list[Located]:
+    """Give NER's mentions the codes that a Norm gold has on their spans."""
+    codes: dict[tuple[str, Span], dict[str, None]] = defaultdict(dict)
+    for document, rows in coded.mentions.items():
+        for mention in sorted(rows):
+            codes[document, mention.span].update(dict.fromkeys(map(cached_code_key, mention.codes)))
+    return [
+        Located(document, mention._replace(codes=tuple(codes[document, mention.span])))
+        for document, mention in mentions
+    ]
+
+
+def profile(
+    hard: Sequence[Located],
+    whole: Sequence[Located],
+    *,
+    training: Training | None = None,
+    singled_out: Sequence[str] = (),
+    unit: str = "mention",
+) -> list[ProfileRow]:
+    """Give the rows that apply to this gold. Each code of `singled_out`, such as 8000/6, gets one."""
+    of_hard, of_whole = ([each.mention for each in side] for side in (hard, whole))
+    has_spans = any(mention.span for mention in of_whole)
+    codes = _codes(of_whole)
+    is_icd_o = any(map(morphology_of, codes))
+
+    def figures(mentions: Sequence[Mention]) -> dict[tuple[str, bool], float | None]:
+        def share(wanted: set[str]) -> float | None:
+            return (
+                sum(not wanted.isdisjoint(each.codes) for each in mentions) / len(mentions)
+                if mentions
+                else None
+            )
+
+        rows: dict[tuple[str, bool], float | None] = {}
+        rows["Codes of documents" if codes and not has_spans else f"{unit.capitalize()}s", False] = len(
+            mentions
+        )
+        if has_spans and unit == "mention":
+            rows["Median length in characters", False] = _median([length_of(each.span) for each in mentions])
+        if codes:
+            rows["Distinct codes", False] = len(_codes(mentions))
+        if is_icd_o:
+            parts = {code: each for code in codes if (each := morphology_of(code))}
+            rows["With /H in the code", True] = share({code for code in parts if parts[code].modifier})
+            rows["With a sixth digit (grade)", True] = share({code for code in parts if parts[code].grade})
+        for code in singled_out if codes else ():
+            rows[f"With the code {code}", True] = share({cached_code_key(code)})
+        if codes and training and training.codes:
+            uses = [training.codes[code] for code in _codes(mentions)]
+            rows["Median occurrences of a distinct code in training", False] = _median(uses)
+        return rows
+
+    hard_figures = figures(of_hard)
+    return [ProfileRow(key[0], hard_figures[key], value, key[1]) for key, value in figures(of_whole).items()]
+
+
+def _codes(mentions: Iterable[Mention]) -> set[str]:
+    return {code for mention in mentions for code in mention.codes}
+
+
+def _median(values: Sequence[int]) -> float | None:
+    return median(values) if values else None
