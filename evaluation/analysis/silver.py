@@ -44,8 +44,8 @@ def vote(
     spellings: dict[str, str] = {}
     for run in runs:
         spellings = label_spellings(settings, run) | spellings
-        for each in documents_of(run, filter(run.mentions.get, texts), settings, texts):
-            for unit, label in dict(_choices(each.mentions, each.text or "", settings)).items():
+        for each in documents_of(run, filter(run.mentions.get, ballots), settings, {}):
+            for unit, label in dict(_choices(each.mentions, settings)).items():
                 ballots[each.name][unit].append(label)
 
     def elected(document: str) -> list[Elected]:
@@ -53,6 +53,8 @@ def vote(
         passed = sorted((-len(labels), unit) for unit, labels in units.items() if len(labels) >= threshold)
         text = texts[document] if passed else ""
         for _, (span, choice) in passed:
+            if not all(start < end <= len(text) for start, end in span):
+                continue
             labels = sorted(units[span, choice])
             place, codes = ((span, ""), (choice,)) if settings.kind.has_codes else ((span, choice), ())
             mention = Mention(
@@ -80,12 +82,8 @@ def silver_files(silver: Silver, kind: Kind) -> Iterator[tuple[str, str]]:
         yield f"{document}.ann", mentions + "".join(supports)
 
 
-def _choices(
-    mentions: Iterable[Mention], text: str, settings: Settings
-) -> Iterator[tuple[tuple[Span, str], str]]:
+def _choices(mentions: Iterable[Mention], settings: Settings) -> Iterator[tuple[tuple[Span, str], str]]:
     for label, span, _, codes, _ in sorted(mentions):
-        if not all(start < end <= len(text) for start, end in span):
-            continue
         if not settings.kind.has_codes:
             yield (span, label), label
         else:
