@@ -1,6 +1,5 @@
 """The checks of labels and codes that runs and golds share."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
@@ -9,13 +8,14 @@ from ..formats.parsed import Parsed, ParsedDocument
 from ..model.annotations import Content, Span
 from ..model.ids import code_key, is_valid, mapped, qualified_key
 from ..model.labels import label_key, scored_label
+from ..model.patterns import lazy_pattern
 from ..model.settings import Rules, skips_discontinuous
 from ..model.wording import counted, listed, quote, with_nearest
 from ..sources.finding_collector import Place, Problem
 from ..sources.spreadsheets import SPREADSHEET_CODES, is_rewritten
 from .relations import resolve_links
 
-_DECIMAL = re.compile(r"[0-9]+\.0").fullmatch
+_DECIMAL = lazy_pattern(r"[0-9]+\.0")
 _DUPLICATE = Problem(
     "duplicate", "line repeats", "lines repeat", "{count} an earlier one, here {first}. Give each only once."
 )
@@ -364,7 +364,7 @@ class Checks:
     def _report_decimals(self) -> None:
         """Report codes that became decimals. Without a code list, the run would score 0 in silence."""
         codes = sorted(self.keys)
-        if self.settings.valid_codes is not None or not all(map(_DECIMAL, codes)):
+        if self.settings.valid_codes is not None or not all(map(_DECIMAL.fullmatch, codes)):
             return
         # ICD-9 has real codes such as 250.0, but none with a fourth digit before the point.
         if len(longest := max(codes, key=len, default="")) > len("250.0"):

@@ -1,13 +1,13 @@
 """Finding tokens in their text. Both are compared without their spaces, a whole document in one step."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
+from ..model.patterns import lazy_pattern
 from .parsed import squeezed
 
-_BLANK = re.compile(r"[^\S ]|\ufeff")
+_BLANK = lazy_pattern(r"[^\S ]|\ufeff")
 
 
 class MissingToken(Exception):

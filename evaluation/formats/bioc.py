@@ -9,6 +9,7 @@ from ..model.annotations import Annotations, Mention
 from ..model.ids import ids_in_list
 from ..model.labels import label_key
 from ..model.limits import Limits
+from ..model.patterns import lazy_pattern
 from ..model.wording import refusal
 from ..sources.cells import is_offset, offset
 from ..sources.finding_collector import Place
@@ -21,7 +22,7 @@ from .json_values import json_values
 from .parsed import Parsed
 
 _ID_INFONS = ("identifier", "conceptid", "code", "mesh", "ncbigene", "ncbitaxonomy", "cui")
-_FIRST_ID = re.compile(r'<id>\s*+([^<]*+)</id>|"id"\s*+:\s*+"?([^",]*+)').search
+_FIRST_ID = lazy_pattern(r'<id>\s*+([^<]*+)</id>|"id"\s*+:\s*+"?([^",]*+)')
 _NOT_BIOC = "isn't laid out as BioC: a document has an id and passages, each with its offset and annotations"
 _LONGEST_GAP = 1000
 """Between two passages. A gap is filled with spaces, so it bounds what a small file can make of itself."""
@@ -43,7 +44,7 @@ class BiocXml(Format):
         return sample.start.startswith("<") and "<collection" in sample.start
 
     def is_one_document(self, sample: Sample) -> bool:
-        match = _FIRST_ID(sample.start)
+        match = _FIRST_ID.search(sample.start)
         return bool(match) and file_name(sample.file.path).startswith(f"{match and (match[1] or match[2])}.")
 
     def read(self, files: Sequence[SourceFile], parsed: Parsed) -> None:

@@ -15,6 +15,7 @@ from ..model.annotations import (
 )
 from ..model.findings import Refused
 from ..model.ids import ids_in_note, without_namespace
+from ..model.patterns import lazy_pattern
 from ..model.wording import quote, shorten
 from ..sources.finding_collector import Place, Problem
 from ..sources.paths import document_name, is_debris
@@ -24,32 +25,30 @@ from .brat_writing import brat_text, relations_text
 from .parsed import UNREADABLE, Link, Parsed, ParsedDocument
 
 # The two lines that make up nearly every file, exactly as brat writes them.
-_PLAIN_MENTION = re.compile(r"(T[0-9]++)\t(\S++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t]*+)").fullmatch
-_PLAIN_NOTE = re.compile(r"#[0-9]++\tAnnotatorNotes (T[0-9]++)\t([^\s:]++)").fullmatch
-_PLAIN_ROWS = re.compile(
+_PLAIN_MENTION = lazy_pattern(r"(T[0-9]++)\t(\S++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t]*+)")
+_PLAIN_NOTE = lazy_pattern(r"#[0-9]++\tAnnotatorNotes (T[0-9]++)\t([^\s:]++)")
+_PLAIN_ROWS = lazy_pattern(
     r"^(T[0-9]++)\t([^\s\0]++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t\r\n\0]*+)\n"
     r"(?:#[0-9]++\tAnnotatorNotes \1\t([^\s:\0]++)\n)?",
     re.MULTILINE,
-).findall
+)
 
 _OFFSET = r"[0-9]{1,9}(?:\.0++)?"
 _FRAGMENT = rf"{_OFFSET}[ \t]++{_OFFSET}"
-_MENTION = re.compile(
+_MENTION = lazy_pattern(
     rf"(T\S*+)\s++(\S++(?: ++[^\W\d]\S*+)*+)\s++({_FRAGMENT}(?: *+; *+{_FRAGMENT})*+)"
     r"(?: *+\t(.*)|\s++([^\t]*+)\s*+)?"
-).fullmatch
-_NOTE = re.compile(r"#\S*+\s++([^\W\d]++)\s++([TREAMN]\S*+)(?:\s++(.*))?").fullmatch
+)
+_NOTE = lazy_pattern(r"#\S*+\s++([^\W\d]++)\s++([TREAMN]\S*+)(?:\s++(.*))?")
 # The id ends at a tab. Without one, it is the first word after any namespace.
-_REFERENCE = re.compile(
+_REFERENCE = lazy_pattern(
     r"N\S*+\s++\S++\s++(?:Annotation:)?([TREAM]\S*+)\s++(?:Referent:)?([^\t]++(?=\t)|(?:\S+?: ++)?\S++)"
-).match
-_RELATION = re.compile(r"R\S*+\s++(\S++)\s++([^\s:]++):(\S++)\s++([^\s:]++):(\S++)\s*+").fullmatch
-_EQUIVALENCE = re.compile(r"\*\s++(\S++)((?:\s++\S++){2,100})\s*+").fullmatch
+)
+_RELATION = lazy_pattern(r"R\S*+\s++(\S++)\s++([^\s:]++):(\S++)\s++([^\s:]++):(\S++)\s*+")
+_EQUIVALENCE = lazy_pattern(r"\*\s++(\S++)((?:\s++\S++){2,100})\s*+")
 _HALF = {".a1": "1", ".a2": "2", ".A1": "1", ".A2": "2"}.get
-_READ_PAST = re.compile(r"(?:[REAM][0-9]\S*+|\*)\s.*?[TER][0-9]").match
-_GLUED = re.compile(
-    r"T[0-9]{1,9}\t\S{1,99} [0-9]+ [0-9]|[#N][0-9]{1,9}\t(?:AnnotatorNotes|Reference)\s"
-).search
+_READ_PAST = lazy_pattern(r"(?:[REAM][0-9]\S*+|\*)\s.*?[TER][0-9]")
+_GLUED = lazy_pattern(r"T[0-9]{1,9}\t\S{1,99} [0-9]+ [0-9]|[#N][0-9]{1,9}\t(?:AnnotatorNotes|Reference)\s")
 
 _EXPECTED = {
     "T": "a mention must be its id, a tab, “LABEL START END”, a tab and its text",
@@ -155,7 +154,7 @@ def _read_plain(data: bytes, document: ParsedDocument | None, parsed: Parsed, pa
     except UnicodeDecodeError:
         return False
     mentions, ids, notes = [], set(), 0
-    for key, label, start, end, words, code in (rows := _PLAIN_ROWS(text)):
+    for key, label, start, end, words, code in (rows := _PLAIN_ROWS.findall(text)):
         if (start := int(start)) > (end := int(end)):
             return False
         notes += code != ""
@@ -199,9 +198,10 @@ class _Reader:
         mentions, codes, room = self.mentions, self.codes, self.parsed.limits.mentions
         before = max(len(mentions), len(codes))
         for number, line in enumerate(lines, start=1):
-            if (match := _PLAIN_MENTION(line)) and (start := int(match[3])) <= (end := int(match[4])):
+            match = _PLAIN_MENTION.fullmatch(line)
+            if match and (start := int(match[3])) <= (end := int(match[4])):
                 mentions.append((match[1], match[2], ((start, end),), match[5], number))
-            elif match := _PLAIN_NOTE(line):
+            elif match := _PLAIN_NOTE.fullmatch(line):
                 codes.append((match[1], (match[2],), self.path, number))
             else:
                 self._read_unusual(line, number)
@@ -215,25 +215,25 @@ class _Reader:
         if not line or line.isspace():
             return
         place = Place(self.path, number)
-        if line[0] in "T#NREAM*" and _GLUED(line, 1):
+        if line[0] in "T#NREAM*" and _GLUED.search(line, 1):
             self.parsed.findings.note(
                 UNREADABLE, place, "two lines have run together. End each with a line break"
             )
-        elif match := _MENTION(line):
+        elif match := _MENTION.fullmatch(line):
             offsets = [int(float(offset)) for offset in match[3].replace(";", " ").split()]
             text = (match[4] or match[5] or "").strip("\t")
             if span := self.parsed.span(list(zip(offsets[::2], offsets[1::2], strict=True)), place, text):
                 self.mentions.append((match[1], match[2], span, text, number))
             else:
                 self.broken.add(match[1])
-        elif match := _NOTE(line):
+        elif match := _NOTE.fullmatch(line):
             self._read_note(match[1], match[2], (match[3] or "").strip(), number)
-        elif match := _REFERENCE(line):
+        elif match := _REFERENCE.match(line):
             if without_namespace(match[2]):
                 self.codes.append((match[1], (match[2].strip(),), self.path, number))
         elif line[0] in "R*" and self.parsed.needs_relations:
             self._read_relation(line, place)
-        elif _READ_PAST(line):
+        elif _READ_PAST.match(line):
             self.parsed.note_unread("relation, event or attribute", place)
         elif self._continues_mention(line, number):
             self.parsed.findings.note(_LINE_BREAK, place, quote(line))
@@ -243,9 +243,9 @@ class _Reader:
 
     def _read_relation(self, line: str, place: Place) -> None:
         """Read an `R` line, or each pair of a `*` line, which has no direction."""
-        if match := _RELATION(line):
+        if match := _RELATION.fullmatch(line):
             pairs = [match.group(5, 3) if match.group(2, 4) == ("Arg2", "Arg1") else match.group(3, 5)]
-        elif match := _EQUIVALENCE(line):
+        elif match := _EQUIVALENCE.fullmatch(line):
             pairs = list(combinations(match[2].split(), 2))
         else:
             self.parsed.findings.note(UNREADABLE, place, _EXPECTED[line[0]])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..model.annotations import UNNAMED, Annotations, Content, Mention
 from ..model.limits import Limits
+from ..model.patterns import lazy_pattern
 from ..model.wording import limit_passed, quote
 from ..sources.finding_collector import Place, Problem
 from ..sources.lines import read_text
@@ -19,11 +20,11 @@ from .parsed import UNREADABLE, Parsed, numbered_name
 from .tags import TAG, chunks_of, is_tag
 
 DOCSTART = "-DOCSTART-"
-_TOP = re.compile(rf"{DOCSTART}|(?:(?:\S[^\n]*?[\t ]{TAG})?[\t ]*+(?:\r\n?|\n|\Z)){{20}}").match
-_OUTSIDE = re.compile(r"[\t ]O\s").search
-_TAGGED = re.compile(r"\t([^\n]*+)\n")
-_SENTENCE = re.compile(r"(?:[^\n]++\n)++")
-_TOKEN = re.compile(r"\w+|[^\w\s\ufeff]")
+_TOP = lazy_pattern(rf"{DOCSTART}|(?:(?:\S[^\n]*?[\t ]{TAG})?[\t ]*+(?:\r\n?|\n|\Z)){{20}}")
+_OUTSIDE = lazy_pattern(r"[\t ]O\s")
+_TAGGED = lazy_pattern(r"\t([^\n]*+)\n")
+_SENTENCE = lazy_pattern(r"(?:[^\n]++\n)++")
+_TOKEN = lazy_pattern(r"\w+|[^\w\s\ufeff]")
 _MISSING = Problem(
     "unknown-token",
     "document has",
@@ -56,11 +57,12 @@ class Conll(Format):
         if sample.columns or sample.wanted is Content.CLASSES:
             return False
         return bool(
-            _TOP(sample.start[:2000]) and (sample.start.startswith(DOCSTART) or _OUTSIDE(sample.start))
+            _TOP.match(sample.start[:2000])
+            and (sample.start.startswith(DOCSTART) or _OUTSIDE.search(sample.start))
         )
 
     def is_one_document(self, sample: Sample) -> bool:
-        return DOCSTART not in sample.start and not _WHOLE_SET(file_name(sample.file.path))
+        return DOCSTART not in sample.start and not _WHOLE_SET.search(file_name(sample.file.path))
 
     def is_one_corpus(self, files: Sequence[SourceFile], limits: Limits) -> bool:
         """Take files that all start with the same tokens for runs on the same texts."""
@@ -113,7 +115,7 @@ class Conll(Format):
         yield Loss("texts", "text", message, list(texts))
 
 
-_WHOLE_SET = re.compile(r"(?i)(?<![a-z])(?:train|dev|valid|test|gold|background|run|pred)").search
+_WHOLE_SET = lazy_pattern(r"(?i)(?<![a-z])(?:train|dev|valid|test|gold|background|run|pred)")
 
 
 def _stem(file: SourceFile) -> str:
@@ -155,7 +157,7 @@ def _two_columns(lines: str) -> str:
     blank = plain.count("\n\n") + plain.startswith("\n")
     if " " not in plain and "\t\n" not in plain and "\n\n\n" not in plain.rstrip("\n"):
         ends = plain.count("\n") - blank
-        if plain.count("\t") == ends and not _TWO_TABS(plain):
+        if plain.count("\t") == ends and not _TWO_TABS.search(plain):
             return plain
     rows = (line.rstrip().split("\t") if "\t" in line.strip() else line.split() for line in lines.split("\n"))
     return "\n".join(
@@ -166,7 +168,7 @@ def _two_columns(lines: str) -> str:
     )
 
 
-_TWO_TABS = re.compile(r"\t[^\t\n]*+\t").search
+_TWO_TABS = lazy_pattern(r"\t[^\t\n]*+\t")
 
 
 def _text_of(block: _Block) -> str:

@@ -1,6 +1,5 @@
 """A document's annotations as Python objects, whether a program made them or JSON held them."""
 
-import re
 import reprlib
 import sys
 from collections.abc import Iterable, Mapping
@@ -11,6 +10,7 @@ from typing import Any
 from ..model.annotations import Content, Mention, Relation, text_at
 from ..model.findings import Refused
 from ..model.labels import label_key
+from ..model.patterns import lazy_pattern
 from ..model.wording import shorten
 from ..sources.cells import is_offset, offset
 from ..sources.columns import Column, codes_in, fragments_in, settle_columns
@@ -20,7 +20,7 @@ from .parsed import Link, Parsed, ParsedDocument
 from .tags import chunks_of, is_tag
 
 UNREADABLE_ITEM = Problem("unreadable-item", "item", "items", "{count} can't be read. Here, {first}.", True)
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+UNSTORABLE = lazy_pattern("[\0\ud800-\udfff]")
 _FORMS = "a Mention, (start, end, label), (start, end, label, code) or a dict with those keys"
 
 

@@ -1,12 +1,12 @@
 """JSON and JSON Lines, as Transformers, spaCy, Prodigy, doccano and Label Studio write them."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..model.annotations import Annotations, Content, Mention, offsets_of
 from ..model.limits import Limits
+from ..model.patterns import lazy_pattern
 from ..sources.columns import Column
 from ..sources.finding_collector import Place
 from ..sources.lines import read_text
@@ -22,10 +22,10 @@ _KEYS = {
     Content.RANKINGS: ("codes", *_MENTION_KEYS),
     Content.CLASSES: ("label", "labels", "class", "prediction", "accept"),
 }
-_OPENS = re.compile(r"""(?:\[\s*+)*+\{\s*+["'}]|\[\s*+[\[\]]""").match
-_TELLING = re.compile(
+_OPENS = lazy_pattern(r"""(?:\[\s*+)*+\{\s*+["'}]|\[\s*+[\[\]]""")
+_TELLING = lazy_pattern(
     rb'"(?:start(?:_\w+)?|entities|ents|spans|mentions|labels?|codes?|result|text)"\s*:|":\s*\[\s*[\[\]]'
-).search
+)
 _SHAPES = (
     "a mapping of documents to their mentions, a mention that names its document, "
     "or an object with a document's `id` and `entities`"
@@ -59,8 +59,8 @@ class Json(Format):
         """Take a file that wasn't given as the run only if it has a mention's keys: it may be a config."""
         is_named = sample.file.path.lower().endswith(self.likely_suffixes)
         if sample.is_expected:
-            return is_named or bool(_OPENS(sample.start))
-        return is_named and bool(_TELLING(sample.head.replace(b"\0", b"")))
+            return is_named or bool(_OPENS.match(sample.start))
+        return is_named and bool(_TELLING.search(sample.head.replace(b"\0", b"")))
 
     def is_one_document(self, sample: Sample) -> bool:
         return json.dumps(_stem(sample.file)) in sample.start

@@ -1,18 +1,18 @@
 """The values of a JSON or JSON Lines file, within the limits."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from ..model.limits import Limits
+from ..model.patterns import lazy_pattern
 from ..model.wording import limit_passed, quote, refusal
 from ..sources.finding_collector import Place
 from .items import Number
 
-_BLANK = re.compile(r"[\s\ufeff]*+").match
-_LINE = re.compile(r"[^\n]*+").match
+_BLANK = lazy_pattern(r"[\s\ufeff]*+")
+_LINE = lazy_pattern(r"[^\n]*+")
 
 
 class _RepeatedKey(ValueError):
@@ -43,7 +43,7 @@ def json_values(text: str, path: str, limits: Limits) -> Iterator[tuple[Any, Pla
         if at == len(text):
             return
         line, counted_to = line + text.count("\n", counted_to, at), at
-        part, start = (match[0], at) if by_line and (match := _LINE(text, at)) else (text, 0)
+        part, start = (match[0], at) if by_line and (match := _LINE.match(text, at)) else (text, 0)
         if by_line and (_has_too_many(part, limits) or not part.rstrip().endswith(("]", "}"))):
             raise limit_passed("json_values", limits.json_values, path, line)
         try:
@@ -66,7 +66,7 @@ def json_values(text: str, path: str, limits: Limits) -> Iterator[tuple[Any, Pla
 
 
 def _end_of_blank(text: str, at: int) -> int:
-    return match.end() if (match := _BLANK(text, at)) else at
+    return match.end() if (match := _BLANK.match(text, at)) else at
 
 
 def _has_too_many(text: str, limits: Limits) -> bool:

@@ -12,6 +12,7 @@ from ..model.findings import Refused
 from ..model.ids import ids_in_list, without_namespace
 from ..model.limits import Limits
 from ..model.outcomes import code_alone
+from ..model.patterns import lazy_pattern
 from ..model.wording import limit_passed
 from ..sources.cells import offset, offsets_fault, on_one_line, split_cells
 from ..sources.finding_collector import Place
@@ -21,14 +22,14 @@ from ..sources.source import SourceFile
 from .base import Format, Loss, Sample, cases_where, changed_codes, id_lists, traceless_documents
 from .parsed import UNREADABLE, Link, Parsed
 
-_TEXT_LINE = re.compile(r"([^|\t,;]{1,255})\|([ta])\|(.*)", re.DOTALL).fullmatch
-_MENTION_LINE = re.compile(r'[^\t]++\t(?:"?[0-9]++(?:\.0)?"?\t){2}[^\t]*+\t[^\t]').match
-_RELATION_LINE = re.compile(
+_TEXT_LINE = lazy_pattern(r"([^|\t,;]{1,255})\|([ta])\|(.*)", re.DOTALL)
+_MENTION_LINE = lazy_pattern(r'[^\t]++\t(?:"?[0-9]++(?:\.0)?"?\t){2}[^\t]*+\t[^\t]')
+_RELATION_LINE = lazy_pattern(
     r"[^\t\n]++\t[^\W\d][^\t\n]*+(?:\t(?!(?i:arg)|T[0-9]++\s)[^\t\n]*[0-9][^\t\n]*+){2}"
-).match
+)
 _TOP_LINES = 30
-_ENDING = re.compile(r"(?:\.(?:pubtator|txt|tsv)){1,3}\Z", re.IGNORECASE)
-_RELATION_TYPE = re.compile(r"(?!(?i:na|nan|none|null|inf)\Z)[^\W\d_][\w:. -]*+").fullmatch
+_ENDING = lazy_pattern(r"(?:\.(?:pubtator|txt|tsv)){1,3}\Z", re.IGNORECASE)
+_RELATION_TYPE = lazy_pattern(r"(?!(?i:na|nan|none|null|inf)\Z)[^\W\d_][\w:. -]*+")
 _EXPECTED = (
     "a line must be “ID|t|title”, “ID|a|abstract”, or a mention: its document, start, end, text, label "
     "and ids, with tabs between them"
@@ -49,13 +50,17 @@ class PubTator(Format):
 
     def recognises(self, sample: Sample) -> bool:
         if sample.columns:
-            return any(map(_TEXT_LINE, _top_lines(sample)))
+            return any(map(_TEXT_LINE.fullmatch, _top_lines(sample)))
         if _first_document(sample) is not None:
             return True
-        if sample.wanted is Content.RELATIONS and _RELATION_LINE(sample.start):
+        if sample.wanted is Content.RELATIONS and _RELATION_LINE.match(sample.start):
             return True
         # Below a damaged first line, and without a header, a mention line can only be PubTator.
-        return sample.is_expected and not sample.table.header and any(map(_MENTION_LINE, _top_lines(sample)))
+        return (
+            sample.is_expected
+            and not sample.table.header
+            and any(map(_MENTION_LINE.match, _top_lines(sample)))
+        )
 
     def is_one_document(self, sample: Sample) -> bool:
         """Accept `123.txt`, `PMID_123.PubTator.txt` and an empty file, but not `run-1.txt`."""
@@ -80,7 +85,7 @@ class PubTator(Format):
         parts: dict[str, dict[str, tuple[str, Place]]] = defaultdict(dict)
         others = []
         for number, line in _numbered(read_lines(file, limits, allow_nul=True)):
-            if (match := _TEXT_LINE(line)) and (name := document_named(match[1].strip())):
+            if (match := _TEXT_LINE.fullmatch(line)) and (name := document_named(match[1].strip())):
                 here = Place(file.path, number)
                 if parts[name].setdefault(match[2], (match[3], here))[0] != match[3]:
                     others.append((name, match[3], here))
@@ -126,7 +131,10 @@ class PubTator(Format):
         yield changed_codes(annotations, self.title)
         message = "A text line can't be read after a name with “|”, “,” or “;”. Rename {count}: {cases}."
         yield Loss(
-            "document-name", "document", message, [name for name in texts if not _TEXT_LINE(f"{name}|t|")]
+            "document-name",
+            "document",
+            message,
+            [name for name in texts if not _TEXT_LINE.fullmatch(f"{name}|t|")],
         )
 
 
@@ -155,20 +163,20 @@ def _top_lines(sample: Sample) -> list[str]:
 def _first_document(sample: Sample) -> str | None:
     """Give the first document's id if the file starts with a mention, or soon has a text line."""
     top = _top_lines(sample)
-    if top and _MENTION_LINE(top[0]):
+    if top and _MENTION_LINE.match(top[0]):
         return top[0].partition("\t")[0].strip('" ')
-    return next((match[1].strip() for match in map(_TEXT_LINE, top) if match), None)
+    return next((match[1].strip() for match in map(_TEXT_LINE.fullmatch, top) if match), None)
 
 
 def _read_line(line: str, place: Place, parsed: Parsed) -> str | None:
     """Give the document that the line adds to, if any."""
-    if match := _TEXT_LINE(line):
+    if match := _TEXT_LINE.fullmatch(line):
         name = document_named(match[1].strip())
         cells = []
     else:
         cells = split_cells(line, "\t") if line.startswith('"') else line.split("\t")
         cells = [cell if at == 3 else cell.strip().strip('"') for at, cell in enumerate(cells)]
-        if len(cells) in (4, 5) and _RELATION_TYPE(cells[1]):
+        if len(cells) in (4, 5) and _RELATION_TYPE.fullmatch(cells[1]):
             return _read_relation(cells, place, parsed)
         name = document_named(cells[0])
     if reason := _fault(name, cells):

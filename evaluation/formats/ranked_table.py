@@ -7,6 +7,7 @@ from math import inf, nan
 
 from ..model.annotations import Annotations, Content
 from ..model.ids import is_one_id
+from ..model.patterns import lazy_pattern
 from ..model.wording import limit_passed, quote
 from ..sources.cells import filled, join_cells, separator_of, split_cells, split_plain
 from ..sources.columns import Column, codes_in
@@ -18,8 +19,8 @@ from .base import TABLE_SUFFIXES, Sample
 from .parsed import UNREADABLE, Parsed, ParsedDocument
 from .tables import TableFormat, filled_rows
 
-_BRAT_LINE = re.compile(r"T[0-9]+\s+\S+ [0-9]+ [0-9]+")
-_PLAIN_NAME = re.compile(r"[\w-]++", re.ASCII).fullmatch
+_BRAT_LINE = lazy_pattern(r"T[0-9]+\s+\S+ [0-9]+ [0-9]+")
+_PLAIN_NAME = lazy_pattern(r"[\w-]++", re.ASCII)
 _SCORE_ORDER = Problem(
     "score-order",
     "row has",
@@ -131,7 +132,7 @@ class _Reader:
         if not (self.codes and len(cells) == self.width and cells[self.at_code] in self.codes):
             return None
         name, score = cells[self.at_document], None
-        if not _PLAIN_NAME(name) or self.table.repeats_header(cells):
+        if not _PLAIN_NAME.fullmatch(name) or self.table.repeats_header(cells):
             return None
         if self.at_score is not None and (score := _number(cells[self.at_score])) is None:
             return None

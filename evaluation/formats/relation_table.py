@@ -1,12 +1,12 @@
 """BioCreative's table of relations: a document, a type, and two given mentions by their ids on each row."""
 
-import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
 
 from ..model.annotations import Annotations, Content
 from ..model.labels import label_key
+from ..model.patterns import lazy_pattern
 from ..model.wording import refusal
 from ..sources.cells import filled, join_cells
 from ..sources.columns import Column, find_columns
@@ -18,8 +18,8 @@ from .base import Format, Sample
 from .parsed import UNREADABLE, Link, Parsed
 from .tables import filled_rows
 
-_ROW = re.compile(r"""(?i:arg)[12]:[^\s,;]++["\t ,;]++(?i:arg)[12]:""").search
-_ARGUMENT = re.compile(r"(?:(?i:arg)([12]): ?)?([^\s:]++)").fullmatch
+_ROW = lazy_pattern(r"""(?i:arg)[12]:[^\s,;]++["\t ,;]++(?i:arg)[12]:""")
+_ARGUMENT = lazy_pattern(r"(?:(?i:arg)([12]): ?)?([^\s:]++)")
 _EXPECTED = "a row must be a document, a type, “Arg1:T1” and “Arg2:T2”"
 
 
@@ -42,7 +42,7 @@ class RelationTable(Format):
     def recognises(self, sample: Sample) -> bool:
         if sample.wanted is Content.RELATIONS and not sample.table.has_mentions:
             return True
-        return bool(_ROW(sample.start[:1000]))
+        return bool(_ROW.search(sample.start[:1000]))
 
     def read(self, files: Sequence[SourceFile], parsed: Parsed) -> None:
         table = open_table(parsed.lines(files[0]), files[0].path)
@@ -53,7 +53,7 @@ class RelationTable(Format):
             )
             raise refusal("no-mentions", message, table.path)
         for place, cells in _ordered_rows(table):
-            arguments = [match for cell in cells[2:] if (match := _ARGUMENT(cell))]
+            arguments = [match for cell in cells[2:] if (match := _ARGUMENT.fullmatch(cell))]
             if len(arguments) < 2 or (arguments[0][1] and arguments[0][1] == arguments[1][1]):
                 parsed.findings.note(UNREADABLE, place, _EXPECTED)
                 continue

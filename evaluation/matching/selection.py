@@ -76,7 +76,7 @@ def by_label(gold: Document, run: Document) -> Iterator[tuple[str, tuple[Documen
         for each in getattr(document, field):
             parts[each.label or label_at.get(each.span, "")][side][field].append(each)
     for label, (expected, predicted) in parts.items():
-        yield label, (replace(gold, **expected), replace(run, **predicted))
+        yield label, (with_parts(gold, **expected), with_parts(run, **predicted))
 
 
 def rank_codes(mentions: Iterable[Mention], key_of: Callable[[str], str] = cached_code_key) -> list[str]:

@@ -26,14 +26,18 @@ class Document:
 
 
 def with_parts(
-    document: Document, *, mentions: Sequence[Mention] | None = None, codes: Sequence[str] | None = None
+    document: Document,
+    *,
+    mentions: Sequence[Mention] | None = None,
+    codes: Sequence[str] | None = None,
+    relations: Sequence[Relation] | None = None,
 ) -> Document:
-    """Do what `dataclasses.replace` does, in a fifth of the time."""
+    """Copy a document with other annotations, in a fifth of the time that `dataclasses.replace` takes."""
     return Document(
         document.name,
         document.text,
         document.mentions if mentions is None else mentions,
         document.codes if codes is None else codes,
         document.settings,
-        document.relations,
+        document.relations if relations is None else relations,
     )

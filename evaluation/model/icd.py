@@ -1,13 +1,13 @@
 """What can be read from the shape of a code."""
 
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from .ids import unqualified
+from .patterns import lazy_pattern
 
-_ICD_O = re.compile(r"([0-9]{4})/([0-9])([0-9]?)(/H)?").fullmatch
-_ICD_10 = re.compile(r"([A-Z][0-9][0-9A-Z])(?:\.[0-9A-Z]{1,4})?").fullmatch
+_ICD_O = lazy_pattern(r"([0-9]{4})/([0-9])([0-9]?)(/H)?")
+_ICD_10 = lazy_pattern(r"([A-Z][0-9][0-9A-Z])(?:\.[0-9A-Z]{1,4})?")
 
 
 class Morphology(NamedTuple):
@@ -24,7 +24,7 @@ PART_NAMES = dict(zip(Morphology._fields, ["Histology", "Behaviour", "Grade", "/
 
 def morphology_of(key: str) -> Morphology | None:
     """Give the parts of a code as `code_key` gives it, if it is an ICD-O code."""
-    match = _ICD_O(key)
+    match = _ICD_O.fullmatch(key)
     return Morphology(*match.groups("")) if match else None
 
 
@@ -47,5 +47,5 @@ def name_of(key: str, names: Mapping[str, str]) -> str:
 
 def family_of(key: str) -> str | None:
     """Give what close codes share: an ICD-O code's histology, or an ICD-10 code's category."""
-    match = _ICD_O(key) or _ICD_10(key)
+    match = _ICD_O.fullmatch(key) or _ICD_10.fullmatch(key)
     return match[1] if match else None

@@ -8,16 +8,17 @@ from functools import lru_cache
 from typing import NamedTuple, cast
 
 from .labels import label_key
+from .patterns import lazy_pattern
 
-_NAMESPACES = re.compile(r"\s*+(?:([^\W\d][\w.#-]*+(?: [\w.#-]++){0,2}) ?:\s*+)*+").match
-_TAXA = re.compile(r"(?:\(Tax: ?[0-9]++\)\s*+)++(\Z)?", re.IGNORECASE)
-_VARIANT = re.compile(r"[a-z]?\|(?:SUB|DEL|INS|INDEL|DUP|FS|ALLELE)", re.IGNORECASE).match
+_NAMESPACES = lazy_pattern(r"\s*+(?:([^\W\d][\w.#-]*+(?: [\w.#-]++){0,2}) ?:\s*+)*+")
+_TAXA = lazy_pattern(r"(?:\(Tax: ?[0-9]++\)\s*+)++(\Z)?", re.IGNORECASE)
+_VARIANT = lazy_pattern(r"[a-z]?\|(?:SUB|DEL|INS|INDEL|DUP|FS|ALLELE)", re.IGNORECASE)
 """tmVar's form, such as `c|SUB|C|42|T`."""
-_COMPOSITE = re.compile(r"[+|]")
-_HAS_STRUCTURE = re.compile(r"[:+|(]").search
-_ONE_WORD = re.compile(r"\S++").fullmatch
-_SPACE_INSIDE_ID = re.compile(r"(?<=[:+|]) ++|(?<! ) ++(?=[+|])")
-_VARIANT_FIELD = re.compile(r"(?:VARIANTGROUP|GENE|DISEASE|SPECIES|CORRESPONDING.*)").fullmatch
+_COMPOSITE = lazy_pattern(r"[+|]")
+_HAS_STRUCTURE = lazy_pattern(r"[:+|(]")
+_ONE_WORD = lazy_pattern(r"\S++")
+_SPACE_INSIDE_ID = lazy_pattern(r"(?<=[:+|]) ++|(?<! ) ++(?=[+|])")
+_VARIANT_FIELD = lazy_pattern(r"(?:VARIANTGROUP|GENE|DISEASE|SPECIES|CORRESPONDING.*)")
 _QUALIFIER = " ⟨"
 
 
@@ -29,14 +30,14 @@ class Part(NamedTuple):
 
 def parse_id(code: str) -> list[Part]:
     """Split an id into its parts, of which only a composite has several. A part's value may be empty."""
-    if not _HAS_STRUCTURE(code):
+    if not _HAS_STRUCTURE.search(code):
         return [Part(code.strip(), "")]
-    is_variant = _VARIANT(_part(code).value)
+    is_variant = _VARIANT.match(_part(code).value)
     return [_part(each) for each in ([code] if is_variant else _COMPOSITE.split(code))]
 
 
 def _part(text: str) -> Part:
-    match = cast(re.Match[str], _NAMESPACES(text))
+    match = cast(re.Match[str], _NAMESPACES.match(text))
     value = _TAXA.sub(
         lambda taxa: taxa[0] if taxa[1] is None else "", text[match.end() :]
     )  # Only at its end.
@@ -92,7 +93,7 @@ def is_valid(key: str, valid_codes: Set[str] | None) -> bool:
 
 def is_one_id(text: str) -> bool:
     """Whether it is one word, apart from namespaces and the spaces around a composite's parts."""
-    return bool(_ONE_WORD(without_namespace(text)))
+    return bool(_ONE_WORD.fullmatch(without_namespace(text)))
 
 
 def ids_in_list(text: str) -> tuple[str, ...]:
@@ -103,7 +104,7 @@ def ids_in_list(text: str) -> tuple[str, ...]:
         for item in map(str.strip, field.split(",")):
             value, namespace = _part(item)
             if namespace and has_group:
-                describes = bool(_VARIANT_FIELD(namespace))
+                describes = bool(_VARIANT_FIELD.fullmatch(namespace))
             if value and not describes:
                 ids.append(sys.intern(item))
     return tuple(ids)

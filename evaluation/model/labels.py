@@ -1,15 +1,15 @@
 """When two labels are the same, and which of them are scored."""
 
-import re
 from collections.abc import Callable
 from functools import cache
 from itertools import chain
 
 from .annotations import Annotations
+from .patterns import lazy_pattern
 from .settings import Settings
 
-_LABEL_NOISE = re.compile(r"[\s_-]+")
-_MINUS = re.compile(r"-\.?[0-9]").match
+_LABEL_NOISE = lazy_pattern(r"[\s_-]+")
+_MINUS = lazy_pattern(r"-\.?[0-9]")
 
 
 def label_key(label: str) -> str:
@@ -17,7 +17,7 @@ def label_key(label: str) -> str:
 
     A minus sign stays, so that the classes -1 and 1 are two.
     """
-    return "-" * bool(_MINUS(label)) + _LABEL_NOISE.sub("", label).casefold()
+    return "-" * bool(_MINUS.match(label)) + _LABEL_NOISE.sub("", label).casefold()
 
 
 def scored_label(settings: Settings) -> Callable[[str], str | None]:

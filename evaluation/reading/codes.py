@@ -4,6 +4,7 @@ import re
 from enum import Enum
 
 from ..model.ids import code_key
+from ..model.patterns import lazy_pattern
 from ..model.wording import listed, quote, refusal
 from ..sources.cells import filled, split_cells
 from ..sources.finding_collector import FindingCollector, Place
@@ -13,12 +14,12 @@ from ..sources.source import Source, SourceFile
 from ..sources.spreadsheets import SPREADSHEET_CODES, rewritten_among
 from ..sources.table import TITLE_ROWS, Header, find_header
 
-_FIRST_SEPARATOR = re.compile(r'\s*+(?:"[^"]*+"|[^\t;, ]*+) *?([\t;,]| (?=[^\t;, ]))')
-_NEEDS_CARE = ' ;,"+|:('
-_COMMENT = re.compile(r"\n#.*")
-_AFTER_FIRST_CELL = re.compile(r"\t.*")
-_ROW_OF_CELLS = re.compile(r"\n([^\t\n]*+\t.*)")
-_INDENTED_ROW = re.compile(r"\n(\t.*)")
+_FIRST_SEPARATOR = lazy_pattern(r'\s*+(?:"[^"]*+"|[^\t;, ]*+) *?([\t;,]| (?=[^\t;, ]))')
+_PLAIN = bytes([ord("\n"), *range(ord("!"), ord("~") + 1)]).translate(None, b';,"+|:(')
+_COMMENT = lazy_pattern(r"\n#.*")
+_AFTER_FIRST_CELL = lazy_pattern(r"\t.*")
+_ROW_OF_CELLS = lazy_pattern(r"\n([^\t\n]*+\t.*)")
+_INDENTED_ROW = lazy_pattern(r"\n(\t.*)")
 
 
 class _Column(Enum):
@@ -44,7 +45,7 @@ def _read(source: Source, *, names: bool) -> tuple[list[str], dict[str, str]]:
     start, separator, at_code, at_name = _header(whole.split("\n", TITLE_ROWS + 2))
     text = _COMMENT.sub("", "\n".join(["", *whole.split("\n", start)[start:]]))
     firsts = _AFTER_FIRST_CELL.sub("", text)
-    if separator in (None, "\t") and at_code == 0 and _are_plain(firsts.replace("\n", "")):
+    if separator in (None, "\t") and at_code == 0 and _are_plain(firsts):
         # The usual list, of tens of thousands of plain rows, is read whenever a run is scored.
         plain, rows = firsts.upper(), (_ROW_OF_CELLS if names else _INDENTED_ROW).findall(text)
     else:
@@ -62,8 +63,8 @@ def _read(source: Source, *, names: bool) -> tuple[list[str], dict[str, str]]:
 
 
 def _are_plain(codes: str) -> bool:
-    """Whether they have no space of any kind, and nothing that splits or qualifies an id."""
-    return codes.isprintable() and not any(each in codes for each in _NEEDS_CARE)
+    """Whether their lines are ASCII with no space, and nothing that splits or qualifies an id."""
+    return not codes.encode().translate(None, _PLAIN)
 
 
 def _separator_of(row: str) -> str:

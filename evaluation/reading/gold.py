@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..checks.annotations import Checks
 from ..checks.offsets import check_offsets
@@ -26,8 +25,7 @@ from .parsing import parse
 from .texts import decode_texts, format_holding_texts
 
 
-@dataclass(frozen=True)
-class Gold:
+class Gold(NamedTuple):
     """A gold as it was read, with its texts."""
 
     annotations: Annotations
@@ -119,7 +117,7 @@ def open_with_surroundings(path: Path, limits: Limits) -> Iterator[Source]:
                 if file != path and is_text(name) and not is_debris(name) and file.is_file():
                     surroundings.append(entry := file_entry(file, name))
                     budget.spend(entry.path, entry.size)
-            source = replace(source, surroundings=surroundings)
+            source = source._replace(surroundings=surroundings)
         yield source
 
 

@@ -1,10 +1,9 @@
 """Find the one run, or gold, among a source's files."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import inf
+from typing import NamedTuple
 
 from ..formats import format_named_by, format_titles, formats_holding, is_text, is_worth_a_look, recognise
 from ..formats.base import TABLE_SUFFIXES, Format, Sample
@@ -12,6 +11,7 @@ from ..kinds import KINDS
 from ..model.annotations import Content
 from ..model.findings import Refused
 from ..model.kind import Kind
+from ..model.patterns import lazy_pattern
 from ..model.wording import counted, finding, listed, refusal
 from ..sources.finding_collector import FindingCollector, Place
 from ..sources.opening import inner_entries
@@ -19,13 +19,12 @@ from ..sources.paths import document_name, file_name, folder_of, is_archive, is_
 from ..sources.source import Source, SourceFile
 
 _UNOPENED = (".rar", ".7z", ".bz2", ".xz", ".xlsx", ".xls", ".ods")
-_WORD = re.compile(r"[A-ZÁÉÍÓÚÑ]+(?![a-záéíóúñ])|[^\W\d_][a-záéíóúñ]*|\d+")
+_WORD = lazy_pattern(r"[A-ZÁÉÍÓÚÑ]+(?![a-záéíóúñ])|[^\W\d_][a-záéíóúñ]*|\d+")
 # A folder with more .txt files than this holds texts, and they aren't opened in search of a table.
 _FEW_TEXTS = 20
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     """A folder with a file for each document, or one other file that looks like a run."""
 
     path: str

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..formats import format_titles
 from ..model.findings import Refused
@@ -13,8 +13,7 @@ from ..sources.source import Source
 from .layout import find_candidates, names
 
 
-@dataclass(frozen=True)
-class FoundRun:
+class FoundRun(NamedTuple):
     """One run among a team archive's files."""
 
     subtrack: str

@@ -7,22 +7,23 @@ mention's text it is just text.
 import re
 from functools import cache
 
+from ..model.patterns import lazy_pattern
 from ..model.wording import quote
 
 SEPARATORS = ("\t", ";", ",", " ")
 """In order of precedence. The space stands for any run of white space."""
-_BREAK = re.compile(r"[\t\r\n]")
+_BREAK = lazy_pattern(r"[\t\r\n]")
 # pandas and Excel double a quote inside quotes; R puts a backslash before it.
 _QUOTED = r'(?:"((?:[^"]|"")*+)"(?={end})|"((?:\\"|[^"])*+)"(?={end}))'
 # pandas writes 27.0 in a column that has a gap, R writes 100000 as 1e+05, and NumPy 27 as 2.700…e+01.
-_WHOLE = re.compile(r"\s*+(?:[0-9]{1,9}(?:[.,]0{1,2})?|[1-9]e\+0[5-8])\s*+").fullmatch
-_SCIENTIFIC = re.compile(r"\s*+[0-9]\.([0-9]{1,20})[eE]\+0([0-8])\s*+").fullmatch
+_WHOLE = lazy_pattern(r"\s*+(?:[0-9]{1,9}(?:[.,]0{1,2})?|[1-9]e\+0[5-8])\s*+")
+_SCIENTIFIC = lazy_pattern(r"\s*+[0-9]\.([0-9]{1,20})[eE]\+0([0-8])\s*+")
 
 
 def is_offset(cell: str) -> bool:
-    if _WHOLE(cell):
+    if _WHOLE.fullmatch(cell):
         return True
-    if not (match := _SCIENTIFIC(cell)):
+    if not (match := _SCIENTIFIC.fullmatch(cell)):
         return False
     # With fewer decimals than its exponent, as in a spreadsheet's 1.23E+03, the number was rounded.
     decimals, exponent = match[1], int(match[2])

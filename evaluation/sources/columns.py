@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any
 
 from ..model.ids import is_one_id
+from ..model.patterns import lazy_pattern
 
 
 class Column(Enum):
@@ -31,7 +32,7 @@ class Column(Enum):
 NAMED = ("document", "label", "start", "end", "span", "text", "code", "codes", "rank", "-")
 """What `--columns` may list."""
 
-_FRAGMENT = re.compile(r"[\s(\[]*+([0-9]{1,9})(?:\s*+[-–:]\s*+|\s++)([0-9]{1,9})[\s)\]]*+").fullmatch
+_FRAGMENT = lazy_pattern(r"[\s(\[]*+([0-9]{1,9})(?:\s*+[-–:]\s*+|\s++)([0-9]{1,9})[\s)\]]*+")
 
 
 def find_columns(names: Sequence[str], columns: Iterable[Enum]) -> dict[Any, int]:
@@ -72,9 +73,9 @@ def parse_columns(value: str | Iterable[str]) -> tuple[str, ...]:
 
 def fragments_in(cell: str) -> list[tuple[int, int]] | None:
     """Read offsets such as `12 20` or `12-20;25-30`, or give None."""
-    matches = [_FRAGMENT(part) for part in re.split(r"[;,]", cell)]
+    matches = [_FRAGMENT.fullmatch(part) for part in re.split(r"[;,]", cell)]
     if not all(matches):  # A pair as Python prints it.
-        matches = [_FRAGMENT(cell.replace(",", " "))]
+        matches = [_FRAGMENT.fullmatch(cell.replace(",", " "))]
     return [(int(match[1]), int(match[2])) for match in matches if match] or None
 
 

@@ -45,7 +45,7 @@ def open_source(
 def file_entry(file: Path | os.DirEntry[str], path: str) -> SourceFile:
     size = file.stat().st_size
     is_empty = not size and file.is_file()  # Half of a run's files may be.
-    return SourceFile(tidy_path(path), size, io.BytesIO if is_empty else partial(io.FileIO, file))
+    return SourceFile(tidy_path(path), size, io.BytesIO if is_empty else partial(io.FileIO, os.fspath(file)))
 
 
 def _folder_entries(folder: Path, name: str, limits: Limits) -> list[SourceFile]:

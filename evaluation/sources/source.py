@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
 from typing import IO, NamedTuple, NoReturn
@@ -88,8 +87,7 @@ class SizeBudget:
             raise limit_passed("files", self.limits.files, self.name)
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """An opened upload, or a part of one."""
 
     name: str
@@ -110,7 +108,7 @@ class Source:
         roots = [start + wanted, f"{start}{tops[0]}/{wanted}"] if len(tops) == 1 else [start + wanted]
         for root in roots:
             if found := [entry for entry in self.entries if f"{entry.path}/".startswith(f"{root}/")]:
-                return replace(self, entries=found, root=root)
+                return self._replace(entries=found, root=root)
         holds = f"It holds {listed(tops)}." if tops else "It is empty."
         raise refusal("missing-path", f"There is nothing at {quote(path)}. {holds}", self.label)
 

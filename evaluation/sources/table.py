@@ -9,6 +9,7 @@ from operator import eq
 from typing import Any, NamedTuple
 
 from ..model.labels import label_key
+from ..model.patterns import lazy_pattern
 from ..model.wording import quote, refusal
 from .cells import SEPARATORS, filled, separator_of, split_cells
 from .columns import Column, find_columns, fragments_in, settle_columns
@@ -22,9 +23,9 @@ _NAMES = frozenset(name for column in Column for name in column.value)
 # What pandas and R call the columns of a table that was given no names.
 _UNNAMED = (["0", "1"], ["0", "1", "2"], ["v1", "v2"], ["v1", "v2", "v3"])
 # BioCreative's tables of entities have no header.
-_ENTITY_ROW = re.compile(r"[^\t,;]++([\t,;])T[0-9]++\1[^\t,;]++\1[0-9]++\1[0-9]++(?:\1|\r?\Z)").match
+_ENTITY_ROW = lazy_pattern(r"[^\t,;]++([\t,;])T[0-9]++\1[^\t,;]++\1[0-9]++\1[0-9]++(?:\1|\r?\Z)")
 _ENTITY_COLUMNS = ("document", "mentionid", "label", "start", "end", "text")
-_SEPARATOR_HINT = re.compile(r'"?sep=.?"?\s*', re.I)
+_SEPARATOR_HINT = lazy_pattern(r'"?sep=.?"?\s*', re.I)
 
 
 @dataclass
@@ -85,7 +86,7 @@ def open_table(lines: Iterable[str], path: str, named: Sequence[str] = ()) -> Ta
     """Open a table of a run or a gold. `named` gives its columns, unless a header names every one."""
     rows = dropwhile(lambda row: is_empty(row[1]), enumerate(lines, start=1))
     top = list(islice(rows, TITLE_ROWS + 2))
-    if not named and top and _ENTITY_ROW(top[0][1].replace('"', "")):
+    if not named and top and _ENTITY_ROW.match(top[0][1].replace('"', "")):
         return _with_named_columns(top, rows, path, _ENTITY_COLUMNS, None)
     header = find_header(top[:1], Column, _is_unnamed) or find_header(top, Column, _is_header)
     if named and not (header and len(set(header.columns.values())) == len(filled(header.cells))):

@@ -1,7 +1,6 @@
 """Where in an organizer's file the texts and the gold lie, so that they choose and never type a path."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 from typing import NamedTuple
 
 from evaluation.formats import FORMATS, format_titles, is_text
@@ -87,8 +86,8 @@ def find_locations(source: Source) -> dict[CorpusLocation, Source]:
         )
         raise refusal("wrong-format", message, source.name)
     return {
-        CorpusLocation(content, path, len(entries)): replace(
-            source, entries=entries, root=path.removeprefix(WHOLE)
+        CorpusLocation(content, path, len(entries)): source._replace(
+            entries=entries, root=path.removeprefix(WHOLE)
         )
         for content, path, entries in sorted(found, key=lambda each: (each[1] == WHOLE, each[1]))
     }

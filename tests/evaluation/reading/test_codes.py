@@ -60,3 +60,11 @@ def test_the_codes_are_the_same_without_their_names(firsts, data):
     expected = {first.strip().upper() for first in firsts if first[0] != "#"} | {"8010/3"}
     with upload("\n".join(["8010/3", *rows])) as source:
         assert set(read_codes(source)) == read_valid_codes(source) == expected
+
+
+def test_a_code_beyond_ascii_is_read_like_any_other():
+    assert codes_of("8000/6\tNeoplasia\nñ1\tEñe\n8140/3\u00a0\n") == {
+        "8000/6": "Neoplasia",
+        "Ñ1": "Eñe",
+        "8140/3": "",
+    }
