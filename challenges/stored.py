@@ -113,7 +113,8 @@ def original_names_of(split: Split) -> Mapping[str, str]:
 def pack_annotations(annotations: Annotations, first: Iterable[str] = ()) -> ContentFile:
     """Write a line for each document, name first, so that reading can skip the background.
 
-    The documents of `first` lead, even if they are missing. Reading just those then ends early.
+    The documents of `first` lead, each with a line even if it has nothing, so that reading them ends early.
+    A run's file thereby tells which documents are scored, and must never reach a team.
     """
     parts: list[Mapping[str, object]] = [annotations.mentions, annotations.rankings]
     if annotations.relations:
@@ -146,6 +147,7 @@ def unpack_annotations(stored: FieldFile | str, only: Collection[str] | None = N
 
 
 def _lines_of(stored: FieldFile | str, only: Collection[str] | None = None) -> Iterator[tuple[str, bytes]]:
+    """Give each document's name and content. Damage to the file shows even if `only` is empty."""
     left = inf if only is None else len(only)
     with open_stored(stored) as file, gzip.GzipFile(fileobj=file, mode="rb") as unpacked:
         # In blocks, since gzip's own way to a line is slow. JSON holds no tab or line break of its own.

@@ -1,5 +1,6 @@
 """What several runs have in common: the gold that the best all miss, and what most of them add to it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,7 +9,9 @@ from ..matching.preparation import prepared
 from ..matching.selection import documents_of, paired_documents
 from ..matching.vocabularies import namespaces_in, tell_apart
 from ..model.annotations import Annotations, Mention, Span, overlap_of
+from ..model.kind import Kind
 from ..model.labels import label_spellings
+from ..model.outcomes import Mistakes
 from ..model.settings import Settings
 
 
@@ -39,15 +42,6 @@ class Consensus(NamedTuple):
     """The FPs that more than half of the runs share, and at least two, the best supported first."""
 
 
-@dataclass(slots=True)
-class _Votes:
-    """For one FP: how many runs make it, and as which mention the first does."""
-
-    mention: Mention
-    run: int
-    count: int = 1
-
-
 def consensus_of(
     gold: Annotations,
     runs: Iterable[Annotations],
@@ -61,24 +55,17 @@ def consensus_of(
     Only relations need `texts`. Any other mention keeps the text that its file gave it.
     """
     kind, judge = settings.kind, _Judge(gold, settings, texts)
-    whole = {name: missed for name, missed, _ in judge.mistakes(Annotations())}
+    whole = {name: mistakes.missed for name, mistakes in judge.mistakes(Annotations())}
     hard: dict[str, Sequence[Mention]] = {}
-    votes: dict[str, dict[tuple[Span, str], _Votes]] = {name: {} for name in whole}
-    spellings, voters = label_spellings(settings, gold), 0
+    poll, spellings = _Poll(kind), label_spellings(settings, gold)
     for run in runs:
         spellings = label_spellings(settings, run) | spellings
-        for name, missed, spurious in judge.mistakes(run):
-            if voters < leaders:
-                hard[name] = list(filter(set(missed).__contains__, hard.get(name, missed)))
-            own = votes[name]
-            for each in spurious:
-                choice = each.codes[0] if kind.has_codes else each.label
-                unit = (each.span, choice + each.text if kind.has_relations else choice)
-                if found := own.get(unit):
-                    found.count += 1
-                else:
-                    own[unit] = _Votes(each, voters)
-        voters += 1
+        for name, (missed, spurious) in judge.mistakes(run):
+            poll.add(name, spurious)
+            if poll.runs < leaders:
+                missed_too = set(missed)
+                hard[name] = [each for each in hard.get(name, missed) if each in missed_too]
+        poll.runs += 1
 
     def spelt(mention: Mention) -> Mention:
         label, span, text, codes, _ = mention
@@ -87,19 +74,13 @@ def consensus_of(
     def located(by_document: Mapping[str, Sequence[Mention]]) -> list[Located]:
         return [Located(name, spelt(each)) for name, rows in by_document.items() for each in rows]
 
-    def suspect(name: str, found: _Votes) -> Suspect:
-        beneath = (m for m in whole[name] if overlap_of(m.span, found.mention.span) or not kind.has_viewer)
-        return Suspect(name, spelt(found.mention), found.count, list(map(spelt, beneath)), found.run)
-
-    agreed = sorted(
-        (-found.count, name, unit)
-        for name, own in votes.items()
-        for unit, found in own.items()
-        if found.count >= max(2, voters // 2 + 1)
-    )
-    return Consensus(
-        located(whole), located(hard), [suspect(name, votes[name][unit]) for _, name, unit in agreed]
-    )
+    suspects = []
+    for name, votes in poll.majorities():
+        beneath = [
+            spelt(m) for m in whole[name] if overlap_of(m.span, votes.mention.span) or not kind.has_viewer
+        ]
+        suspects.append(Suspect(name, spelt(votes.mention), votes.count, beneath, votes.run))
+    return Consensus(located(whole), located(hard), suspects)
 
 
 def gold_mentions(gold: Annotations, settings: Settings) -> list[Located]:
@@ -108,17 +89,54 @@ def gold_mentions(gold: Annotations, settings: Settings) -> list[Located]:
 
 
 class _Judge:
-    """Does what `as_scored` and `judge_run` do, but prepares the gold once for thousands of runs."""
+    """Finds runs' mistakes. It takes the steps of `as_scored`, but the gold's only once for all runs."""
 
     def __init__(self, gold: Annotations, settings: Settings, texts: Mapping[str, str]) -> None:
         self.gold, self.settings, self.texts = prepared(gold, settings, gold=True), settings, texts
         self.unmapped, self.namespaces = replace(settings, mapping={}), namespaces_in(self.gold)
         self.documents = list(documents_of(self.gold, self.gold.documents, self.unmapped, {}))
 
-    def mistakes(self, run: Annotations) -> Iterator[tuple[str, Sequence[Mention], Sequence[Mention]]]:
-        """Give each document's name, FNs and FPs."""
+    def mistakes(self, run: Annotations) -> Iterator[tuple[str, Mistakes]]:
+        """Give each document's name and mistakes."""
         kind = self.settings.kind
         gold, run = tell_apart(self.gold, prepared(run, self.settings, gold=False), self.namespaces)
         ready = self.documents if gold is self.gold else ()
         for pair in paired_documents(gold, run, self.unmapped, self.texts, ready):
-            yield pair[0].name, *kind.mistakes(*next(kind.select(*pair)))
+            yield pair[0].name, kind.mistakes(*next(kind.select(*pair)))
+
+
+@dataclass(slots=True)
+class _Votes:
+    """For one FP: as which mention and in which run it first came, and how many runs make it."""
+
+    mention: Mention
+    run: int
+    count: int = 1
+
+
+class _Poll:
+    """Counts the runs that make each FP."""
+
+    def __init__(self, kind: Kind) -> None:
+        self.kind, self.runs = kind, 0
+        self._votes: dict[str, dict[tuple[Span, str], _Votes]] = defaultdict(dict)
+
+    def add(self, document: str, spurious: Iterable[Mention]) -> None:
+        """Count one document's FPs of the next run."""
+        votes, has_codes, has_relations = self._votes[document], self.kind.has_codes, self.kind.has_relations
+        for each in spurious:
+            choice = each.codes[0] if has_codes else each.label
+            unit = (each.span, choice + each.text if has_relations else choice)
+            if found := votes.get(unit):
+                found.count += 1
+            else:
+                votes[unit] = _Votes(each, self.runs)
+
+    def majorities(self) -> list[tuple[str, _Votes]]:
+        agreed = sorted(
+            (-found.count, document, unit)
+            for document, votes in self._votes.items()
+            for unit, found in votes.items()
+            if found.count >= max(2, self.runs // 2 + 1)
+        )
+        return [(document, self._votes[document][unit]) for _, document, unit in agreed]

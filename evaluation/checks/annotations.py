@@ -12,7 +12,7 @@ from ..model.patterns import lazy_pattern
 from ..model.settings import Rules, skips_discontinuous
 from ..model.wording import counted, listed, quote, with_nearest
 from ..sources.finding_collector import Place, Problem
-from ..sources.spreadsheets import SPREADSHEET_CODES, is_rewritten
+from ..sources.spreadsheets import REWRITTEN, SPREADSHEET_CODES
 from .relations import resolve_links
 
 _DECIMAL = lazy_pattern(r"[0-9]+\.0")
@@ -156,7 +156,7 @@ class Checks:
         valid, mapping = self.settings.valid_codes, self.settings.mapping
         for code in codes:
             key = self.keys[code] = qualified_key(mapped(code, mapping)[0] if mapping else code)
-            if is_rewritten(code) if valid is None else not is_valid(key, valid):
+            if REWRITTEN.match(code) if valid is None else not is_valid(key, valid):
                 self.suspect.add(code)
             if mapping and not is_valid(key, self._targets) and (valid is None or code in self.suspect):
                 self.unmapped.add(code)
@@ -342,7 +342,7 @@ class Checks:
     def _report_codes(self) -> None:
         uses, codes = self.unknown_codes, []
         for code in uses.in_order():
-            if is_rewritten(code):
+            if REWRITTEN.match(code):
                 self.findings.note(SPREADSHEET_CODES, uses.places[code], quote(code), uses.counts[code])
             else:
                 codes.append(code)

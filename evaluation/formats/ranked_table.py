@@ -13,7 +13,7 @@ from ..sources.cells import filled, join_cells, separator_of, split_cells, split
 from ..sources.columns import Column, codes_in
 from ..sources.finding_collector import Place, Problem
 from ..sources.paths import document_named, tidy_path
-from ..sources.spreadsheets import is_rewritten
+from ..sources.spreadsheets import REWRITTEN
 from ..sources.table import Table
 from .base import TABLE_SUFFIXES, Sample
 from .parsed import UNREADABLE, Parsed, ParsedDocument
@@ -191,7 +191,7 @@ class _Reader:
         if not tidy_path(cells[self.at_document]):
             return "the document's name is missing. Repeat it on every row"
         code = cells[self.at_code]
-        if ("," in code or ";" in code or not is_one_id(code)) and not is_rewritten(code):
+        if ("," in code or ";" in code or not is_one_id(code)) and not REWRITTEN.match(code):
             return f"{quote(code)} isn't one code. Give each code its own row"
         return None
 

@@ -12,7 +12,7 @@ from ..metrics.recall import RECALL
 from ..model.annotations import Mention, overlap_of
 from ..model.document import Document
 from ..model.kind import Kind
-from ..model.outcomes import Outcome, Verdict
+from ..model.outcomes import Mistakes, Outcome, Verdict
 from ..model.settings import Settings, Spans
 
 
@@ -58,9 +58,9 @@ class MentionKind(Kind):
         outcomes = self._outcomes(self.matching(gold, run), gold.settings.spans)
         return sorted(outcomes, key=lambda outcome: (outcome.mention.span, outcome.gold is None))
 
-    def mistakes(self, gold: Document, run: Document) -> tuple[Sequence[Mention], Sequence[Mention]]:
+    def mistakes(self, gold: Document, run: Document) -> Mistakes:
         _, spurious, missed = self.match(gold.mentions, run.mentions, gold.settings)
-        return sorted(missed, key=attrgetter("span")), spurious
+        return Mistakes(sorted(missed, key=attrgetter("span")), spurious)
 
     def _outcomes(self, matching: Matching, spans: Spans) -> Iterator[Outcome]:
         """Pair FNs with FPs one to one: by span first, then by agreeing otherwise, then by overlap."""

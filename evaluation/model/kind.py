@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from .annotations import Annotations, Content, Entities, Mention, new_mention, text_at
 from .document import Document
 from .metric import Metric
-from .outcomes import Outcome, Verdict
+from .outcomes import Mistakes, Outcome, Verdict
 
 if TYPE_CHECKING:
     from .settings import Settings
@@ -88,12 +88,13 @@ class Kind(str):
         """List a document's TPs and errors, in the order in which they are shown."""
         raise NotImplementedError
 
-    def mistakes(self, gold: Document, run: Document) -> tuple[Sequence[Mention], Sequence[Mention]]:
+    def mistakes(self, gold: Document, run: Document) -> Mistakes:
         """Give the FNs and the FPs among the outcomes of `judge`. A kind may have a quicker way."""
         errors = [each for each in self.judge(gold, run) if not each.tp]
-        return [each.gold for each in errors if each.gold], [
-            each.prediction for each in errors if each.prediction
-        ]
+        return Mistakes(
+            missed=[each.gold for each in errors if each.gold],
+            spurious=[each.prediction for each in errors if each.prediction],
+        )
 
     def as_shown(self, mention: Mention, text: str | None) -> Mention:
         """Give one side of an outcome the text that people see."""

@@ -5,8 +5,8 @@ from typing import Any, AnyStr, cast
 
 
 class _LazyPattern:
-    def __init__(self, pattern: Any, flags: int) -> None:
-        self._source = pattern, flags
+    def __init__(self, pattern: str | bytes, flags: int) -> None:
+        self._source: tuple[Any, int] = pattern, flags
 
     def __getattr__(self, name: str) -> Any:
         value = self.__dict__[name] = getattr(re.compile(*self._source), name)

@@ -16,6 +16,7 @@ from ..sources.table import TITLE_ROWS, Header, find_header
 
 _FIRST_SEPARATOR = lazy_pattern(r'\s*+(?:"[^"]*+"|[^\t;, ]*+) *?([\t;,]| (?=[^\t;, ]))')
 _PLAIN = bytes([ord("\n"), *range(ord("!"), ord("~") + 1)]).translate(None, b';,"+|:(')
+"""The bytes that plain codes, one on each line, are made of."""
 _COMMENT = lazy_pattern(r"\n#.*")
 _AFTER_FIRST_CELL = lazy_pattern(r"\t.*")
 _ROW_OF_CELLS = lazy_pattern(r"\n([^\t\n]*+\t.*)")
@@ -64,7 +65,8 @@ def _read(source: Source, *, names: bool) -> tuple[list[str], dict[str, str]]:
 
 def _are_plain(codes: str) -> bool:
     """Whether their lines are ASCII with no space, and nothing that splits or qualifies an id."""
-    return not codes.encode().translate(None, _PLAIN)
+    others = codes.encode().translate(None, delete=_PLAIN)
+    return not others
 
 
 def _separator_of(row: str) -> str:
@@ -101,13 +103,13 @@ def _is_header(header: Header) -> bool:
     return _Column.CODE in columns and not is_prose and not any(cell[:1].isdigit() for cell in cells)
 
 
-def _check(keys: str, text: str, entry: SourceFile, source: Source) -> None:
-    """Refuse a list that can't be right. `keys` has one on each line."""
-    if not keys.strip():
+def _check(key_lines: str, text: str, entry: SourceFile, source: Source) -> None:
+    """Refuse a list that can't be right."""
+    if not key_lines.strip():
         raise refusal("no-codes", "The code list is empty. Give one code on each row.", entry.path)
     if "\n" not in text.strip() and len(re.findall(r"[0-9][,; \t]++\w?[0-9]", text)) > 1:
         raise refusal("unreadable-line", "The codes share one line. Give each its own row.", entry.path, 1)
-    if rewritten := list(dict.fromkeys(rewritten_among(keys))):
+    if rewritten := list(dict.fromkeys(rewritten_among(key_lines))):
         findings, lines = FindingCollector(source), text.upper().split("\n")
         number = next((n for n, line in enumerate(lines, start=1) if rewritten[0] in line), None)
         findings.note(SPREADSHEET_CODES, Place(entry.path, number), quote(rewritten[0]), len(rewritten))

@@ -13,7 +13,7 @@ from ..sources.cells import filled, split_cells
 from ..sources.finding_collector import FindingCollector, Place
 from ..sources.lines import read_lines
 from ..sources.source import Source
-from ..sources.spreadsheets import SPREADSHEET_CODES, is_rewritten
+from ..sources.spreadsheets import REWRITTEN, SPREADSHEET_CODES
 from ..sources.table import TITLE_ROWS, Header, Row, find_header, is_empty, usual_separator
 from .codes import only_file
 
@@ -78,7 +78,7 @@ def _pairs(
             findings.note(UNREADABLE, place, _EXPECTED)
             continue
         old, new = cells[at_old], filled(_ID_SEPARATOR.split(cells[at_new]))
-        if rewritten := next(filter(is_rewritten, (old, cells[at_new])), None):
+        if rewritten := next(filter(REWRITTEN.match, (old, cells[at_new])), None):
             findings.note(SPREADSHEET_CODES, place, quote(rewritten))
         elif wrong := [code for code in (old, *new) if not is_one_id(code) or _ID_SEPARATOR.search(code)]:
             findings.note(

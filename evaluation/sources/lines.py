@@ -55,17 +55,17 @@ def read_text(
 
 
 def read_blocks(
-    entry: SourceFile,
+    file: SourceFile,
     limits: Limits,
     on_replaced: Callable[[int], None] = lambda line: None,
     *,
     allow_nul: bool = False,
 ) -> Iterator[str]:
     """Give the lines of `read_lines` many at a time, with LF between them."""
-    chunks = entry.chunks()
+    chunks = file.chunks()
     head = next(chunks, b"")
     if head.startswith(NOT_TEXT):
-        raise refusal("wrong-format", what_else(head), entry.path)
+        raise refusal("wrong-format", what_else(head), file.path)
     if more := next(chunks, b""):
         texts = webencodings.iter_decode(chain([head, more], chunks), webencodings.UTF8, "baremo-mark")[0]
     else:  # A run is often thousands of small files, for which a streaming decoder is slow to set up.
@@ -77,19 +77,19 @@ def read_blocks(
         text = (rest + text).replace("\r\n" if end == "\n" else "\r", "\n")
         if "\0" in text and not allow_nul:
             number = done + 1 + text.count("\n", 0, text.index("\0"))
-            raise refusal("wrong-format", _NOT_PLAIN, entry.path, number)
+            raise refusal("wrong-format", _NOT_PLAIN, file.path, number)
         if _INVALID in text:
             for number, line in enumerate(text.split("\n"), start=done + 1):
                 if _INVALID in line and number > last_replaced:
                     on_replaced(last_replaced := number)
             text = text.replace(_INVALID, "\ufffd")
         if len(text) * 4 > limits.line_bytes:
-            _check_lengths(text.split("\n"), done, entry, limits)
+            _check_lengths(text.split("\n"), done, file, limits)
         done += text.count("\n")
-        block, is_ended, rest = text.rpartition("\n")
+        block, last_break, rest = text.rpartition("\n")
         if done + bool(rest) > limits.lines:
-            raise limit_passed("lines", limits.lines, entry.path)
-        if is_ended:
+            raise limit_passed("lines", limits.lines, file.path)
+        if last_break:
             yield block
     if rest:
         yield rest.removesuffix("\r")

@@ -11,16 +11,18 @@ _ABOUT_THE_FILES = lazy_pattern(r"(?:read_?me|l[eé]eme|licen[cs]e|licencia|requ
 
 def tidy_path(path: str) -> str:
     """Give the path with forward slashes and composed accents, whichever system wrote it."""
+    enclosed = f"/{path}/"
     if not path.isascii():
         path = unicodedata.normalize("NFC", re.sub("[\ud800-\udfff]", "\ufffd", path))
-    elif not ("/." in (ends := f"/{path}/") or "//" in ends or "\\" in path or "\0" in path):
+    elif not ("/." in enclosed or "//" in enclosed or "\\" in path or "\0" in path):
         return path
     parts = path.replace("\\", "/").replace("\0", "\ufffd").split("/")
     return "/".join([part for part in parts if part not in ("", ".", "..")])
 
 
 def is_debris(path: str) -> bool:
-    return "/." in (ends := f"/{path}/") or "/~$" in ends or "/__MACOSX/" in ends
+    enclosed = f"/{path}/"
+    return "/." in enclosed or "/~$" in enclosed or "/__MACOSX/" in enclosed
 
 
 def folder_of(path: str) -> str:

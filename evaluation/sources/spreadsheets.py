@@ -2,6 +2,7 @@
 
 import re
 
+from ..model.patterns import lazy_pattern
 from .finding_collector import Problem
 
 _MONTH = r"(?:jan|ene|feb|mar|apr|abr|may|jun|jul|aug|ago|sept?|oct|nov|dec|dic)\.?"
@@ -14,6 +15,8 @@ _REWRITTEN = rf"""(?:
           | [0-9][.,][0-9]++E\+[0-9]{{2}})                     # a long SNOMED code, rounded
       | [0-9]{{4}}[-/][01][0-9][-/][0-3][0-9]{_TIME}
     )$"""
+_FLAGS = re.IGNORECASE | re.MULTILINE | re.VERBOSE
+REWRITTEN = lazy_pattern(_REWRITTEN, _FLAGS)
 SPREADSHEET_CODES = Problem(
     "spreadsheet-codes",
     "code looks",
@@ -26,8 +29,4 @@ SPREADSHEET_CODES = Problem(
 
 def rewritten_among(lines: str) -> list[str]:
     """Find them all at once. A pattern that starts with a line break skips to each, where `^` wouldn't."""
-    return re.findall(rf"\n({_REWRITTEN})", f"\n{lines}", re.IGNORECASE | re.MULTILINE | re.VERBOSE)
-
-
-def is_rewritten(code: str) -> bool:
-    return bool(rewritten_among(code))
+    return re.findall(rf"\n({_REWRITTEN})", f"\n{lines}", _FLAGS)

@@ -88,7 +88,7 @@ def rescore_run(claim: Claim, *, run_id: str, again: bool = False) -> None:
         reads_again = predictions is None
         if predictions is None:
             with opened(run.upload) as source:
-                predictions = _read(run, source, _golds_in_use(run, run.phase.split))
+                predictions = _read(run, source, golds)
         evaluations = _evaluate(run, predictions, golds)
         with claim.finishing():
             split = run.phase.split.locked()
