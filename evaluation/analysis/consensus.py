@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ..matching.mentions import ReusedMentions
 from ..matching.preparation import prepared
 from ..matching.selection import documents_of, paired_documents
 from ..matching.vocabularies import namespaces_in, tell_apart
 from ..model.annotations import Annotations, Mention, Span, overlap_of
+from ..model.document import with_parts
 from ..model.kind import Kind
 from ..model.labels import label_spellings
 from ..model.outcomes import Mistakes
@@ -94,7 +96,8 @@ class _Judge:
     def __init__(self, gold: Annotations, settings: Settings, texts: Mapping[str, str]) -> None:
         self.gold, self.settings, self.texts = prepared(gold, settings, gold=True), settings, texts
         self.unmapped, self.namespaces = replace(settings, mapping={}), namespaces_in(self.gold)
-        self.documents = list(documents_of(self.gold, self.gold.documents, self.unmapped, {}))
+        documents = documents_of(self.gold, self.gold.documents, self.unmapped, {})
+        self.documents = [with_parts(each, mentions=ReusedMentions(each.mentions)) for each in documents]
 
     def mistakes(self, run: Annotations) -> Iterator[tuple[str, Mistakes]]:
         """Give each document's name and mistakes."""

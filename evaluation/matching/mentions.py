@@ -1,6 +1,7 @@
 """Which predictions matched which gold mentions in one document."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from ..model.annotations import Mention, Span, new_mention
@@ -23,6 +24,14 @@ class Matching(NamedTuple):
         return {"tp": len(self.hits), "fp": len(self.spurious), "fn": len(self.missed)}
 
 
+class ReusedMentions(list[Mention]):
+    """A gold document's mentions that many runs are matched with, so that they are merged only once."""
+
+    @cached_property
+    def merged(self) -> dict[Span, Mention]:
+        return by_span(self)
+
+
 def match_spans(gold: Sequence[Mention], run: Sequence[Mention], spans: str) -> Matching:
     """Match mentions by label and span. The order of neither side changes the outcome."""
     return _match_spans(gold, run) if spans == Spans.EXACT else _match_spans_leniently(gold, run, spans)
@@ -35,9 +44,12 @@ def match_codes(
     key: Callable[[str], str] = cached_code_key,
 ) -> Matching:
     """Match mentions by span and code. The order of neither side changes the outcome."""
+    merged = (
+        gold.merged if isinstance(gold, ReusedMentions) and key is cached_code_key else by_span(gold, key)
+    )
     if settings.spans == Spans.EXACT:
-        return _match_codes(by_span(gold, key), by_span(run, key), settings)
-    return _match_codes_leniently(by_span(gold, key), by_span(run, key), settings, settings.spans)
+        return _match_codes(merged, by_span(run, key), settings)
+    return _match_codes_leniently(merged, by_span(run, key), settings, settings.spans)
 
 
 def match_overlapping(gold: Sequence[Mention], run: Sequence[Mention], settings: Settings) -> Matching:

@@ -56,6 +56,13 @@ def test_without_replaces_the_default_and_says_if_the_gold_lacks_the_code(baremo
     assert "no score without 9999/9: the gold doesn't hold" in baremo(*arguments).stdout
 
 
+def test_the_json_has_the_figure_that_the_table_leaves_out(baremo, baremo_json):
+    arguments = shlex.split("score -g gold -p gold -s ner")
+    assert "Macro" not in baremo(*arguments).stdout
+    assert "Macro" in baremo(*arguments, "--metric", "macro_f1").stdout
+    assert baremo_json(*arguments)["scores"]["all"]["macro_f1"] == 1
+
+
 def test_results_per_label(baremo, baremo_json, table):
     gold = table("gold.tsv", "a\tHUMAN\t0\t3\na\tSPECIES\t4\t9\n")
     arguments = "score", "-g", gold, "-p", table("run.tsv", "a\thuman\t0\t3\n"), "-s", "ner"
