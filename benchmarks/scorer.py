@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -9,6 +10,7 @@ from pathlib import Path
 
 BAREMO = Path(sys.executable).with_name("baremo")
 CODES_PER_DOCUMENT = 750
+TURNS = 61
 
 # The least that any scorer must do. It reads no texts, and `python -S` loads nothing that it doesn't need.
 READ_AND_SPLIT = """
@@ -57,12 +59,11 @@ def main(reference: Path, scratch: Path) -> None:
             shutil.unpack_archive(run, run := scratch / kind)
         scoring = (BAREMO, "score", "-g", gold, "-p", run, "-s", kind, "-c", codes)
         reading = (sys.executable, "-S", "-c", READ_AND_SPLIT, gold, run, codes)
-        # In turns, so that a slow spell of the machine meets both.
-        turns = [(measure(*scoring, repeats=1), measure(*reading, repeats=1)) for _ in range(15)]
-        (seconds, peak), (floor, _) = map(min, zip(*turns, strict=True))
-        print(
-            f"score {kind}: {seconds:.2f} s, {peak:.0f} MB, {seconds / floor:.1f} times reading and splitting"
-        )
+        # In turns, so that a slow spell of the machine meets both, which their least times may not.
+        turns = [(measure(*scoring, repeats=1), measure(*reading, repeats=1)) for _ in range(TURNS)]
+        seconds, peak = min(own for own, _ in turns)
+        ratio = statistics.median(own / floor for (own, _), (floor, _) in turns)
+        print(f"score {kind}: {seconds:.2f} s, {peak:.0f} MB, {ratio:.2f} times reading and splitting")
 
     texts = [test / "cantemist-norm", scratch / "background-set"]
     deep = scratch / "deep.tsv"
