@@ -14,7 +14,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
-from itertools import compress, islice
+from itertools import chain, compress, islice
+from json.encoder import encode_basestring_ascii
 from math import inf
 from typing import IO, Any, NamedTuple
 
@@ -50,12 +51,12 @@ class _Content(NamedTuple):
     entities: dict[str, Mention] | None = None
 
 
-_encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(_Content).decode
+_encode_lines, _decode = msgspec.json.Encoder().encode_lines, msgspec.json.Decoder(_Content).decode
 
 
 def _escape(error: Any) -> tuple[str, int]:
     """Escape letters as JSON does. The stored form is ASCII, which msgspec has no option for."""
-    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+    return encode_basestring_ascii(error.object[error.start : error.end])[1:-1], error.end
 
 
 codecs.register_error("baremo-json", _escape)
@@ -121,10 +122,11 @@ def pack_annotations(annotations: Annotations, first: Iterable[str] = ()) -> Con
         parts += [annotations.relations, annotations.entities]
     names, buffer = dict.fromkeys([*sorted(first), *annotations.named_documents]), io.BytesIO()
     contents = zip(*(map(part.get, names) for part in parts), strict=True)
-    rows = zip(map(_encode, names), map(_encode, contents), strict=True)
+    fields = chain.from_iterable(zip(names, contents, strict=True))
     with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=1) as file:
-        while lines := [b"%b\t%b\n" % row for row in islice(rows, 100)]:
-            file.write(b"".join(lines).decode().encode("ascii", "baremo-json"))
+        while lines := _encode_lines(islice(fields, 200)):
+            # Only a name ends in a quotation mark, so this joins each name to its content.
+            file.write(lines.replace(b'"\n', b'"\t').decode().encode("ascii", "baremo-json"))
     return ContentFile(buffer.getvalue())
 
 

@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 from django.core.files.base import ContentFile
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from challenges.files import DamagedFile
@@ -89,11 +89,18 @@ def test_damage_shows_even_if_no_document_is_wanted(db):
         unpack_annotations(file, set())
 
 
-def test_annotations_are_stored_as_earlier_releases_read_them():
-    packed = gzip.decompress(pack_annotations(Annotations({"ñ😀": [ODD, PLAIN]})).read())
-    name, content = packed.decode("ascii").removesuffix("\n").split("\t")
+@given(st.text('ñ😀"\\\n\t]'), st.sampled_from([1, 100, 101]))
+@example("ñ😀", 1)
+def test_annotations_are_stored_as_earlier_releases_read_them(ending, documents):
+    rows = [ODD, PLAIN._replace(text=ending)]
+    mentions = {f"{number:03}{ending}": rows for number in range(documents)}
+    packed = gzip.decompress(pack_annotations(Annotations(mentions)).read())
+    lines = packed.decode("ascii").removesuffix("\n").split("\n")
 
-    assert (json.loads(name), json.loads(content)) == ("ñ😀", json.loads(json.dumps([[ODD, PLAIN], None])))
+    content = json.loads(json.dumps([rows, None]))
+    assert [list(map(json.loads, line.split("\t"))) for line in lines] == [
+        [name, content] for name in mentions
+    ]
 
 
 def test_mentions_that_the_first_release_stored_without_other_ids_are_read(db):
