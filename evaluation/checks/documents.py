@@ -11,7 +11,7 @@ from ..sources.finding_collector import Place
 def check_unknown(parsed: Parsed, documents: Mapping[str, str | None], *, released: bool) -> None:
     if not (unknown := parsed.unknown):
         return
-    count, place = len(unknown), next(iter(unknown.values()))
+    count, place = len(unknown), Place(*next(iter(unknown.values())))
     where = "among the released texts" if released else "in this gold"
     if released or not parsed.documents or count <= EXAMPLES:
         examples = with_nearest(unknown, documents.keys() - parsed.documents.keys())

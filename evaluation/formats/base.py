@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 TABLE_SUFFIXES = (".tsv", ".csv", ".tab", ".psv")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Sample:
     """A file that formats are asked to recognise. It is read only as far as they look."""
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
+from sys import intern
 
 from ..model.annotations import (
     Annotations,
@@ -28,8 +29,8 @@ from .parsed import UNREADABLE, Link, Parsed, ParsedDocument
 _PLAIN_MENTION = lazy_pattern(r"(T[0-9]++)\t(\S++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t]*+)")
 _PLAIN_NOTE = lazy_pattern(r"#[0-9]++\tAnnotatorNotes (T[0-9]++)\t([^\s:]++)")
 _PLAIN_ROWS = lazy_pattern(
-    r"^(T[0-9]++)\t([^\s\0]++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t\r\n\0]*+)\n"
-    r"(?:#[0-9]++\tAnnotatorNotes \1\t([^\s:\0]++)\n)?",
+    r"^(T[0-9]++)\t(\S++) ([0-9]{1,9}) ([0-9]{1,9})\t([^\t\n]*+)\n"
+    r"(?:#[0-9]++\tAnnotatorNotes \1\t([^\s:]++)\n)?",
     re.MULTILINE,
 )
 
@@ -153,6 +154,8 @@ def _read_plain(data: bytes, document: ParsedDocument | None, parsed: Parsed, pa
         text = data.decode() if data.endswith(b"\n") else data.decode() + "\n"
     except UnicodeDecodeError:
         return False
+    if "\r" in text or "\0" in text:
+        return False
     mentions, ids, notes = [], set(), 0
     for key, label, start, end, words, code in (rows := _PLAIN_ROWS.findall(text)):
         if (start := int(start)) > (end := int(end)):
@@ -160,7 +163,7 @@ def _read_plain(data: bytes, document: ParsedDocument | None, parsed: Parsed, pa
         notes += code != ""
         ids.add(key)
         if document is not None:
-            mentions.append(new_mention((label, ((start, end),), words, (code,) if code else (), ())))
+            mentions.append(new_mention((intern(label), ((start, end),), words, (code,) if code else (), ())))
     lines = len(rows) + notes
     if lines != text.count("\n") or len(ids) < len(rows) or 0 < notes < len(rows):
         return False

@@ -129,7 +129,7 @@ def squeezed(text: str) -> str:
     return "".join(text.replace("\ufeff", "").split())
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Parsed:
     """All that was read of one run or gold so far."""
 
@@ -139,7 +139,8 @@ class Parsed:
     known: Container[str] | None = None
     """The documents to keep; all of them if None."""
     documents: dict[str, ParsedDocument] = field(default_factory=dict)
-    unknown: dict[str, Place] = field(default_factory=dict)
+    unknown: dict[str, tuple[str, int | None]] = field(default_factory=dict)
+    """The other documents, each with the file and line that first names it."""
     format: Format = field(default_factory=Format)
     only_file: str | None = None
     """Its path, if one file holds every document."""
@@ -233,7 +234,7 @@ class Parsed:
             document = self.documents[name] = ParsedDocument(file)
         else:
             document = None
-            self.unknown.setdefault(name, Place(file, line))
+            self.unknown.setdefault(name, (file, line))
         # A table can name as many documents as it has rows, and each costs far more than a row.
         if len(self.documents) + len(self.unknown) > self.limits.files:
             raise limit_passed("documents", self.limits.files, file, line)

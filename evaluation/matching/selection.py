@@ -106,10 +106,9 @@ def scored_ranking(keys: Iterable[str], settings: Settings, without: str | None)
 def gold_codes(gold: Annotations, settings: Settings) -> set[str]:
     """Give the keys of all the codes that take part in a score."""
     gold, resolve = prepared(gold, settings, gold=True), scored_label(settings)
-    mentions = {
-        name: [m for m in rows if resolve(m.label) is not None] for name, rows in gold.mentions.items()
-    }
-    return set(map(code_key, Annotations(mentions, gold.rankings).codes))
+    uses = {(m.label, m.codes + m.other_ids) for rows in gold.mentions.values() for m in rows}
+    scored = (codes for label, codes in uses if resolve(label) is not None)
+    return set(map(code_key, set().union(*scored, *gold.rankings.values())))
 
 
 def without_code(document: Document, code: str) -> Document:

@@ -46,7 +46,8 @@ def _part(text: str) -> Part:
 
 def code_key(code: str) -> str:
     """Give what an id compares by: its value in upper case, with a composite's parts sorted."""
-    return "+".join(sorted(part.value for part in parse_id(code.upper()))) or code.strip().upper()
+    parts = parse_id(code.upper()) if _HAS_STRUCTURE.search(code) else ()
+    return "+".join(sorted([part.value for part in parts])) or code.strip().upper()
 
 
 # A run repeats a few codes millions of times. The bound is for one that doesn't.
@@ -69,7 +70,7 @@ def qualified(key: str, namespaces: Sequence[str]) -> str:
 
 
 def qualified_key(code: str) -> str:
-    return qualified(code_key(code), namespaces_of(code))
+    return qualified(code_key(code), namespaces_of(code) if ":" in code else ())
 
 
 def unqualified(key: str) -> str:

@@ -8,7 +8,6 @@ from .annotations import Annotations
 from .patterns import lazy_pattern
 from .settings import Settings
 
-_LABEL_NOISE = lazy_pattern(r"[\s_-]+")
 _MINUS = lazy_pattern(r"-\.?[0-9]")
 
 
@@ -17,7 +16,8 @@ def label_key(label: str) -> str:
 
     A minus sign stays, so that the classes -1 and 1 are two.
     """
-    return "-" * bool(_MINUS.match(label)) + _LABEL_NOISE.sub("", label).casefold()
+    sign = "-" if label[:1] == "-" and _MINUS.match(label) else ""
+    return sign + "".join(label.split()).replace("_", "").replace("-", "").casefold()
 
 
 def scored_label(settings: Settings) -> Callable[[str], str | None]:

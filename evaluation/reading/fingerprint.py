@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 from functools import cache
+from json.encoder import encode_basestring_ascii
 
 from ..matching.relations import unit_of
 from ..matching.selection import documents_of
@@ -15,7 +16,7 @@ from ..model.settings import Settings
 
 def fingerprint(annotations: Annotations, settings: Settings) -> str:
     """Hash `[name, predictions]` as JSON, for each document that has any. Stored runs fix that form."""
-    label, key, quoted = scored_label(settings.for_run), cache(code_key), cache(json.dumps)
+    label, key, quoted = scored_label(settings.for_run), cache(code_key), cache(encode_basestring_ascii)
     kind, digest = settings.kind, hashlib.sha256()
 
     def as_json(units: Iterable[tuple[Span, str]]) -> str:
@@ -48,5 +49,5 @@ def fingerprint(annotations: Annotations, settings: Settings) -> str:
             else:
                 predictions = as_json(sorted({(m.span, key(code)) for m in scored for code in m.codes}))
         if predictions != "[]":  # A table has no row where Brat has an empty file.
-            digest.update(f"[{json.dumps(name)}, {predictions}]".encode())
+            digest.update(f"[{encode_basestring_ascii(name)}, {predictions}]".encode())
     return digest.hexdigest()

@@ -30,7 +30,7 @@ class Problem(NamedTuple):
     refuses: bool = False
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Tally:
     """One problem's places so far."""
 

@@ -28,7 +28,7 @@ _ENTITY_COLUMNS = ("document", "mentionid", "label", "start", "end", "text")
 _SEPARATOR_HINT = lazy_pattern(r'"?sep=.?"?\s*', re.I)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Table:
     """A table whose separator and header are settled, and whose rows are still to be read."""
 
@@ -48,8 +48,10 @@ class Table:
 
     def repeats_header(self, cells: list[str]) -> bool:
         """Tell whether a row is the header again, as in tables that were joined end to end."""
+        if not self.header:
+            return False
         keys = filter(None, map(label_key, cells))
-        return bool(self.header) and all(starmap(eq, zip_longest(keys, filter(None, self.header))))
+        return all(starmap(eq, zip_longest(keys, filter(None, self.header))))
 
 
 class Header(NamedTuple):
@@ -67,12 +69,14 @@ def find_header(
 
     Each of `columns` has its names as its value. Where a header has two of them, the earlier wins.
     """
+    names = {name for each in columns for name in each.value}
     for number, line in islice(rows, TITLE_ROWS + 1):
         for separator in SEPARATORS:
             cells = list(map(label_key, split_cells(line, separator)))
             while cells and not cells[-1]:
                 cells.pop()
-            if accepts(header := Header(number, separator, cells, find_columns(cells, columns))):
+            found = {} if names.isdisjoint(cells) else find_columns(cells, columns)
+            if accepts(header := Header(number, separator, cells, found)):
                 return header
     return None
 
