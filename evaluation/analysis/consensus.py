@@ -1,14 +1,15 @@
 """What several runs have in common: the gold that the best all miss, and what most of them add to it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from ..matching.mentions import ReusedMentions
 from ..matching.preparation import prepared
 from ..matching.selection import documents_of, paired_documents
-from ..matching.vocabularies import namespaces_in, tell_apart
+from ..matching.vocabularies import namespaces_in, shared_keys, tell_apart
 from ..model.annotations import Annotations, Mention, Span, overlap_of
 from ..model.document import with_parts
 from ..model.kind import Kind
@@ -103,9 +104,20 @@ class _Judge:
         """Give each document's name and mistakes."""
         kind = self.settings.kind
         gold, run = tell_apart(self.gold, prepared(run, self.settings, gold=False), self.namespaces)
-        ready = self.documents if gold is self.gold else ()
-        for pair in paired_documents(gold, run, self.unmapped, self.texts, ready):
-            yield pair[0].name, kind.mistakes(*next(kind.select(*pair)))
+        is_renamed = gold is not self.gold
+        for pair in paired_documents(
+            gold, run, self.unmapped, self.texts, () if is_renamed else self.documents
+        ):
+            mistakes = kind.mistakes(*next(kind.select(*pair)))
+            yield pair[0].name, Mistakes(*map(self._with_shared_keys, mistakes)) if is_renamed else mistakes
+
+    def _with_shared_keys(self, mentions: Iterable[Mention]) -> list[Mention]:
+        renamed = (m._replace(codes=tuple(dict.fromkeys(map(self._shared_key, m.codes)))) for m in mentions)
+        return list(dict.fromkeys(renamed))
+
+    @cached_property
+    def _shared_key(self) -> Callable[[str], str]:
+        return shared_keys(self.gold)
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Set
 from dataclasses import replace
 
 from ..model.annotations import Annotations, Span, overlap_of
-from ..model.ids import code_key, namespaces_of, qualified
+from ..model.ids import code_key, namespaces_of, qualified, qualifiers_of, unqualified
 
 Namespaces = tuple[str, ...]
 
@@ -56,6 +56,22 @@ def tell_apart(
 
 def namespaces_in(annotations: Annotations) -> set[str]:
     return {each for code in annotations.codes if ":" in code for each in namespaces_of(code)} - {""}
+
+
+def shared_keys(gold: Annotations) -> Callable[[str], str]:
+    """Make a function that gives a key of `tell_apart` as it is for every run.
+
+    It drops a qualifier that only another id of the same run called for.
+    """
+    by_key: dict[str, set[Namespaces]] = defaultdict(set)
+    for code in gold.codes:
+        by_key[code_key(code)].add(namespaces_of(code))
+
+    def shared(key: str) -> str:
+        value = unqualified(key)
+        return key if _conflict([*by_key.get(value, ()), qualifiers_of(key)]) else value
+
+    return shared
 
 
 def _conflict(ids: Iterable[Namespaces]) -> bool:

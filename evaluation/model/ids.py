@@ -77,6 +77,11 @@ def unqualified(key: str) -> str:
     return key.partition(_QUALIFIER)[0]
 
 
+def qualifiers_of(key: str) -> tuple[str, ...]:
+    """Give the namespaces that `qualified` put in a key."""
+    return tuple(key.partition(_QUALIFIER)[2].removesuffix("⟩").split(","))
+
+
 @lru_cache(maxsize=64)
 def keys_meant_by(code: str) -> Callable[[str], bool]:
     """Give a test for the keys that are this code. Without a namespace, it is that of any vocabulary."""

@@ -51,6 +51,29 @@ def test_one_runs_other_vocabulary_changes_nothing_for_the_next_run():
     assert suspects("MONDO:7", "9", "9") == [(("9",), 2)]
 
 
+@pytest.mark.parametrize("kind", ["norm", "coding"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_mention_stays_hard_though_one_leader_gives_its_value_in_another_vocabulary(kind, order):
+    gold = one(mention(0, 9, "HP:7"), found := mention(14, 24, "MONDO:8"))
+    runs = [one(mention(0, 9, "MONDO:7"), found), one(found)][::order]
+
+    whole, hard, _ = consensus_of(gold, runs, Settings(KINDS[kind]), {}, leaders=2)
+
+    assert [each.mention.codes for each in hard] == [("7",)]
+    assert hard[0] in whole
+
+
+@pytest.mark.parametrize("value", ["7", "9"])
+def test_runs_agree_on_an_id_though_one_also_gives_its_value_in_another_vocabulary(value):
+    gold = one(mention(0, 9, "HP:7"), mention(14, 24, "MONDO:8"))
+    agreed = mention(30, 35, f"HP:{value}")
+    runs = [one(agreed, mention(30, 35, f"MONDO:{value}")), one(agreed), one()]
+
+    suspects = consensus_of(gold, runs, NORM, {}, leaders=0).suspects
+
+    assert [(each.mention.codes, each.support) for each in suspects] == [((value,), 2)]
+
+
 def test_a_likely_gold_error_needs_more_than_half_of_the_runs_and_at_least_two():
     gold, agreed, half = [mention(14, 24, "8000/6")], mention(14, 30, "8000/6"), mention(0, 9, "8010/3")
     runs = [one(*gold), one(agreed, agreed, half), one(agreed, half), one(agreed)]
