@@ -173,7 +173,8 @@ def test_a_resource_keeps_its_file_until_it_is_deleted(task, desk, django_captur
     desk.fill("add-resource", title="Guide", upload=SimpleUploadedFile("guía.pdf", b"%PDF"))
     desk.fill("edit-resource", task.challenge.resources.get().pk, title="Guidelines", phase=task.phase.pk)
     resource = task.challenge.resources.get()
-    assert (resource.filename, resource.file.read(), resource.phase) == ("guía.pdf", b"%PDF", task.phase)
+    with resource.file.open() as file:
+        assert (resource.filename, file.read(), resource.phase) == ("guía.pdf", b"%PDF", task.phase)
     assert "A resource opens with it" in complaints(desk.post("delete-phase", task.phase.pk))[0]
     with django_capture_on_commit_callbacks(execute=True):
         desk.post("delete-resource", resource.pk)
