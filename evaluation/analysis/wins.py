@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..model.annotations import Mention
 from ..model.frequency import wording_of
+from ..model.ids import unqualified
 from ..model.kind import Kind
 from ..model.outcomes import Outcomes, every_outcome
 from .tally import Tally, code_of, label_of, tally
@@ -29,7 +30,7 @@ def class_wins(first: Outcomes, second: Outcomes, kind: Kind) -> Wins:
     by: str
     class_of: Callable[[Mention], str]
     if kind.has_codes:
-        by, class_of = "code", code_of
+        by, class_of = "code", _shared_code_of(first, second)
     elif kind.unit != "mention" or len(tally([*every_outcome(first), *every_outcome(second)], label_of)) > 1:
         by, class_of = "label", label_of
     else:
@@ -42,3 +43,10 @@ def class_wins(first: Outcomes, second: Outcomes, kind: Kind) -> Wins:
         [row for row in rows if row.first.errors < row.second.errors],
         [row for row in rows if row.first.errors > row.second.errors],
     )
+
+
+def _shared_code_of(first: Outcomes, second: Outcomes) -> Callable[[Mention], str]:
+    """Make a `code_of` that names no vocabulary for a value which either run's outcomes have without one."""
+    codes = {*tally(every_outcome(first), code_of), *tally(every_outcome(second), code_of)}
+    shared = {code: unqualified(code) if unqualified(code) in codes else code for code in codes}
+    return lambda mention: shared[code_of(mention)]

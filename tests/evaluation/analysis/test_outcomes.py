@@ -233,3 +233,15 @@ def test_a_class_goes_to_the_run_with_fewer_errors_in_it():
         [("2", Tally(fn=1), Tally(tp=1))],
     )
     assert class_wins(first, second, NER.kind).first[0].name == "carcinoma"
+
+
+def test_a_code_is_one_class_though_only_one_run_gives_its_value_in_another_vocabulary():
+    gold = [mention(0, 9, "HP:7"), mention(21, 31, "MONDO:8")]
+    first, second = judged(gold, [mention(0, 9, "MONDO:7"), gold[1]], NORM), judged(gold, gold[1:], NORM)
+    assert class_wins(first, second, NORM.kind) == ("code", [], [("7", Tally(fp=1, fn=1), Tally(fn=1))])
+
+
+def test_a_value_that_the_gold_has_in_two_vocabularies_is_two_classes():
+    gold = [mention(0, 9, "HP:7"), mention(21, 31, "MONDO:7")]
+    wins = class_wins(judged(gold, gold[:1], NORM), judged(gold, gold[1:], NORM), NORM.kind)
+    assert (wins.first[0].name, wins.second[0].name) == ("7 ⟨HP⟩", "7 ⟨MONDO⟩")
