@@ -10,6 +10,8 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from typing import IO
 
+HELD_TEXT_BYTES = 16 * 2**20
+"""A split with no more than this keeps its unpacked texts in memory, since every run is checked on them."""
 _HEADER_BYTES = 30
 """In a zip, before each file's name."""
 
@@ -64,17 +66,19 @@ class SpooledTexts(_LazyTexts, MutableMapping[str, str]):
 class ZippedTexts(_LazyTexts):
     """The texts of a zip that `pack_texts` wrote. Each is unpacked once, when it is first asked for.
 
-    Only their places are kept. An open `ZipFile` would hold some 600 bytes for each.
+    Of the zip only their places are kept. An open `ZipFile` would hold some 600 bytes for each.
     """
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._zip, self._unpacked, self._lock = ScratchFile(), SpooledTexts(), threading.Lock()
+        self._zip, self._lock = ScratchFile(), threading.Lock()
         shutil.copyfileobj(file, self._zip)
         with zipfile.ZipFile(self._zip) as archive:
             self._places: Mapping[str, tuple[int, int]] = {
                 each.filename.removesuffix(".txt"): (each.header_offset, each.compress_size)
                 for each in archive.infolist()
             }
+            is_small = sum(each.file_size for each in archive.infolist()) <= HELD_TEXT_BYTES
+        self._unpacked: MutableMapping[str, str] = {} if is_small else SpooledTexts()
 
     def __getitem__(self, name: str) -> str:
         try:

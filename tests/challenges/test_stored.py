@@ -12,17 +12,19 @@ from hypothesis import strategies as st
 
 from challenges.files import DamagedFile
 from challenges.models import SubtrackGold
-from challenges.spooled import ZippedTexts
+from challenges.spooled import HELD_TEXT_BYTES, ZippedTexts
 from challenges.stored import pack_annotations, pack_texts, scored_documents, unpack_annotations
 from evaluation.model.annotations import Annotations, Mention, Relation
 
 names = st.text(st.characters(codec="utf-8", exclude_characters="\0/\\"), min_size=1, max_size=20)
 
 
-@given(st.dictionaries(names, st.text(st.characters(codec="utf-8"))))
-def test_packed_texts_read_back_as_zipfile_reads_them(texts):
+@pytest.mark.parametrize("held", [-1, HELD_TEXT_BYTES], ids=["on disk", "in memory"])
+@given(texts=st.dictionaries(names, st.text(st.characters(codec="utf-8"))))
+def test_packed_texts_read_back_as_zipfile_reads_them(texts, held):
     packed = pack_texts(texts).read()
-    read, archive = ZippedTexts(io.BytesIO(packed)), zipfile.ZipFile(io.BytesIO(packed))
+    with mock.patch("challenges.spooled.HELD_TEXT_BYTES", held):
+        read, archive = ZippedTexts(io.BytesIO(packed)), zipfile.ZipFile(io.BytesIO(packed))
 
     assert dict(read) == dict(read) == texts
     assert {name: archive.read(f"{name}.txt").decode() for name in read} == texts
