@@ -124,7 +124,8 @@ def pack_annotations(annotations: Annotations, first: Iterable[str] = ()) -> Con
     contents = zip(*(map(part.get, names) for part in parts), strict=True)
     fields = chain.from_iterable(zip(names, contents, strict=True))
     with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=1) as file:
-        while lines := _encode_lines(islice(fields, 200)):
+        # A list, since msgspec 0.19 never frees what any other iterable gives it.
+        while lines := _encode_lines(list(islice(fields, 200))):
             # Only a name ends in a quotation mark, so this joins each name to its content.
             file.write(lines.replace(b'"\n', b'"\t').decode().encode("ascii", "baremo-json"))
     return ContentFile(buffer.getvalue())
